@@ -1,0 +1,1 @@
+"""Two-sample tests with f-divergences and density ratios."""

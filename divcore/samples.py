@@ -1,0 +1,114 @@
+"""A named sample of finite numbers, and the check that makes one from a user's data."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from divcore.arrays import Floats
+from divcore.errors import InputError
+
+MAX_VALUES = 50_000_000
+MAX_MAGNITUDE = 1e150
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """At least two finite values, with a count of the dropped ones for each reason."""
+
+    name: str
+    values: Floats
+    dropped: Mapping[str, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was dropped and why, as a sentence; empty if nothing was."""
+        if not self.dropped:
+            return ()
+        total = sum(self.dropped.values())
+        values = "value" if total == 1 else "values"
+        return (f"Dropped {total:,} {values} from “{self.name}”: {_reasons(self.dropped)}.",)
+
+
+SampleLike = Sample | ArrayLike | pd.Series | pd.DataFrame
+
+
+def as_sample(data: SampleLike, name: str) -> Sample:
+    """Check one sample. ``name`` is used unless the data carry their own."""
+    if isinstance(data, Sample):
+        return data
+    if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
+        data = data.iloc[:, 0]
+    if isinstance(data, pd.Series) and isinstance(data.name, str):
+        name = data.name
+    return finite_sample(_numbers(data, name), name)
+
+
+def as_samples(x: SampleLike, y: SampleLike) -> tuple[Sample, Sample]:
+    """Check both samples, and tell them apart if they carry one name."""
+    first, second = as_sample(x, "x"), as_sample(y, "y")
+    if first.name != second.name:
+        return first, second
+    return (
+        Sample(f"{first.name} (x)", first.values, first.dropped),
+        Sample(f"{second.name} (y)", second.values, second.dropped),
+    )
+
+
+def finite_sample(values: Floats, name: str, dropped: Mapping[str, int] | None = None) -> Sample:
+    """Drop and count NaN and infinities, on top of what the caller has ``dropped``."""
+    counts = Counter(dropped)
+    finite = np.isfinite(values)
+    if not finite.all():
+        counts.update(missing=int(np.isnan(values).sum()), infinite=int(np.isinf(values).sum()))
+        values = values[finite]
+    counts = +counts
+    if len(values) < 2:
+        state = "has only one value" if len(values) else "has no values" if counts else "is empty"
+        cause = f" after dropping {_reasons(counts)}" if counts else ""
+        raise InputError(f"Sample “{name}” {state}{cause}. It needs at least 2 numbers.")
+    if len(values) > MAX_VALUES:
+        raise InputError(
+            f"Sample “{name}” has {len(values):,} values, and the limit is {MAX_VALUES:,}. "
+            "Use a random subset."
+        )
+    if max(values.max(), -values.min()) > MAX_MAGNITUDE:
+        raise InputError(
+            f"Sample “{name}” has a value beyond ±{MAX_MAGNITUDE:g}. "
+            "Remove it if it marks a missing value, or rescale the data."
+        )
+    return Sample(name, values, dict(counts))
+
+
+def _reasons(dropped: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in dropped.items())
+
+
+def _numbers(data: Any, name: str) -> Floats:
+    """One dimension of float64, with NaN for whatever is missing."""
+    try:
+        array = np.asanyarray(data)
+    except ValueError:
+        raise InputError(f"Sample “{name}” has rows of unequal length. Pass one column.") from None
+    if array.ndim == 2 and 1 in array.shape and not isinstance(data, pd.DataFrame):
+        array = array.ravel()
+    if array.ndim != 1:
+        found = f"has shape {array.shape}" if array.ndim else f"is a single {type(data).__name__}"
+        raise InputError(f"Sample “{name}” {found}. Pass one column of numbers.")
+    if array.dtype.kind in "biuf":
+        return np.asarray(np.ma.filled(array.astype(float, copy=False), np.nan))
+    if array.dtype.kind not in "OUST":
+        raise InputError(f"Sample “{name}” holds {array.dtype} values. Pass real numbers.")
+    try:
+        return np.where(pd.isna(array), np.nan, array.astype(object)).astype(float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"Sample “{name}” holds text or other values that are not numbers ({error})."
+        ) from None
