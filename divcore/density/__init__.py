@@ -1,0 +1,1 @@
+"""Bandwidths and kernel density estimates for whole batches of splits."""

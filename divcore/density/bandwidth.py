@@ -1,0 +1,151 @@
+"""Sheather and Jones's solve-the-equation bandwidth, for both samples of every split.
+
+With A(g) the sum of the fourth derivative of the normal density over all pairs (u - v) / g, and
+B(g) minus that of the sixth, their equation (12) becomes
+
+    g^2 A(g) = alpha^7 (n - 1) / (2 sqrt(pi)),    h = (g / alpha)^(7/5),
+
+where alpha^7 = 1.357^7 A(a) b^7 / (B(b) a^5) at the pilot widths a and b. A and B are weighted
+sums over the power spectrum, so one matrix product tabulates them for a whole batch over a band
+of widths. The root is read off that table, with no iteration that could fail to converge.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from divcore.arrays import Bools, Floats, Ints
+from divcore.density.grid import SPLINE_VARIANCE, STEPS_PER_WIDTH
+from divcore.density.ladder import HOME, Batch, Binned, Ladder, Rung
+from divcore.density.pooled import NORMAL_IQR, pool
+from divcore.density.spread import interquartile_ranges, standard_deviations
+from divcore.errors import InputError
+from divcore.samples import SampleLike, as_sample
+
+_BAND_OCTAVES = HOME[1] - HOME[0]
+_PER_OCTAVE = 12
+_TABLE = np.arange(_BAND_OCTAVES * _PER_OCTAVE + 1) / _PER_OCTAVE
+
+
+def sheather_jones(x: SampleLike) -> float:
+    """The Sheather-Jones bandwidth of a Gaussian kernel density estimate.
+
+    This is the solve-the-equation rule of Sheather and Jones (1991), R's ``bw.SJ``. Of several
+    solutions it takes the largest. If the quartiles coincide there is none, and it returns
+    0.9 SD n^(-1/5). Values that are not finite are dropped.
+
+    Examples
+    --------
+    >>> round(sheather_jones([1, 2, 4, 7, 11, 12, 14, 20]), 1)
+    5.2
+    """
+    sample = as_sample(x, "x")
+    if sample.values.min() == sample.values.max():
+        raise InputError(f"Sample “{sample.name}” is constant, so it has no bandwidth.")
+    pooled = pool(sample.values, np.empty(0), find_atoms=False)
+    batch = Batch(Ladder(pooled, most_points=2**22), pooled.observed)
+    return float(bandwidths(batch)[0][0, 0] * pooled.scale)
+
+
+def bandwidths(batch: Batch, *, least: float = 0.0) -> tuple[Floats, Bools]:
+    """Standardised bandwidths of shape (2, splits), and where the equation had no solution.
+
+    The search gives up on bandwidths below ``least``.
+    """
+    n = np.maximum(batch.continuous_sizes, 2).astype(float)
+    scale = interquartile_ranges(batch) / NORMAL_IQR
+    solvable = scale > 0
+    scale[~solvable] = 1.0
+    pilot = 1.24 * n ** (-1 / 7)
+    tables = _Tables(batch)
+    for _, part, wanted in tables.visit(tables.band(scale * pilot), solvable):
+        own = scale[:, part.rows]
+        scale[:, part.rows] = np.where(wanted, np.fmin(own, standard_deviations(part)), own)
+
+    a, b = scale * pilot, 1.23 * scale * n ** (-1 / 9)
+    ratio = tables.look_up(4, a, solvable) / tables.look_up(6, b, solvable)
+    alpha = 1.357 * b * (ratio / a**5) ** (1 / 7)
+    target = alpha**7 * (n - 1) / (2 * np.sqrt(np.pi))
+    root = tables.largest_root(target, a, alpha * least ** (5 / 7), solvable)
+    return np.where(solvable, (root / alpha) ** 1.4, 0.9 * n**-0.2), ~solvable
+
+
+def _rung(band: int) -> Rung:
+    return HOME[0] + _BAND_OCTAVES * band, HOME[1] + _BAND_OCTAVES * band
+
+
+class _Tables:
+    """A and B for one batch. Band 0 spans the home rung; the others lie end to end from it."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.ladder = batch, batch.ladder
+        self._latest: tuple[Binned, Floats] | None = None
+
+    def band(self, widths: Floats) -> Ints:
+        """The band of each width, or the finest one whose grid is within the limit."""
+        bands: Ints = ((self.ladder.octave(widths) - HOME[0]) // _BAND_OCTAVES).astype(int)
+        finest = int(bands.min())
+        while not self.ladder.fits(_rung(finest)):
+            finest += 1
+        return np.maximum(bands, finest)
+
+    def visit(self, bands: Ints, wanted: Bools) -> Iterator[tuple[int, Binned, Bools]]:
+        """Each band's splits on its grid, with the samples among them that want that band."""
+        for band in np.unique(bands[wanted]).tolist():
+            here = wanted & (bands == band)
+            for part in self.batch.binned(_rung(band), np.flatnonzero(here.any(axis=0))):
+                yield band, part, here[:, part.rows]
+
+    def look_up(self, order: int, widths: Floats, wanted: Bools) -> Floats:
+        """A (order 4) or B (order 6) at each sample's own width."""
+        found, octaves = np.ones_like(widths), self.ladder.octave(widths)
+        for band, part, here in self.visit(self.band(widths), wanted):
+            side, column = np.nonzero(here)
+            row = part.rows[column]
+            place = np.maximum(octaves[side, row] - _rung(band)[0], 0) * _PER_OCTAVE
+            left = np.minimum(place.astype(int), len(_TABLE) - 2)
+            table = self._table(part, order)
+            low, high = table[side, left, column], table[side, left + 1, column]
+            found[side, row] = low * (high / low) ** (place - left)
+        return found
+
+    def largest_root(self, target: Floats, start: Floats, least: Floats, wanted: Bools) -> Floats:
+        """Solve g^2 A(g) = target: climb from ``start`` to above the target, then descend."""
+        roots, bands, pending = start.copy(), self.band(start), wanted.copy()
+        descending = np.zeros_like(pending)
+        while pending.any():
+            for band, part, here in self.visit(bands.copy(), pending.copy()):
+                side, column = np.nonzero(here)
+                at = side, part.rows[column]
+                widths = self.ladder.width(_rung(band)[0] + _TABLE)
+                curves = self._table(part, 4)[side, :, column] * widths**2 / target[at][:, None]
+                place = _last_crossing(curves)
+                roots[at] = self.ladder.width(_rung(band)[0] + place / _PER_OCTAVE)
+                up = (place == len(_TABLE) - 1) & ~descending[at]
+                down = (place == 0) & (widths[0] > least[at])
+                if down.any():
+                    down &= self.ladder.fits(_rung(band - 1))
+                bands[at] += up.astype(int) - down
+                pending[at], descending[at] = up | down, down
+        return roots
+
+    def _table(self, part: Binned, order: int) -> Floats:
+        """The functional at every width of the part's band: shape (2, widths, splits)."""
+        if self._latest is None or self._latest[0] is not part:
+            self._latest = part, np.stack([np.abs(spectrum) ** 2 for spectrum in part.spectra])
+        grid = part.grid
+        widths: Floats = (STEPS_PER_WIDTH * 2**_TABLE).astype(grid.dtype)[:, None]
+        exponent = np.maximum((SPLINE_VARIANCE - widths**2 / 2) * grid.frequencies**2, -40)
+        weights = widths ** (order + 1) * (2 / grid.size * grid.frequencies**order)
+        return np.asarray((weights * np.exp(exponent)) @ self._latest[1])
+
+
+def _last_crossing(curves: Floats) -> Floats:
+    """Where each row last rises through 1, in table steps; at an end if it does so outside."""
+    last = curves.shape[1] - 1
+    under = curves <= 1
+    left = np.minimum(last - np.argmax(under[:, ::-1], axis=1), last - 1)
+    rows = np.arange(len(curves))
+    low, high = np.log(curves[rows, left]), np.log(curves[rows, left + 1])
+    inside = left + low / np.minimum(low - high, -1e-300)
+    return np.where(under[:, -1], last, np.where(under.any(axis=1), inside, 0))

@@ -1,0 +1,120 @@
+"""Grids for every range of kernel widths, and batches of splits binned on them.
+
+No one grid suits every split: two samples far apart have bandwidths far below those of their
+shuffles. The ladder is fixed by the pooled sample alone, and each split takes the rung that its
+own widths call for, so the observed split and the shuffles go through the same function.
+"""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from divcore.arrays import Complexes, Floats, Ints
+from divcore.density.grid import STEPS_PER_WIDTH, Grid, Levels
+from divcore.density.pooled import Pooled
+from divcore.permutation.splits import Splits
+
+# A rung serves the widths from unit * 2 ** low to unit * 2 ** high.
+Rung = tuple[int, int]
+HOME: Rung = (-2, 1)
+
+_REACH_IN_WIDTHS = 6
+_CHUNK_ELEMENTS = 2**19
+# Past this size the thinnest tails sink into single precision's rounding noise.
+_SINGLE_PRECISION_SIZE = 100_000
+
+
+class Ladder:
+    """The grids of one pooled sample, built on demand. Lengths are standardised."""
+
+    def __init__(self, pooled: Pooled, *, most_points: int = 2**18) -> None:
+        self.pooled = pooled
+        keep = ~pooled.is_atom if pooled.is_atom.any() else slice(None)
+        starts, stops = pooled.edges[:-1], pooled.edges[1:]
+        self.levels = Levels(pooled.standardise(pooled.levels[keep]), starts[keep], stops[keep])
+        self.atom_starts, self.atom_stops = starts[pooled.is_atom], stops[pooled.is_atom]
+        self.count = pooled.size - int((self.atom_stops - self.atom_starts).sum())
+        sizes = [n for n in (pooled.observed.n_x, pooled.observed.n_y) if n]
+        # Sheather and Jones's first pilot width for a typical shuffle.
+        self.unit = 1.24 * float(np.prod(sizes, dtype=float) ** (-1 / 7 / len(sizes)))
+        self.dtype = np.float32 if pooled.size <= _SINGLE_PRECISION_SIZE else np.float64
+        self._most_points = most_points
+        self._lock = threading.Lock()
+        self._length = cache(self.levels.length)
+        self._grid = cache(lambda rung: Grid(self.levels, *self._geometry(rung), self.dtype))
+
+    def width(self, octave: float | Floats) -> Floats:
+        """The kernel width at some octaves from the unit."""
+        return np.asarray(self.unit * 2.0**octave)
+
+    def octave(self, widths: Floats) -> Floats:
+        """The inverse of ``width``."""
+        return np.asarray(np.log2(widths / self.unit))
+
+    def fits(self, rung: Rung) -> bool:
+        """Whether the rung's grid stays within the limit on points."""
+        step, reach = self._geometry(rung)
+        return self._length(reach) / step <= self._most_points
+
+    def grid(self, rung: Rung) -> Grid:
+        with self._lock:
+            return self._grid(rung)
+
+    def _geometry(self, rung: Rung) -> tuple[float, float]:
+        low, high = (self.unit * 2.0**octave for octave in rung)
+        return low / STEPS_PER_WIDTH, high * _REACH_IN_WIDTHS
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """Some splits of a batch on one grid. Pairs hold x, then y."""
+
+    rows: Ints
+    grid: Grid
+    splits: Splits
+
+    @cached_property
+    def counts(self) -> tuple[Ints, Ints]:
+        """Each sample's count in each cell: shape (cells, splits)."""
+        in_x = self.splits.between(self.grid.starts, self.grid.stops)
+        return in_x, self.grid.totals.astype(np.int32)[:, None] - in_x
+
+    @cached_property
+    def spectra(self) -> tuple[Complexes, Complexes]:
+        """Each sample's Fourier transform: shape (frequencies, splits)."""
+        # Subtracting the larger sample from the total would leave mostly rounding error.
+        x_is_larger = self.splits.n_x > self.splits.n_y
+        smaller = self.grid.spectrum(self.counts[x_is_larger])
+        larger = self.grid.total_spectrum - smaller
+        return (larger, smaller) if x_is_larger else (smaller, larger)
+
+
+class Batch:
+    """A batch of splits on a ladder. Arrays of shape (2, splits) hold x, then y."""
+
+    def __init__(self, ladder: Ladder, splits: Splits) -> None:
+        self.ladder, self.splits = ladder, splits
+        in_x = splits.between(ladder.atom_starts, ladder.atom_stops)
+        totals = (ladder.atom_stops - ladder.atom_starts)[:, None]
+        self.atom_counts = np.stack([in_x, totals - in_x])
+        self.sizes = np.array([[splits.n_x], [splits.n_y]])
+        self.atom_shares = self.atom_counts / self.sizes[:, :, None]
+        self.continuous_sizes = self.sizes - self.atom_counts.sum(axis=1)
+
+    def binned(self, rung: Rung, rows: Ints) -> Iterator[Binned]:
+        """At least these rows on a rung's grid, in chunks of bounded memory."""
+        if rung == HOME and 2 * len(rows) > len(self.splits):
+            yield self._home
+            return
+        grid = self.ladder.grid(rung)
+        length = max(_CHUNK_ELEMENTS // max(grid.size, len(grid.totals)), 4)
+        for start in range(0, len(rows), length):
+            chunk = rows[start : start + length]
+            yield Binned(chunk, grid, self.splits[chunk])
+
+    @cached_property
+    def _home(self) -> Binned:
+        return Binned(np.arange(len(self.splits)), self.ladder.grid(HOME), self.splits)

@@ -1,0 +1,103 @@
+"""The pooled sample, sorted, with everything about it that does not depend on the labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from divcore.arrays import Bools, Floats, Ints
+from divcore.permutation.splits import Splits
+
+NORMAL_IQR = 1.349
+_MOST_CATEGORIES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """Two samples as one.
+
+    The distinct values are its ``levels``; level k fills the sorted positions from ``edges[k]``
+    up to ``edges[k + 1]``. Levels marked ``is_atom`` are point masses, which no density can
+    describe. The others make up the continuous part, which has a robust ``centre`` and
+    ``scale`` and, if it is rounded, a ``resolution``.
+    """
+
+    values: Floats
+    observed: Splits
+    levels: Floats
+    edges: Ints
+    is_atom: Bools
+    centre: float
+    scale: float
+    resolution: float
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    @property
+    def discrete(self) -> bool:
+        """Whether every level is a point mass."""
+        return bool(self.is_atom.all())
+
+    def standardise(self, values: Floats) -> Floats:
+        """Values in units of ``scale`` from ``centre``, kept small enough to square."""
+        with np.errstate(over="ignore"):
+            return np.clip((values - self.centre) / self.scale, -1e140, 1e140)
+
+    def level_at(self, positions: Ints) -> Ints:
+        """The level that each sorted position belongs to."""
+        return np.searchsorted(self.edges, positions, side="right") - 1
+
+
+def pool(x: Floats, y: Floats, *, find_atoms: bool = True) -> Pooled:
+    """Merge two samples. The result does not depend on the order within either."""
+    runs = np.concatenate([x, y])
+    runs[: len(x)].sort()
+    runs[len(x) :].sort()
+    order = np.argsort(runs, kind="stable")
+    values = runs[order]
+    edges = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+    levels = values[edges[:-1]] if len(edges) <= len(values) else values
+    counts = np.diff(edges)
+    is_atom = _atoms(counts, len(values)) if find_atoms else np.zeros(len(levels), dtype=bool)
+    rest = values[~np.repeat(is_atom, counts)] if is_atom.any() else values
+    return Pooled(
+        values=values,
+        observed=Splits.from_labels((order < len(x))[None]),
+        levels=levels,
+        edges=edges,
+        is_atom=is_atom,
+        centre=float(rest[len(rest) // 2]) if len(rest) else 0.0,
+        scale=_scale(rest) if len(rest) else 1.0,
+        resolution=_resolution(levels[~is_atom]) if 0 < 2 * (~is_atom).sum() <= len(rest) else 0.0,
+    )
+
+
+def _atoms(counts: Ints, size: int) -> Bools:
+    """Point masses: every level of categorical data, or else levels that tower over the rest.
+
+    From about 3 sqrt(size) copies of one value, the Sheather-Jones bandwidth collapses onto it.
+    """
+    if len(counts) <= max(2, min(_MOST_CATEGORIES, size // 3)):
+        return np.ones(len(counts), dtype=bool)
+    is_atom: Bools = counts >= 3 * np.sqrt(size)
+    if is_atom.any():
+        padded = np.pad(counts, 1)
+        is_atom &= counts >= 4 * np.maximum(padded[:-2], padded[2:])
+    return is_atom if (~is_atom).sum() > 1 else np.ones_like(is_atom)
+
+
+def _scale(ordered: Floats) -> float:
+    """The smaller of the SD and the IQR's estimate of it, leaving out an IQR of 0."""
+    span = ordered[-1] - ordered[0]
+    unit = (ordered - ordered[len(ordered) // 2]) / span
+    sd = float(span * unit.std(ddof=1))
+    ranks = np.array([0.25, 0.75]) * (len(ordered) - 1)
+    below = ranks.astype(int)
+    low, high = ordered[below] + (ranks - below) * (ordered[below + 1] - ordered[below])
+    return min(sd, float(high - low) / NORMAL_IQR) if high > low else sd
+
+
+def _resolution(levels: Floats) -> float:
+    """The rounding step of tied data: the lowest decile of the gaps between levels."""
+    return float(np.quantile(np.diff(levels), 0.1, method="lower"))

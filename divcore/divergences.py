@@ -1,0 +1,140 @@
+"""The f-divergences, D(P, Q) = integral of q f(p / q), and what is known about each f."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.errors import InputError
+from divcore.options import choose
+
+# Densities are kept within this factor of 1, so f only ever sees ratios inside its square.
+TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """An f-divergence, given by a convex function f with f(1) = 0 (Ali and Silvey, 1966).
+
+    Parameters
+    ----------
+    f
+        Takes an array of density ratios r = p / q, all above 0, and returns an array.
+    name, label
+        A key for programs and a title for people.
+    formula, description
+        f in LaTeX, and what the divergence is good for.
+
+    Examples
+    --------
+    >>> triangular = Divergence(lambda r: (r - 1) ** 2 / (r + 1), name="triangular")
+    >>> round(triangular.maximum, 6)
+    2.0
+    """
+
+    f: Callable[[Floats], Floats]
+    name: str = "custom"
+    _: KW_ONLY
+    label: str = ""
+    formula: str = ""
+    description: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.label or f"{self.name} divergence")
+        _check_convex(self.f)
+
+    def __call__(self, ratio: Floats) -> Floats:
+        """f less its tangent at 1: the same divergence from terms that are never negative."""
+        values = self.f(ratio)
+        return values - self._slope * (ratio - 1) if self._slope else values
+
+    @cached_property
+    def maximum(self) -> float:
+        """The divergence of distributions that do not overlap: f(0) + f(r)/r at infinity."""
+        far = np.array([1e12, 1e24])
+        with np.errstate(all="ignore"):
+            near_limit, limit = self(1 / far) + self(far) / far
+        converged = np.isfinite(limit) and limit - near_limit <= 1e-2 * limit
+        return round(float(limit), 9) if converged else np.inf
+
+    @cached_property
+    def _slope(self) -> float:
+        below, above = self.f(np.array([1 - 1e-5, 1 + 1e-5]))
+        return round(float(above - below) / 2e-5, 8)
+
+
+def _check_convex(f: Callable[[Floats], Floats]) -> None:
+    ratios = 2.0 ** np.arange(-10, 11)
+    try:
+        with np.errstate(all="ignore"):
+            values = np.asarray(f(ratios), dtype=float).reshape(ratios.shape)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"f must map an array of ratios to an array; use NumPy's functions ({error})."
+        ) from error
+    if not np.isfinite(values).all():
+        raise InputError("f must be finite for every ratio above 0.")
+    if abs(values[10]) > 1e-12:
+        raise InputError(f"f(1) must be 0, not {values[10]:g}. Subtract that from f.")
+    slopes = np.diff(values) / np.diff(ratios)
+    slack = 1e-9 * (np.abs(slopes[1:]) + np.abs(slopes[:-1]))
+    if (np.diff(slopes) < -slack).any() or (np.diff(slopes) <= slack).all():
+        raise InputError("f must be convex, and not a straight line.")
+
+
+DIVERGENCES = {
+    divergence.name: divergence
+    for divergence in (
+        Divergence(
+            lambda r: 0.5 * (np.sqrt(r) - 1) ** 2,
+            "hellinger",
+            label="squared Hellinger distance",
+            formula=r"\tfrac12 (\sqrt r - 1)^2",
+            description="From 0 to 1, and steady in the tails. The report's recommendation.",
+        ),
+        Divergence(
+            lambda r: (r - 1) * np.log(r),
+            "kl",
+            label="symmetric Kullback-Leibler divergence",
+            formula=r"(r - 1) \log r",
+            description="Unbounded. Stresses places where one sample is rare.",
+        ),
+        Divergence(
+            lambda r: r * np.log(r),
+            "kl_asymmetric",
+            label="asymmetric Kullback-Leibler divergence",
+            formula=r"r \log r",
+            description="The information lost by using the second sample for the first.",
+        ),
+        Divergence(
+            lambda r: (r - 1) ** 2,
+            "pearson",
+            label="Pearson divergence",
+            formula=r"(r - 1)^2",
+            description="Chi-squared. Stresses places where the second sample is rare.",
+        ),
+        Divergence(
+            lambda r: 0.5 * (r * np.log(2 * r / (r + 1)) + np.log(2 / (r + 1))),
+            "jensen_shannon",
+            label="Jensen-Shannon divergence",
+            formula=r"\tfrac12 \left(r \log\tfrac{2r}{r + 1} + \log\tfrac{2}{r + 1}\right)",
+            description="From 0 to log 2: how much one value tells about its sample.",
+        ),
+        Divergence(
+            lambda r: 0.5 * np.abs(r - 1),
+            "total_variation",
+            label="total variation distance",
+            formula=r"\tfrac12 |r - 1|",
+            description="From 0 to 1: the share of one sample that would have to move.",
+        ),
+    )
+}
+
+
+def as_divergence(divergence: str | Divergence) -> Divergence:
+    """A registered divergence by name, or the user's own."""
+    if isinstance(divergence, Divergence):
+        return divergence
+    return choose(DIVERGENCES, divergence, "divergence")

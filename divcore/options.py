@@ -1,0 +1,49 @@
+"""Checks on the options that the public functions share."""
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import TypeVar
+
+import numpy as np
+
+from divcore.errors import InputError
+
+T = TypeVar("T")
+Seed = int | np.random.Generator | np.random.SeedSequence | None
+
+
+def choose(registry: Mapping[str, T], name: object, option: str) -> T:
+    """Look a name up in a registry."""
+    if not isinstance(name, str) or name not in registry:
+        raise InputError(f"Unknown {option} {name!r}. Choose from: {', '.join(registry)}.")
+    return registry[name]
+
+
+def check_count(value: object, option: str, most: int, *, least: int = 1) -> int:
+    """A whole number from ``least`` to ``most``."""
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise InputError(
+            f"{option} must be a whole number from {least} to {most:,}, not {value!r}."
+        )
+    return int(value)
+
+
+def check_between(value: object, option: str, low: float, high: float) -> float:
+    """A number strictly between ``low`` and ``high``."""
+    if not isinstance(value, Real) or not low < float(value) < high:
+        raise InputError(f"{option} must be above {low:g} and below {high:g}, not {value!r}.")
+    return float(value)
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    """NumPy's generator for a seed."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"The seed must be a whole number from 0 up, or a NumPy Generator, not {rng!r}."
+        ) from None

@@ -1,0 +1,1 @@
+"""Shuffles of the sample labels, and the p-values that they give."""

@@ -1,0 +1,114 @@
+"""The permutation engine: a statistic on the observed split and on every shuffle."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from divcore.arrays import Floats
+from divcore.options import Seed, check_count, generator
+from divcore.permutation.shuffles import every_split, random_splits, split_count
+from divcore.permutation.splits import Splits, word_count
+
+MAX_RESAMPLES = 100_000
+_BATCH_ROWS = 512
+_BATCH_ELEMENTS = 2**20
+
+Statistic = Callable[[Splits], Floats]
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True, eq=False)
+class Permutations:
+    """A statistic's values, a row a split. Row 0 is the observed split."""
+
+    values: Floats
+    exhaustive: bool
+
+
+def permute(
+    statistic: Statistic,
+    observed: Splits,
+    *,
+    n_resamples: int,
+    rng: Seed,
+    row_elements: int = 0,
+    progress: Progress | None = None,
+    workers: int | None = None,
+) -> Permutations:
+    """Evaluate ``statistic`` in batches, on all splits if there are few enough.
+
+    ``row_elements``, the length of the statistic's longest array for one split, bounds the
+    memory of a batch. Batches and their seeds do not depend on ``workers``, so neither does
+    the result. ``progress(done, total)`` runs in the calling thread; if it raises, work stops.
+    """
+    total = check_count(n_resamples, "n_resamples", MAX_RESAMPLES) + 1
+    threads = _cores() if workers is None else check_count(workers, "workers", 1024)
+    entropy = generator(rng).integers(2**63, size=2).tolist()
+    n_x, size = observed.n_x, observed.size
+    everything = every_split(observed) if split_count(n_x, size, total) else None
+    total = total if everything is None else len(everything)
+    rows = min(max(_BATCH_ELEMENTS // max(word_count(size), row_elements), 8), _BATCH_ROWS)
+    starts = range(0, total, rows)
+
+    def batch(start: int) -> Floats:
+        if everything is not None:
+            return statistic(everything[start : start + rows])
+        source = np.random.Generator(np.random.SFC64([*entropy, start]))
+        splits = random_splits(n_x, size, min(rows, total - start), source)
+        if start == 0:
+            splits.words[0] = observed.words[0]
+        return statistic(splits)
+
+    parts = []
+    with _single_threaded_blas(), _mapper(min(threads, len(starts))) as run:
+        for start, part in zip(starts, run(batch, starts), strict=True):
+            parts.append(part)
+            if progress:
+                progress(start + len(part), total)
+    return Permutations(np.concatenate(parts), exhaustive=everything is not None)
+
+
+def _cores() -> int:
+    """Usable cores, up to the 8 past which the interpreter lock leaves nothing to gain."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 8)
+
+
+@contextmanager
+def _mapper(threads: int) -> Iterator[Callable[..., Iterator[Floats]]]:
+    if threads == 1:
+        yield map
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_blas = cache(ThreadpoolController)
+_blas_lock = threading.Lock()
+_blas_restorers: list[Callable[[], None]] = []
+
+
+@contextmanager
+def _single_threaded_blas() -> Iterator[None]:
+    """Keep BLAS's own threads from fighting the batches for cores.
+
+    The limit is process-wide. Callers undo the latest limit, not their own, so the last one to
+    leave restores the original whatever order they finish in.
+    """
+    with _blas_lock:
+        _blas_restorers.append(_blas().limit(limits=1, user_api="blas").restore_original_limits)
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_restorers.pop()()

@@ -1,0 +1,1 @@
+"""Ways to estimate the density ratio r = p / q."""
