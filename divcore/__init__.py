@@ -1,1 +1,32 @@
-"""Two-sample tests with f-divergences and density ratios."""
+"""Do two samples come from the same distribution, and if not, where do they differ?"""
+
+from divcore.density.bandwidth import sheather_jones
+from divcore.divergences import DIVERGENCES, Divergence
+from divcore.errors import InputError
+from divcore.estimators import ESTIMATORS
+from divcore.inference.compare import compare
+from divcore.inference.comparison import Comparison
+from divcore.inference.divergence import (
+    DivergenceTest,
+    Estimate,
+    divergence_test,
+    estimate_divergence,
+)
+from divcore.ratios.registry import RATIOS
+from divcore.version import __version__
+
+__all__ = [
+    "DIVERGENCES",
+    "ESTIMATORS",
+    "RATIOS",
+    "Comparison",
+    "Divergence",
+    "DivergenceTest",
+    "Estimate",
+    "InputError",
+    "__version__",
+    "compare",
+    "divergence_test",
+    "estimate_divergence",
+    "sheather_jones",
+]

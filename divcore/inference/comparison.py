@@ -1,0 +1,119 @@
+"""The result of ``compare``, and how it reads."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from divcore.inference.curves import Curves
+from divcore.inference.divergence import DivergenceTest
+from divcore.results import Result, listing, number, percent, probability, span
+
+_REGIONS_IN_WORDS = 4
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    """Whether two samples differ, by how much, and where.
+
+    Attributes
+    ----------
+    tests
+        A row for each test, with its statistic and pvalue. "combined" gives the verdict.
+    regions
+        Intervals from low to high where one sample ("x" or "y" in excess) has more than chance
+        allows, with the share of each sample that lies there. Empty unless ``significant``.
+    divergence
+        The divergence test: its statistic is the effect size.
+    samples
+        Name, size, mean, SD, median and bandwidth, for "x" and "y".
+    band
+        The density ratio at some of the pooled values, with its null band from low to high.
+    curves
+        What the charts need of the samples.
+    """
+
+    tests: pd.DataFrame
+    regions: pd.DataFrame
+    divergence: DivergenceTest
+    samples: pd.DataFrame
+    band: pd.DataFrame
+    curves: Curves
+    alpha: float
+    notes: tuple[str, ...]
+
+    @property
+    def pvalue(self) -> float:
+        """The p-value of the combined test."""
+        return float(self.tests["pvalue"]["combined"])
+
+    @property
+    def significant(self) -> bool:
+        return self.pvalue <= self.alpha
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.samples["name"]["x"], self.samples["name"]["y"]
+
+    def sentences(self) -> list[str]:
+        return [self.verdict(), self.effect(), *self.where()]
+
+    def verdict(self) -> str:
+        """The answer, with its p-value."""
+        pair = "“{}” and “{}”".format(*self.names)
+        floor = 1 / (1 + len(self.divergence.null_distribution))
+        limit = ", the resolution limit" if self.pvalue <= floor else ""
+        evidence = f"p = {probability(self.pvalue, self.alpha)}{limit}"
+        if self.significant:
+            return f"{pair} differ ({evidence})."
+        return f"No significant difference was found between {pair} ({evidence})."
+
+    def effect(self) -> str:
+        """The effect size, beside what chance alone gives."""
+        return self.divergence.sentences()[0]
+
+    def where(self) -> list[str]:
+        """The largest regions, from left to right, or why there are none."""
+        if not self.significant:
+            return [
+                "That does not show that they are the same: a difference may be too small to see."
+            ]
+        if self.regions.empty:
+            return ["No single interval stands out on its own."]
+        gaps = (self.regions["share_x"] - self.regions["share_y"]).abs()
+        largest = self.regions.loc[gaps.nlargest(_REGIONS_IN_WORDS).index].sort_index()
+        more = len(self.regions) - len(largest)
+        said = [self._excess(str(side), rows) for side, rows in largest.groupby("excess")]
+        return said + [f"The table of regions lists {more} more."] * (more > 0)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tests = {
+            "Test": self.tests["label"],
+            "Statistic": self.tests["statistic"].map(number),
+            "p-value": [probability(p, self.alpha) for p in self.tests["pvalue"]],
+            "Detects": self.tests["detects"],
+        }
+        samples = {"Sample": self.samples["name"], "Values": self.samples["n"].map("{:,}".format)}
+        for title in ("Mean", "SD", "Median", "Bandwidth"):
+            if self.samples[title.lower()].notna().all():
+                samples[title] = self.samples[title.lower()].map(lambda value: number(value, 4))
+        tables = {"Tests": pd.DataFrame(tests), "Samples": pd.DataFrame(samples)}
+        return tables if self.regions.empty else tables | {"Regions": self._region_table()}
+
+    def _excess(self, side: str, rows: pd.DataFrame) -> str:
+        other = "y" if side == "x" else "x"
+        places = [
+            f"{span(row['low'], row['high'])} ({percent(row[f'share_{side}'])} "
+            f"against {percent(row[f'share_{other}'])})"
+            for _, row in rows.iterrows()
+        ]
+        return f"“{self.samples['name'][side]}” has more of its values {listing(places)}."
+
+    def _region_table(self) -> pd.DataFrame:
+        regions, (name_x, name_y) = self.regions, self.names
+        columns = {
+            "Where": list(map(span, regions["low"], regions["high"])),
+            "More in": regions["excess"].map(self.samples["name"]),
+            f"Share of {name_x}": regions["share_x"].map(percent),
+            f"Share of {name_y}": regions["share_y"].map(percent),
+        }
+        return pd.DataFrame(columns)

@@ -1,0 +1,68 @@
+"""What a reader of a result should know about the data and the fit."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from divcore.density.pooled import Pooled
+from divcore.inference.statistic import DivergenceStatistic
+from divcore.results import listing, number
+
+_SMALL_SAMPLE = 10
+
+
+def data_notes(statistic: DivergenceStatistic) -> Iterator[str]:
+    """Dropped values, small samples, ties and samples that do not overlap."""
+    x, y = statistic.x, statistic.y
+    yield from x.notes + y.notes
+    small = [f"“{s.name}” ({len(s)} values)" for s in (x, y) if len(s) < _SMALL_SAMPLE]
+    if small:
+        yield (
+            f"{listing(small)} {'are small samples' if small[1:] else 'is a small sample'}: the "
+            "p-value is valid, but only a large difference can be seen, and the estimate is rough."
+        )
+    yield from _tie_notes(statistic.pooled)
+    if x.values.max() < y.values.min() or y.values.max() < x.values.min():
+        yield "The samples do not overlap, so the estimate is no more than a lower bound."
+
+
+def fit_notes(statistic: DivergenceStatistic) -> Iterator[str]:
+    """Wherever the fit is not the plain one that the method describes."""
+    if statistic.model is not None:
+        yield from statistic.model.notes
+        return
+    fit, kde, scale = statistic.observed_fit, statistic.kde, statistic.pooled.scale
+    for densities in fit.densities():
+        for side, sample in enumerate((statistic.x, statistic.y)):
+            used = densities.widths[side, 0]
+            width = number(used * scale)
+            if not fit.batch.continuous_sizes[side, 0]:
+                continue
+            if fit.fallback[side, 0]:
+                yield (
+                    f"The Sheather-Jones equation has no solution for “{sample.name}”, whose "
+                    f"quartiles coincide. It gets a fallback bandwidth of {width}."
+                )
+            elif densities.coarsened[side, 0]:
+                yield (
+                    f"“{sample.name}” has finer detail than the largest grid can hold, so its "
+                    f"bandwidth was raised to {width}. A logarithm of the data may suit better."
+                )
+            elif used == kde.least * statistic.method.bandwidth_factor:
+                yield f"The bandwidth of “{sample.name}” is {width}, to span the rounding."
+
+
+def _tie_notes(pooled: Pooled) -> Iterator[str]:
+    levels = len(pooled.levels)
+    if pooled.discrete:
+        yield (
+            f"The data are discrete, with {levels} distinct value{'s' * (levels > 1)}: shares "
+            "take the place of densities. The permutation p-values allow for the ties."
+        )
+    elif pooled.is_atom.any():
+        atoms = [number(value, 6) for value in pooled.levels[pooled.is_atom]]
+        listed = listing(atoms[:5] + [f"{len(atoms) - 5} more"] * (len(atoms) > 5))
+        yield f"So many values are tied at {listed} that they count as point masses."
+    elif levels < pooled.size:
+        tied = pooled.size - int(np.count_nonzero(np.diff(pooled.edges) == 1))
+        yield f"{tied:,} of {pooled.size:,} values have ties, which the p-values allow for."

@@ -1,0 +1,116 @@
+"""Statistics that depend on the ranks alone, for batches of splits. All are right under ties."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from divcore.arrays import Floats, Ints
+from divcore.density.pooled import Pooled
+from divcore.permutation.splits import Splits
+
+_MOST_CELLS = 1024
+_SCORE_BANDWIDTH = 0.35
+
+
+class RankCells:
+    """The pooled order cut into cells at ``edges``. Tied values share a cell."""
+
+    def __init__(self, edges: Ints) -> None:
+        self.edges, self.size = edges, int(edges[-1])
+        self.totals = np.diff(edges).astype(float)
+        self.midranks = edges[:-1] + self.totals / 2
+
+    @classmethod
+    def of(cls, pooled: Pooled) -> "RankCells":
+        """A cell for each level or, past 1024 levels, that many cells, finest in the tails."""
+        if len(pooled.levels) <= _MOST_CELLS:
+            return cls(pooled.edges)
+        shares = np.sin(np.linspace(0, np.pi / 2, _MOST_CELLS)) ** 2
+        levels = pooled.level_at((shares * (pooled.size - 1)).astype(int))
+        levels = np.append(levels, np.flatnonzero(pooled.is_atom))
+        # A level with many ties gets a cell to itself.
+        crowded = pooled.edges[levels + 1] - pooled.edges[levels] > 1
+        cuts = np.concatenate([levels, levels[crowded] + 1, [len(pooled.levels)]])
+        return cls(pooled.edges[np.unique(cuts)])
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Each cell's normal score."""
+        return np.asarray(ndtri(self.midranks / self.size))
+
+    @cached_property
+    def anderson_weights(self) -> Floats:
+        """Scholz and Stephens (1987), equation (7), without the samples' sizes."""
+        spread = self.midranks * (self.size - self.midranks) - self.size * self.totals / 4
+        return np.asarray(self.totals / np.where(spread > 0, spread, np.inf))
+
+    @cached_property
+    def location_scale_basis(self) -> Floats:
+        """The scores and their squares, made orthonormal over the pooled sample."""
+        root = np.sqrt(self.totals)[:, None]
+        basis, _ = np.linalg.qr(np.vander(self.scores, 3, increasing=True) * root)
+        return np.asarray((basis / root).T[1:])
+
+    @cached_property
+    def score_kernel(self) -> Floats:
+        """Spreads each cell over an even grid of normal scores."""
+        reach = np.abs(self.scores).max() + 3 * _SCORE_BANDWIDTH
+        grid = np.arange(0, reach, _SCORE_BANDWIDTH / 1.5)
+        distance = np.concatenate([-grid[:0:-1], grid])[:, None] - self.scores
+        kernel = np.exp(-0.5 * (distance / _SCORE_BANDWIDTH) ** 2)
+        return np.asarray(kernel / kernel.sum(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks:
+    """A batch of splits over rank cells. Each statistic has one value for each split."""
+
+    cells: RankCells
+    splits: Splits
+
+    @cached_property
+    def surplus(self) -> Floats:
+        """Members of x below each edge, less the number expected: shape (edges, splits)."""
+        expected = self.cells.edges * (self.splits.n_x / self.cells.size)
+        return self.splits.below(self.cells.edges) - expected[:, None]
+
+    def anderson_darling(self) -> Floats:
+        """The midrank version of Scholz and Stephens (1987), not yet standardised."""
+        doubled = self.surplus[1:] + self.surplus[:-1]
+        doubled *= doubled
+        return np.asarray(
+            self.cells.anderson_weights @ doubled * ((self.cells.size - 1) * self._scale / 4)
+        )
+
+    def kolmogorov_smirnov(self) -> Floats:
+        """The largest gap between the two ECDFs."""
+        gap = np.maximum(self.surplus.max(axis=0), -self.surplus.min(axis=0))
+        return np.asarray(gap * self._scale)
+
+    def wilcoxon(self) -> Floats:
+        """Mann and Whitney's U for x, less its mean."""
+        return np.asarray(self.cells.midranks @ self.in_cells)
+
+    def location_scale(self) -> Floats:
+        """The squared differences in the mean and in the spread of the normal scores."""
+        return np.asarray(((self.cells.location_scale_basis @ self.in_cells) ** 2).sum(axis=0))
+
+    def score_hellinger(self) -> Floats:
+        """Hellinger between KDEs of the normal scores, which suits any skew or tail."""
+        kernel, splits = self.cells.score_kernel, self.splits
+        pooled = (kernel @ self.cells.totals / splits.size)[:, None]
+        surplus = kernel @ self.in_cells
+        p = np.maximum(pooled + surplus / splits.n_x, 0)
+        q = np.maximum(pooled - surplus / splits.n_y, 0)
+        return np.asarray(((np.sqrt(p) - np.sqrt(q)) ** 2).sum(axis=0) / 2)
+
+    @cached_property
+    def in_cells(self) -> Floats:
+        """The surplus within each cell: shape (cells, splits)."""
+        return np.diff(self.surplus, axis=0)
+
+    @property
+    def _scale(self) -> float:
+        return 1 / self.splits.n_x + 1 / self.splits.n_y

@@ -1,0 +1,86 @@
+"""Where the samples differ: a simultaneous permutation band around the density ratio.
+
+A monotone map changes no density ratio, so this one is estimated on the pooled normal scores.
+There one bandwidth suits both samples, the bulk and the tails alike.
+"""
+
+import numpy as np
+import pandas as pd
+
+from divcore.arrays import Floats
+from divcore.density.pooled import Pooled
+from divcore.inference.ranks import RankCells, Ranks
+from divcore.permutation.pvalues import critical_value
+
+_PROBES = 120
+
+
+class RatioBand:
+    """Follows x's share of the data around some probe cells. A point mass is not smoothed."""
+
+    def __init__(self, pooled: Pooled, cells: RankCells, bandwidth_factor: float) -> None:
+        self._pooled, self._cells = pooled, cells
+        scores, is_atom = cells.scores, pooled.is_atom[pooled.level_at(cells.edges[:-1])]
+        spaced = np.searchsorted(scores, np.linspace(scores[0], scores[-1], _PROBES))
+        self._probes = np.union1d(spaced, np.flatnonzero(is_atom))
+        self._is_atom = is_atom[self._probes]
+
+        n_x, n_y = pooled.observed.n_x, pooled.observed.n_y
+        width = bandwidth_factor * (2 / (1 / n_x + 1 / n_y)) ** -0.2
+        distance = (scores[self._probes, None] - scores) / width
+        kernel = np.exp(-0.5 * np.minimum(distance**2, 100)) * ~is_atom
+        kernel[self._is_atom] = distance[self._is_atom] == 0
+        self._nearby = kernel @ cells.totals
+        self._kernel = kernel / self._nearby[:, None]
+
+    def angles(self, ranks: Ranks) -> Floats:
+        """The arcsine root of x's share, whose noise is near normal: shape (probes, splits)."""
+        share = self._kernel @ ranks.in_cells + ranks.splits.n_x / ranks.splits.size
+        return np.asarray(np.arcsin(np.sqrt(np.clip(share, 0, 1))))
+
+    def table(self, angles: Floats, alpha: float) -> pd.DataFrame:
+        """The observed ratio, and limits that a shuffle crosses anywhere at most alpha of the time.
+
+        ``angles`` has a row for each split. Each probe is studentised over all the rows, the
+        observed one included, which keeps them exchangeable. ``side`` is 1 above the band and
+        -1 below it; ``thin`` marks probes with under 5 values of the smaller sample expected near.
+        """
+        observed, edges = self._pooled.observed, self._cells.edges
+        centre, spread = angles.mean(axis=0), angles.std(axis=0) + 1e-7
+        standardised = (angles - centre) / spread
+        limit = critical_value(np.abs(standardised).max(axis=1), alpha)
+        curves = np.clip(
+            [angles[0], centre - limit * spread, centre + limit * spread], 0, np.pi / 2
+        )
+        ratio, low, high = np.tan(curves) ** 2 * (observed.n_y / observed.n_x)
+        columns = {
+            "value": self._pooled.values[(edges[self._probes] + edges[self._probes + 1]) // 2],
+            "ratio": ratio,
+            "low": low,
+            "high": high,
+            "side": np.sign(standardised[0]).astype(int) * (np.abs(standardised[0]) > limit),
+            "thin": self._nearby * min(observed.n_x, observed.n_y) / observed.size < 5,
+            "atom": self._is_atom,
+        }
+        return pd.DataFrame(columns)
+
+    def regions(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The runs of probes outside the band, with each sample's share of its values there."""
+        side, observed = table["side"].to_numpy(), self._pooled.observed
+        changes = np.flatnonzero(np.diff(side, prepend=0, append=0))
+        outside = side[changes[:-1]] != 0
+        first, last = changes[:-1][outside], changes[1:][outside] - 1
+        starts = self._cells.edges[self._probes[first]]
+        stops = self._cells.edges[self._probes[last] + 1]
+        in_x = observed.between(starts, stops)[:, 0]
+        share_x, share_y = in_x / observed.n_x, (stops - starts - in_x) / observed.n_y
+        columns = {
+            "low": self._pooled.values[starts],
+            "high": self._pooled.values[stops - 1],
+            "excess": np.where(side[first] > 0, "x", "y"),
+            "share_x": share_x,
+            "share_y": share_y,
+        }
+        # A kernel can carry an excess past the values that cause it; the counts must agree.
+        agree = np.sign(share_x - share_y) == side[first]
+        return pd.DataFrame({name: column[agree] for name, column in columns.items()})

@@ -1,0 +1,98 @@
+"""A divergence estimate as a function of the split, set up for two samples."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.density.kde import Fit, Kde
+from divcore.density.pooled import pool
+from divcore.divergences import TINY, Divergence, as_divergence
+from divcore.errors import InputError
+from divcore.estimators import ESTIMATORS, Estimator
+from divcore.options import check_between, choose
+from divcore.permutation.splits import Splits
+from divcore.ratios.base import RatioMethod, modelled_divergence
+from divcore.ratios.kde import KdeDivergence
+from divcore.ratios.registry import RATIOS
+from divcore.samples import SampleLike, as_samples
+
+
+@dataclass(frozen=True)
+class Method:
+    """What is estimated, and how."""
+
+    divergence: Divergence
+    estimator: Estimator
+    ratio: RatioMethod
+    bandwidth_factor: float = 1.0
+    smooth: bool = False
+
+
+def estimators_for(ratio: str) -> list[str]:
+    """The estimators that a ratio method can feed: integrating needs the densities themselves."""
+    has_densities = choose(RATIOS, ratio, "ratio").prepare is None
+    return [name for name, estimator in ESTIMATORS.items() if has_densities or estimator.weights]
+
+
+def as_method(
+    divergence: str | Divergence,
+    estimator: str | None,
+    ratio: str,
+    bandwidth_factor: float = 1.0,
+    smooth: bool = False,
+) -> Method:
+    """Check the options. Without an estimator, take the best that the ratio method allows."""
+    allowed = estimators_for(ratio)
+    if estimator is None:
+        estimator = "numerical" if "numerical" in allowed else "decomposed"
+    chosen = choose(ESTIMATORS, estimator, "estimator")
+    if estimator not in allowed:
+        raise InputError(
+            f"The {estimator} estimator integrates over both densities, and ratio={ratio!r} "
+            f"estimates only their ratio. Use {' or '.join(allowed)}."
+        )
+    if smooth and chosen.weights:
+        raise InputError("smooth=True smooths an integrand, so it needs the numerical estimator.")
+    factor = check_between(bandwidth_factor, "bandwidth_factor", 0.01, 100)
+    return Method(as_divergence(divergence), chosen, RATIOS[ratio], factor, smooth)
+
+
+class DivergenceStatistic:
+    """Everything that can be prepared without the labels; call it on a batch of splits."""
+
+    def __init__(
+        self, x: SampleLike, y: SampleLike, method: Method, rng: np.random.Generator
+    ) -> None:
+        self.x, self.y = as_samples(x, y)
+        self.method = method
+        self.pooled = pool(self.x.values, self.y.values)
+        self.kde = Kde(self.pooled, method.bandwidth_factor)
+        # Drawn whatever the method, so that one seed gives every method the same shuffles.
+        own = np.random.default_rng(rng.integers(2**63))
+        self.model = method.ratio.prepare(self.pooled, own) if method.ratio.prepare else None
+        self._of_kde = KdeDivergence(method.divergence, method.estimator, method.smooth)
+
+    @property
+    def row_elements(self) -> int:
+        return (self.model or self.kde).row_elements
+
+    def __call__(self, splits: Splits) -> Floats:
+        """The estimate for each split."""
+        if self.model is None:
+            return self._of_kde(self.kde.fit(splits))
+        method = self.method
+        return modelled_divergence(self.model, method.divergence, method.estimator, splits)
+
+    @cached_property
+    def observed_fit(self) -> Fit:
+        """The KDEs of the two samples themselves."""
+        return self.kde.fit(self.pooled.observed)
+
+    def ratio_at(self, points: Floats) -> Floats:
+        """The observed ratio at points in the user's units."""
+        if self.model is not None:
+            return self.model.at(points)
+        p, q = self.observed_fit.at(points)[:, :, 0]
+        return np.asarray(np.maximum(p, TINY) / np.maximum(q, TINY))
