@@ -1,0 +1,1 @@
+"""Simulated distributions, and studies of power and of estimation error on them."""
