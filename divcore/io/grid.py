@@ -1,0 +1,124 @@
+"""The cells under a header, still as text, and the removal of rows that are not data."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from divcore.arrays import Ints
+from divcore.io import limits
+from divcore.io.cells import is_comment, kind
+from divcore.io.wording import counted, quoted
+
+Row = tuple[int, list[str]]  # the number of a line, and its cells
+
+_SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|median|sd|sem"
+    r"|st(an)?d(ard)?\.? ?(dev(iation)?|error)?\.?|variance|min(imum)?|max(imum)?|count|n) ?[:=]?",
+    re.IGNORECASE,
+)
+_FOOTER_ROWS = 12
+_BATCH_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of equal length, and the line of the file that each row came from."""
+
+    names: list[str]  # empty where the header has none
+    columns: list[pa.ChunkedArray]
+    lines: Ints
+    notes: tuple[str, ...] = ()
+    separator: str | None = None  # None for a sheet
+
+    def rows(self, indices: Ints) -> list[list[str]]:
+        """The trimmed first cells of a few rows."""
+        picked = [[column[i].as_py().strip() for i in indices] for column in self.columns[:30]]
+        return [list(row) for row in zip(*picked, strict=True)]
+
+
+def gather(rows: Iterable[Row], width: int) -> tuple[list[pa.ChunkedArray], Ints]:
+    """Turn rows into ``width`` columns, padding the short ones and cutting the long ones."""
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    lines = [np.empty(0, int)]
+    rows = iter(rows)
+    while batch := list(islice(rows, min(_BATCH_CELLS // width + 1, 20_000))):
+        limits.check_shape(sum(map(len, lines)) + len(batch), width)
+        lines.append(np.array([line for line, _ in batch]))
+        columns = zip_longest([""] * width, *(row for _, row in batch), fillvalue="")
+        for chunk, column in zip(chunks, columns, strict=False):
+            chunk.append(pa.array(column[1:], pa.string()))
+    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.concatenate(lines)
+
+
+def keep_data(grid: Grid) -> Grid:
+    """Remove blank rows, comments, repeats of the header, and totals or notes at the foot."""
+    skipped = np.zeros(len(grid.lines), bool)
+    skipped[_rows_equal(grid, [""] * len(grid.names))] = True
+    notes = list(grid.notes)
+    finders: dict[str, Callable[[], Ints]] = {
+        "comment": lambda: _comments(grid),
+        "repeated header": lambda: _repeats(grid),
+        "footer": lambda: _footer(grid, np.flatnonzero(~skipped)),
+    }
+    for what, find in finders.items():
+        found = find()
+        if len(found):
+            text = quoted(" ".join(grid.rows(found[:1])[0]))
+            notes.append(
+                f"Skipped {counted(len(found), what + ' line')}, "
+                f"from line {grid.lines[found[0]]:,}: {text}."
+            )
+            skipped[found] = True
+    if not skipped.any():
+        return grid
+    kept = pa.array(~skipped)
+    columns = [column.filter(kept) for column in grid.columns]
+    return replace(grid, columns=columns, lines=grid.lines[~skipped], notes=tuple(notes))
+
+
+def _rows_equal(grid: Grid, cells: list[str]) -> Ints:
+    """The rows that hold exactly these cells, narrowed down column by column."""
+    found = np.arange(len(grid.lines))
+    for column, cell in zip(grid.columns, cells, strict=True):
+        if not len(found):
+            break
+        candidates = column if len(found) == len(column) else column.take(found)
+        found = found[pc.equal(pc.utf8_trim_whitespace(candidates), cell).to_numpy()]
+    return found
+
+
+def _comments(grid: Grid) -> Ints:
+    first = grid.columns[0]
+    marked = pc.or_(pc.starts_with(first, "# "), pc.is_in(first, pa.array(["#", "```"])))
+    return np.flatnonzero(marked.to_numpy())
+
+
+def _repeats(grid: Grid) -> Ints:
+    return _rows_equal(grid, grid.names) if any(grid.names) else np.empty(0, int)
+
+
+def _footer(grid: Grid, kept: Ints) -> Ints:
+    """Among the last rows, the labelled summaries and the remarks that end the file."""
+    last = kept[1:][-_FOOTER_ROWS:]
+    found, labels, at_end = [], [], len(grid.columns) > 1
+    for index, row in reversed(list(zip(last, grid.rows(last), strict=True))):
+        place, label = next(((i, cell) for i, cell in enumerate(row) if cell), (0, ""))
+        kinds = [kind(cell) for cell in row if cell]
+        at_end = at_end and place == 0 and (set(kinds) == {"text"} or is_comment(row))
+        remark = at_end and (len(kinds) == 1 or len(label) > 20)
+        # A label that recurs is a group, even one called Total.
+        if (remark or _SUMMARY.fullmatch(label)) and _occurs_once(grid.columns[place], label):
+            found.append(index)
+            labels.append(label.lower())
+    # Alone, these are as likely to be somebody's name or initial.
+    return np.array([] if labels in (["n"], ["max"], ["min"]) else found[::-1], int)
+
+
+def _occurs_once(column: pa.ChunkedArray, label: str) -> bool:
+    same = pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(column)), pc.utf8_lower(label))
+    return bool(pc.sum(same).as_py() <= 1)

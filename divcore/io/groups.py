@@ -1,0 +1,84 @@
+"""The groups that a column names, with spellings of one label merged."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from divcore.arrays import Ints
+from divcore.io.table import Table
+from divcore.io.wording import listed, not_found, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Each row's index into ``labels``, or -1 if it has no group."""
+
+    column: str
+    labels: list[str]
+    codes: Ints
+    notes: tuple[str, ...]
+
+    def find(self, label: object) -> int:
+        """The index of a label, however it is spelled."""
+        keys, key = [_key(known) for known in self.labels], _key(_spelling(label))
+        if key not in keys:
+            raise not_found("group", label, self.column, self.labels)
+        return keys.index(key)
+
+
+def group_labels(table: Table, group: str) -> dict[str, int]:
+    """Count the rows of each group, in order of first appearance.
+
+    Labels that differ only in case or spacing are one group, under its commonest spelling.
+
+    Examples
+    --------
+    >>> from divcore.io import load_table
+    >>> group_labels(load_table(b"region,sales\\nNA,1\\nEU,2\\neu ,3\\n"), "region")
+    {'NA': 1, 'EU': 2}
+    """
+    groups = find_groups(table, group)
+    counts = np.bincount(groups.codes + 1, minlength=len(groups.labels) + 1)[1:]
+    return dict(zip(groups.labels, counts.tolist(), strict=True))
+
+
+def find_groups(table: Table, group: str) -> Groups:
+    """Assign each row to its group."""
+    group = table.find(group)
+    column = table.frame[group]
+    if unread := table.unread.get(group):  # doses 10 and 20 beside “placebo”
+        column = column.astype(object)
+        column.iloc[list(unread)] = list(unread.values())
+    codes, distinct = pd.factorize(
+        column.astype(str) if column.dtype == object and not unread else column
+    )
+    spellings = [_spelling(value) for value in distinct.tolist()]
+    counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
+    merged: dict[str, list[int]] = {}
+    for index, spelling in enumerate(spellings):
+        if spelling:
+            merged.setdefault(_key(spelling), []).append(index)
+    recode = np.full(len(spellings) + 1, -1, np.int32)  # the last entry serves code -1
+    labels = []
+    notes: list[str] = []
+    for code, indices in enumerate(merged.values()):
+        recode[indices] = code
+        labels.append(spellings[max(indices, key=counts.__getitem__)])
+        if len(indices) > 1 and len(notes) < 5:
+            variants = dict.fromkeys(spellings[index] for index in indices)
+            notes.append(
+                f"Labels that differ only in case or spacing ({listed(variants, 4)}) "
+                f"count as one group, {quoted(labels[-1])}."
+            )
+    return Groups(group, labels, recode[codes], tuple(notes))
+
+
+def _spelling(value: object) -> str:
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+
+
+def _key(label: str) -> str:
+    # NFKC, since one keyboard types é as one character and another as two.
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())

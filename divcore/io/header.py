@@ -1,0 +1,218 @@
+"""Where the table starts among a file's first rows, and what its columns are called."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from divcore.errors import InputError
+from divcore.io import limits
+from divcore.io.cells import is_comment, kind
+from divcore.io.grid import Row
+from divcore.io.wording import counted, quoted
+
+HEAD_ROWS = 500
+ROW_NAMES = "Row name"
+
+_JUDGED_COLUMNS = 30
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|units?|[-%°1]|°?[CFK]|[kcmµμunp]?(g|m|s|[lL]|M|mol|V|A|W|J|N|Pa|Hz)[²³23]?"
+    r"|sec|min|h|days?|years?|ppm|mmHg|bpm|a\.u\.|\w{1,4}/\w{1,3}|USD|EUR|[$€£]"
+)
+
+
+class NoNumbers(InputError):
+    """A file or a sheet holds no table of numbers."""
+
+
+@dataclass(frozen=True)
+class Header:
+    """The columns' names, and the index of the first row of data."""
+
+    names: list[str]  # empty without a header
+    start: int
+    notes: tuple[str, ...]
+
+
+class _Head:
+    """A file's first rows, with the kind of each cell and of each column."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = [[cell.strip() for cell in row] for _, row in rows]
+        self.kinds = [[kind(cell) for cell in row[:_JUDGED_COLUMNS]] for row in self.rows]
+        self.records = [
+            i
+            for i, row in enumerate(self.rows)
+            if "number" in self.kinds[i] and not is_comment(row)
+        ]
+        tally = Counter(pair for i in self.records for pair in enumerate(self.kinds[i]))
+        self.used = {j for j, what in tally if what != "empty"}
+        self.numeric = {j for j in self.used if tally[j, "number"] >= max(1, tally[j, "text"])}
+        self.records = [i for i in self.records if self.count(i, "number")] or self.records
+        self.labels = Counter(
+            (j, cell.casefold())
+            for i in self.records
+            for j, cell in enumerate(self.rows[i][:_JUDGED_COLUMNS])
+            if cell and j not in self.numeric
+        )
+
+    def count(self, i: int, what: str) -> int:
+        """How many cells of one kind row ``i`` has in the numeric columns."""
+        return sum(found == what for j, found in enumerate(self.kinds[i]) if j in self.numeric)
+
+    def filled(self, i: int) -> int:
+        return sum(found != "empty" for j, found in enumerate(self.kinds[i]) if j in self.used)
+
+    def has_label(self, i: int) -> bool:
+        """Whether row ``i`` shares a group label with another record."""
+        own = i in self.records
+        return any(self.labels[j, cell.casefold()] > own for j, cell in enumerate(self.rows[i]))
+
+    def is_names(self, i: int) -> bool:
+        worded = "text" in self.kinds[i] and not self.count(i, "number")
+        return worded and not self.has_label(i)
+
+    def width(self, start: int) -> int:
+        """How many cells the fullest of the first records from ``start`` on spans."""
+        rows = [self.rows[i] for i in self.records if i >= start][:5]
+        return max((j + 1 for row in rows for j, cell in enumerate(row) if cell), default=0)
+
+
+def find_header(rows: list[Row], header: bool | None, spaced: bool = False) -> Header:
+    """Find the header, if there is one. ``spaced`` says that spaces separate the cells."""
+    limits.check_shape(0, max((len(row) for _, row in rows), default=0))
+    head = _Head(rows)
+    if not any(map(any, head.rows)):
+        raise NoNumbers("The file is empty, apart from blank lines or cells.")
+    if not head.records:
+        return _without_numbers(head, header)
+    first = _first_record(head)
+    line = _names_row(head, first, spaced)
+    if line is None and (header or _numbers_are_names(head, first)):
+        line = first
+    elif line is not None and head.count(first, "text") and head.filled(line) < head.filled(first):
+        line = first  # a title above “time, 10, 20”
+    if line is None or header is False:
+        start = line if line is not None else _first_row(head, first)
+        notes = [] if header is False else [f"Found no header, so line {rows[start][0]:,} is data."]
+        return Header([], start, (*_skipped(rows[:start]), *notes))
+    start, notes = line + 1, _skipped(rows[:line])
+    if start < first and _is_units(head, start):
+        notes.append(f"Skipped line {rows[start][0]:,}, which holds units.")
+        start += 1
+    return Header(_names(head, line, spaced), start, tuple(notes))
+
+
+def _without_numbers(head: _Head, header: bool | None) -> Header:
+    """The numbers may yet come, further down or further right."""
+    line = max(range(len(head.rows)), key=lambda i: sum(map(bool, head.rows[i])))
+    return Header([], line, ()) if header is False else Header(head.rows[line], line + 1, ())
+
+
+def _first_record(head: _Head) -> int:
+    """The first row with numbers, not counting settings such as “Rate, 100” above a header."""
+    first = head.records[0]
+    for i in range(first + 1, head.records[-1]):
+        if not (head.is_names(i) and head.count(i, "text")):
+            continue
+        above = [j for j in head.records if j < i]
+        below = head.records[len(above) :]
+        if any(head.kinds[j][0] in ("number", "missing") or head.has_label(j) for j in above):
+            break
+        wider = head.filled(i) > max(map(head.filled, above))
+        apart = not any(head.rows[i - 1]) or head.has_label(below[0]) or 0 in head.numeric
+        if head.filled(i) >= head.filled(below[0]) and (
+            wider or (apart and len(above) < len(below))
+        ):
+            first = below[0]
+    return first
+
+
+def _names_row(head: _Head, first: int, spaced: bool) -> int | None:
+    """Of the rows of words above the data, the last of the fullest."""
+    width = head.width(first)
+    candidates = [
+        i
+        for i in range(first)
+        if head.is_names(i) and not (spaced and len(_uncommented(head.rows[i])) > width)
+    ]
+    candidates = [i for i in candidates if not (i - 1 in candidates and _is_units(head, i))]
+    line = max(
+        candidates, key=lambda i: (not is_comment(head.rows[i]), head.filled(i), i), default=None
+    )
+    if line is None or head.rows[line][0].startswith(("```", "sep=")):
+        return None
+    # A lone title is no header, and neither is a comment that does not fit the columns.
+    names = _uncommented(head.rows[line])
+    if is_comment(head.rows[line]) and len(names) != width:
+        return None
+    lone = sum(map(bool, names)) == 1 and head.filled(first) > 1 and bool(names[0])
+    return None if lone and not _has_row_names(head, line, names) else line
+
+
+def _is_units(head: _Head, i: int) -> bool:
+    cells = [cell for cell in head.rows[i] if cell]
+    # Single capitals are more often the names of columns: A, M, F.
+    worded = any(kind(cell) == "text" and not re.fullmatch("[A-Z]", cell) for cell in cells)
+    return worded and head.filled(i - 1) >= len(cells) and all(map(_UNIT.fullmatch, cells))
+
+
+def _numbers_are_names(head: _Head, first: int) -> bool:
+    """Whether the first record is a header after all: “time, 10, 20”, years, or 0, 1, 2."""
+    if head.has_label(first):
+        return False
+    if head.count(first, "text"):
+        return True
+
+    def numbers(i: int) -> list[str]:
+        return [cell for j, cell in enumerate(head.rows[i]) if j in head.numeric and cell]
+
+    names = numbers(first)
+    below = [cell for i in head.records if i > first for cell in numbers(i)]
+    year = re.compile(r"(19|20)\d\d").fullmatch
+    counting = names == [str(j) for j in range(len(names))]
+    if len(set(names)) < 2 or not (counting or all(map(year, names))):
+        return False
+    if counting:
+        return sum(cell.lstrip("-").isdigit() for cell in below) < 0.6 * len(below)
+    return not any(re.fullmatch(r"[12]\d{3}", cell) for cell in below)
+
+
+def _first_row(head: _Head, first: int) -> int:
+    """Without a header, the data may start with rows whose value is missing."""
+    while first and (head.has_label(first - 1) or set(head.kinds[first - 1]) == {"missing"}):
+        first -= 1
+    return first
+
+
+def _uncommented(row: list[str]) -> list[str]:
+    """NumPy and gnuplot write the header as a comment."""
+    if not is_comment(row):
+        return row
+    return [cell for cell in [row[0].lstrip("# ")] if cell] + row[1:]
+
+
+def _has_row_names(head: _Head, line: int, names: list[str]) -> bool:
+    """R leaves the column of row names out of the header."""
+    below = [head.rows[i] for i in head.records if i > line]
+    firsts = [row[0] for row in below]
+    return (
+        {len(row) for row in below} == {len(names) + 1}
+        and any(row[-1] for row in below)
+        and len(set(firsts)) == len(firsts)
+        and all(cell.isdigit() or kind(cell) == "text" for cell in firsts)
+    )
+
+
+def _names(head: _Head, line: int, spaced: bool) -> list[str]:
+    names = head.rows[line]
+    # A column may be called “#”; then the header is no wider than the rows.
+    if names[0] != "#" or (spaced and len(names) > head.width(line + 1)):
+        names = _uncommented(names)
+    return [ROW_NAMES, *names] if _has_row_names(head, line, names) else names
+
+
+def _skipped(rows: list[Row]) -> list[str]:
+    texts = [text for _, row in rows if (text := " ".join(row).strip())]
+    if not texts:
+        return []
+    return [f"Skipped {counted(len(texts), 'line')} above the table, from {quoted(texts[0])}."]

@@ -1,0 +1,152 @@
+"""The one reader: any supported file to a table."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import pandas as pd
+import pyarrow as pa
+
+from divcore.errors import InputError
+from divcore.io import limits
+from divcore.io.header import NoNumbers
+from divcore.io.sources import Source, as_utf8, read_bytes
+from divcore.io.table import Table, table_from_frame, table_from_grid
+from divcore.io.text import read_text
+from divcore.io.wording import listed, not_found, quoted
+from divcore.io.workbooks import Workbook, is_workbook
+
+
+def read_table(
+    source: Source,
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+) -> pd.DataFrame:
+    """Read a table from text, a workbook or Parquet, as people really save it.
+
+    Parameters
+    ----------
+    source : path or bytes
+        A local file or its content, gzipped or not. The content decides the format.
+    sheet : str, optional
+        A workbook's sheet. By default the first that holds data.
+    decimal : {".", ","}, optional
+        The decimal mark, for numbers such as 1,234 that their column leaves open.
+    header : bool, optional
+        Whether the table starts with the columns' names. By default this is detected.
+
+    Returns
+    -------
+    DataFrame
+        Columns of numbers are numeric, with NaN for missing or unreadable cells. Other columns
+        stay text, so a group called NA survives. ``attrs["notes"]`` says what was skipped.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read; its subclass ``AmbiguousNumbers`` if ``decimal`` is needed.
+
+    Examples
+    --------
+    >>> read_table(b"Trial 7\\n\\nregion;dose\\nNA;1,5\\nEU;n/a\\nEU;1.200,25\\n")
+      region     dose
+    0     NA     1.50
+    1     EU      NaN
+    2     EU  1200.25
+    """
+    table = load_table(source, sheet=sheet, decimal=decimal, header=header)
+    table.frame.attrs["notes"] = list(table.notes)
+    return table.frame
+
+
+def load_table(
+    source: Source,
+    *,
+    name: str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    one_sample: bool = False,
+) -> Table:
+    """Read a file as `read_table` does, and keep the notes and the unread cells.
+
+    ``name`` stands in for the file's name. ``one_sample`` says that the text was typed as one
+    sample, so that even lines of equal length, “1 2 3” over “4 5 6”, are one list.
+
+    Examples
+    --------
+    >>> load_table(b"dose\\n1,5\\n2,25\\n", name="doses.txt").notes
+    ('Read the comma as the decimal mark in “dose”.',)
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be “.” or “,”, not {quoted(decimal)}.")
+    data = read_bytes(source)
+    name = name or ("data" if isinstance(source, bytes) else PurePath(source).name)
+    if is_workbook(data):
+        return _load_sheet(Workbook(data), name, sheet, decimal, header)
+    if sheet is not None:
+        raise InputError(f"{quoted(name)} is not a workbook, so it has no sheet {quoted(sheet)}.")
+    if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
+        return table_from_frame(_read_parquet(data), name)
+    return table_from_grid(read_text(as_utf8(data), decimal, header, one_sample), name, decimal)
+
+
+def sheet_names(source: Source) -> tuple[str, ...]:
+    """List a workbook's sheets. Other files have none.
+
+    Examples
+    --------
+    >>> sheet_names(b"a,b\\n1,2\\n")
+    ()
+    """
+    data = read_bytes(source)
+    return Workbook(data).sheets if is_workbook(data) else ()
+
+
+def _load_sheet(
+    book: Workbook, name: str, sheet: str | None, decimal: str | None, header: bool | None
+) -> Table:
+    if sheet is not None and sheet not in book.sheets:
+        raise not_found("sheet", sheet, name, book.sheets)
+    choices = book.sheets if sheet is None else (sheet,)
+    tables = []
+    for choice in choices:
+        try:
+            table = table_from_grid(book.grid(choice, header), name, decimal)
+        except NoNumbers:
+            continue
+        tables.append(replace(table, sheets=book.sheets, sheet=choice))
+        # A cover sheet may hold a stray number or two, but not two samples.
+        if table.frame[list(table.numeric_columns)].count().sum() >= 4:
+            tables.reverse()
+            break
+    if not tables:
+        raise InputError(f"Found no column of numbers in {quoted(name)}, on {listed(choices)}.")
+    table = tables[0]
+    note = f"Read the sheet {quoted(table.sheet)}, one of {len(choices)}."
+    return replace(table, notes=(note, *table.notes)) if len(choices) > 1 else table
+
+
+def _read_parquet(data: bytes) -> pd.DataFrame:
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(pa.BufferReader(data))
+        facts = file.metadata
+        limits.check_shape(facts.num_rows, facts.num_columns)
+        size = sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups))
+        limits.check_bytes(size, unpacked=True)
+        table = file.read()
+        # Through text, since Arrow's direct cast of a decimal is not correctly rounded.
+        columns = [
+            c.cast(pa.string()).cast(pa.float64()) if pa.types.is_decimal(c.type) else c
+            for c in table.columns
+        ]
+        names = [name.replace("__index_level_0__", "Row name") for name in table.column_names]
+        frame: pd.DataFrame = pa.table(columns, names=names).to_pandas()
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError("The Parquet file is truncated or damaged. Write it again.") from error
+    return frame

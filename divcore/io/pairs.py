@@ -1,0 +1,169 @@
+"""The two samples, taken from two groups, two columns or two tables."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+
+from divcore.arrays import Bools
+from divcore.errors import InputError
+from divcore.io.cells import is_error, kind
+from divcore.io.groups import Groups, find_groups
+from divcore.io.layout import likely_column
+from divcore.io.table import Table
+from divcore.io.wording import counted, listed, quoted
+from divcore.samples import Sample, as_samples, finite_sample
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two samples, the name of what they measure, and notes on how they were read.
+
+    Each sample counts its own dropped values, in ``dropped`` and ``notes``.
+
+    Examples
+    --------
+    >>> from divcore.io import load_table
+    >>> from_columns(load_table(b"a,b\\n1.5,4\\nn/a,6\\n2.5,\\n"), "a", "b").x.notes
+    ('Dropped 1 value from “a”: 1 missing.',)
+    """
+
+    x: Sample
+    y: Sample
+    variable: str
+    notes: tuple[str, ...]
+
+
+def from_groups(
+    table: Table, column: str, group: str, x: str | None = None, y: str | None = None
+) -> Pair:
+    """Split ``column`` by the labels in ``group``.
+
+    Without ``x`` and ``y`` there must be exactly two groups. With one of them, that group is
+    compared with all the others.
+
+    Examples
+    --------
+    >>> from divcore.io import load_table
+    >>> table = load_table(b"arm,mm\\na,4\\na,3\\nb,5\\nc,7\\n")
+    >>> pair = from_groups(table, "mm", "arm", x="a")
+    >>> pair.y.name, pair.y.values
+    ('not a', array([5., 7.]))
+    """
+    column, groups = _numeric(table, column), find_groups(table, group)
+    if column == groups.column:
+        raise InputError(f"{quoted(column)} cannot be both the values and the groups.")
+    count = len(groups.labels)
+    if count < 2 or (count > 2 and x is None and y is None):
+        advice = "Choose two, or one against the rest." if count > 2 else "Two are needed."
+        raise InputError(
+            f"{quoted(groups.column)} has {counted(count, 'group')}: "
+            f"{listed(groups.labels)}. {advice}"
+        )
+    first, second = (None if label is None else groups.find(label) for label in (x, y))
+    if first is None and second is None:
+        first = 0
+    if first == second:
+        raise InputError(f"Both samples are the group {quoted(x)}. Choose two different groups.")
+    samples = [
+        _sample(table, column, *_members(groups, code, other))
+        for code, other in ((first, second), (second, first))
+    ]
+    notes = [*table.notes, *groups.notes]
+    if loose := int(table.frame[column].notna().to_numpy()[groups.codes < 0].sum()):
+        notes.append(f"Left out {counted(loose, 'row')} with no group in {quoted(groups.column)}.")
+    return Pair(*as_samples(*samples), column, tuple(notes))
+
+
+def from_columns(table: Table, x: str, y: str) -> Pair:
+    """Take each sample from its own column. Blanks below the shorter one are not counted.
+
+    Examples
+    --------
+    >>> from divcore.io import load_table
+    >>> pair = from_columns(load_table(b"a,b\\n1.5,4\\n2.0,6\\n2.5,\\n"), "a", "b")
+    >>> len(pair.x), len(pair.y), pair.y.dropped
+    (3, 2, {})
+    """
+    x, y = _numeric(table, x), _numeric(table, y)
+    if x == y:
+        raise InputError(f"Both samples are the column {quoted(x)}. Choose two different columns.")
+    return Pair(_sample(table, x, x), _sample(table, y, y), "value", table.notes)
+
+
+def from_tables(
+    first: Table, second: Table, column: str | None = None, second_column: str | None = None
+) -> Pair:
+    """Take one sample from each table, and name it after the file.
+
+    By default both come from the likely column of ``first``, or from the likely column of each
+    if ``second`` has none of that name.
+
+    Examples
+    --------
+    >>> from divcore.io import load_table
+    >>> old, new = load_table(b"1 2 4", name="old.txt"), load_table(b"3; 5,5", name="new.txt")
+    >>> pair = from_tables(old, new)
+    >>> pair.y.name, pair.y.values
+    ('new', array([3. , 5.5]))
+    """
+    left = _numeric(first, likely_column(first) if column is None else column)
+    if second_column is None:
+        shared = left.casefold() in map(str.casefold, second.numeric_columns)
+        bare = len(second.frame.columns) == 1 and second.frame.columns[0] in second.unnamed
+        named = column is not None and not bare
+        second_column = (
+            left if named or (shared and left not in first.unnamed) else likely_column(second)
+        )
+    right = _numeric(second, second_column)
+    names = [PurePath(table.name.removesuffix(".gz")).stem for table in (first, second)]
+    if names[0] == names[1]:
+        alike = first.name == second.name and first.sheet != second.sheet
+        names = [str(table.sheet) if alike else table.name for table in (first, second)]
+    samples = as_samples(_sample(first, left, names[0]), _sample(second, right, names[1]))
+    notes = [f"{quoted(t.name)}: {note}" for t in (first, second) for note in t.notes]
+    titles = {c.casefold(): c for t, c in ((second, right), (first, left)) if c not in t.unnamed}
+    if len(titles) > 1:
+        notes.append(f"Compared the column {quoted(left)} with the column {quoted(right)}.")
+    variable = titles.popitem()[1] if len(titles) == 1 else "value"
+    return Pair(*samples, variable, tuple(dict.fromkeys(notes)))
+
+
+def _numeric(table: Table, column: str) -> str:
+    column = table.find(column)
+    if column not in table.numeric_columns:
+        present = table.frame[column].dropna()
+        content = f"holds text, such as {quoted(present.iloc[0])}" if len(present) else "is empty"
+        raise InputError(
+            f"Column {quoted(column)} of {quoted(table.name)} {content}. "
+            f"The columns of numbers: {listed(table.numeric_columns)}."
+        )
+    return column
+
+
+def _members(groups: Groups, code: int | None, other: int | None) -> tuple[str, Bools]:
+    """The name and the rows of one group, or of all but the ``other``."""
+    if code is not None:
+        label = groups.labels[code]
+        return label, groups.codes == code
+    rest = [label for index, label in enumerate(groups.labels) if index != other]
+    name = rest[0] if len(rest) == 1 else f"not {groups.labels[other or 0]}"
+    return name, (groups.codes >= 0) & (groups.codes != other)
+
+
+def _sample(table: Table, column: str, name: str, rows: Bools | None = None) -> Sample:
+    """The chosen ``rows`` of a column; by default all, down to its last written cell."""
+    values = table.frame[column].to_numpy(float, na_value=np.nan)
+    unread = table.unread.get(column, {})
+    if rows is None:
+        written = ~np.isnan(values)
+        written[list(unread)] = True
+        rows = np.logical_or.accumulate(written[::-1])[::-1]
+    chosen = [row for row in unread if rows[row]]
+    dropped: Counter[str] = Counter()
+    for cell, count in Counter(unread[row] for row in chosen).items():
+        missing = "missing" if kind(cell) == "missing" else "not a number"
+        dropped["with a spreadsheet error" if is_error(cell) else missing] += count
+    rows[chosen] = False
+    return finite_sample(values[rows], name, dropped)

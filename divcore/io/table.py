@@ -1,0 +1,193 @@
+"""A table as it was read: typed columns, and notes on how they were got."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from divcore.arrays import Floats
+from divcore.errors import InputError
+from divcore.io import limits
+from divcore.io.cells import kind
+from divcore.io.grid import Grid, keep_data
+from divcore.io.header import NoNumbers
+from divcore.io.numbers import parse_numbers, settle_marks
+from divcore.io.roles import rank_groups
+from divcore.io.wording import counted, listed, not_found, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A file's columns, with notes on whatever was skipped or interpreted.
+
+    Attributes
+    ----------
+    name : str
+        The file's name.
+    frame : DataFrame
+        Numbers as numbers, with NaN for any other cell in their column; the rest as text.
+    notes : tuple of str
+        Sentences for the user.
+    sheets : tuple of str
+        A workbook's sheets, of which ``sheet`` was read.
+    unread : mapping
+        For a numeric column, the text of the cells that became NaN, by row. Blanks are left out.
+    unnamed : frozenset of str
+        The columns that had no name in the file, and are called “Column 1” and so on.
+
+    Examples
+    --------
+    >>> table = table_from_frame(pd.DataFrame({"arm": list("aabb"), "mm": [4, 2, 7, 5]}), "trial")
+    >>> table.numeric_columns, table.group_columns
+    (('mm',), ('arm',))
+    """
+
+    name: str
+    frame: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    unread: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+    unnamed: frozenset[str] = frozenset()
+
+    @cached_property
+    def numeric_columns(self) -> tuple[str, ...]:
+        """The columns that can be compared, in the file's order."""
+        return tuple(str(name) for name, dtype in self.frame.dtypes.items() if dtype.kind in "iuf")
+
+    @cached_property
+    def group_columns(self) -> tuple[str, ...]:
+        """The columns that could name groups, the most plausible first."""
+        return rank_groups(self.frame)
+
+    def find(self, column: str) -> str:
+        """The column's name as the table spells it, which may differ in case or spacing."""
+        if column in self.frame.columns:
+            return column
+        names = list(self.frame.columns)
+        alike = [name for name in names if name.casefold() == _tidy(column).casefold()]
+        if len(alike) != 1:
+            raise not_found("column", column, self.name, names)
+        return alike[0]
+
+
+def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
+    """Wrap a DataFrame whose columns already have their types.
+
+    Examples
+    --------
+    >>> table_from_frame(pd.DataFrame({2023: [1.5, 2.5], 2024: [2, 4]}), "years").numeric_columns
+    ('2023', '2024')
+    """
+    limits.check_shape(*frame.shape)
+    frame = frame.reset_index(drop=True)
+    frame.columns = pd.Index(_unique_names(map(str, frame.columns)))
+    table = Table(name, frame)
+    if not len(frame) or not table.numeric_columns:
+        raise _no_numbers(list(frame.columns), len(frame))
+    return table
+
+
+def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
+    """Give each column of cells its type."""
+    grid = keep_data(grid)
+    if not len(grid.lines):
+        raise _no_numbers([name for name in grid.names if name], 0)
+    # Trailing separators and margins leave columns with neither name nor content.
+    kept = [
+        (title, raw, trimmed)
+        for title, raw in zip(grid.names, grid.columns, strict=True)
+        for trimmed in [pc.utf8_trim_whitespace(raw)]
+        if title or pc.max(pc.binary_length(trimmed)).as_py()
+    ]
+    names = _unique_names(title for title, _, _ in kept)
+    texts = {name: trimmed for name, (_, _, trimmed) in zip(names, kept, strict=True)}
+    numbers = {name: found for name, text in texts.items() if (found := parse_numbers(text))}
+    if not numbers:
+        raise _no_numbers(names, len(grid.lines))
+    values, notes = settle_marks(
+        numbers, decimal, grid.separator, lambda c, i: (int(grid.lines[i]), texts[c][i].as_py())
+    )
+    unread = {c: cells for c in values if (cells := _unread(texts[c], values[c]))}
+    notes += _unread_notes(unread, grid)
+    for column, (_, raw, trimmed) in zip(names, kept, strict=True):
+        if column not in values and not raw.equals(trimmed) and _distinct(raw) > _distinct(trimmed):
+            notes.append(f"Labels in {quoted(column)} that differ only in spaces count as one.")
+    columns = {c: _whole(values[c]) if c in values else _labels(texts[c]) for c in names}
+    frame, unnamed = (
+        pd.DataFrame(columns, copy=False),
+        frozenset(names) - set(map(_tidy, grid.names)),
+    )
+    return Table(name, frame, (*grid.notes, *notes), unread=unread, unnamed=unnamed)
+
+
+def _no_numbers(names: list[str], rows: int) -> InputError:
+    if not rows:
+        return NoNumbers(f"The file has no rows of data under its header, {listed(names, 4)}.")
+    return NoNumbers(
+        f"The file has no column of numbers, only text in {listed(names, 4)}. "
+        "Each value needs a cell of its own, with no unit or remark."
+    )
+
+
+def _tidy(name: object) -> str:
+    return " ".join(str(name).split())
+
+
+def _unique_names(titles: Iterable[str]) -> list[str]:
+    names: dict[str, None] = {}
+    copies: Counter[str] = Counter()
+    for place, title in enumerate(titles, 1):
+        name = title = _tidy(title) or f"Column {place}"
+        while name in names:
+            copies[title] += 1
+            name = f"{title} ({copies[title] + 1})"
+        names[name] = None
+    return list(names)
+
+
+def _unread(text: pa.ChunkedArray, values: Floats) -> dict[int, str]:
+    rows = np.flatnonzero(np.isnan(values))
+    if not len(rows):
+        return {}
+    cells = text.take(rows)
+    written = pc.not_equal(cells, "")
+    return dict(
+        zip(rows[written.to_numpy()].tolist(), cells.filter(written).to_pylist(), strict=True)
+    )
+
+
+def _unread_notes(unread: Mapping[str, Mapping[int, str]], grid: Grid) -> list[str]:
+    """Show the first cell that is neither a number nor a usual mark for a missing one."""
+    odd = {
+        cell for cells in unread.values() for cell in set(cells.values()) if kind(cell) != "missing"
+    }
+    found = [(c, row, cell) for c in unread for row, cell in unread[c].items() if cell in odd]
+    if not found:
+        return []
+    column, row, cell = found[0]
+    return [
+        f"Could not read {counted(len(found), 'cell')} as a number, starting with {quoted(cell)} "
+        f"in {quoted(column)} on line {grid.lines[row]:,}."
+    ]
+
+
+def _distinct(text: pa.ChunkedArray) -> int:
+    return len(text.unique())
+
+
+def _whole(values: Floats) -> Any:
+    """Counts and codes as integers, so that they show without a decimal point."""
+    if all((np.abs(part) < 2**53).all() and (part % 1 == 0).all() for part in (values[:9], values)):
+        return values.astype(np.int64)
+    return values if values.flags.writeable else values.copy()
+
+
+def _labels(text: pa.ChunkedArray) -> Any:
+    return pd.array(pc.if_else(pc.equal(text, ""), None, text), dtype="str")

@@ -1,0 +1,127 @@
+"""Delimited text to a grid of cells."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from divcore.arrays import Ints
+from divcore.errors import InputError
+from divcore.io import limits
+from divcore.io.cells import is_comment, is_number
+from divcore.io.grid import Grid, Row, gather
+from divcore.io.header import HEAD_ROWS, find_header
+from divcore.io.lists import is_list, list_items
+from divcore.io.separators import NONE, find_separator, split_lines
+from divcore.io.wording import counted, quoted
+
+_HEAD_BYTES = 4_000_000
+
+
+def read_text(data: bytes, decimal: str | None, header: bool | None, one_sample: bool) -> Grid:
+    """Split UTF-8 text into cells."""
+    start = _lines(data).readlines(_HEAD_BYTES // 4)[:HEAD_ROWS] or [""]
+    if len(start) < 10:  # very long lines
+        start = list(islice(_lines(data), 10)) or [""]
+    if not header and is_list(start, one_sample):
+        return _list_grid(data, decimal)
+    separator = find_separator(start, decimal)
+    limits.check_shape(0, max(line.count(separator) for line in start) if separator != " " else 0)
+    head = list(islice(split_lines(_lines(data), separator), len(start)))
+    found = find_header(head, header, spaced=separator == " ")
+    body = [row for _, row in head[found.start :] if not is_comment(row)]
+    width = len(found.names) or max([1, *map(len, body)])
+    if len(data) > min(limits.MAX_ROWS, limits.MAX_CELLS // width):
+        limits.check_shape(_count_lines(data) - found.start - 1, width)
+    names, notes = found.names or [""] * width, list(found.notes)
+    if separator == NONE and not found.names and any("," in row[0] for row in body if row):
+        notes.append("Read each line as one number. If there are two columns, add a header.")
+    if body and (columns := _split_fast(data, separator, head[found.start][0] - 1, width)):
+        lines: Ints = np.arange(len(columns[0])) + head[found.start][0]
+    else:
+        rows: Iterator[Row] = islice(split_lines(_lines(data), separator), found.start, None)
+        if separator == " ":
+            rows = _aligned(rows, data, width)
+        columns, lines = gather(_checked(rows, width, separator, notes), width)
+    return Grid(names, columns, lines, tuple(notes), separator)
+
+
+def _lines(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+
+
+def _count_lines(data: bytes) -> int:
+    end = b"\n" if b"\n" in data else b"\r"
+    return data.count(end) + (not data.endswith(end))
+
+
+def _list_grid(data: bytes, decimal: str | None) -> Grid:
+    items = list_items(data.decode(), decimal)
+    columns, lines = gather(((line, [item]) for line, item in items), 1)
+    note = f"Read the text as one list of {counted(len(items), 'value')}."
+    return Grid([""], columns, lines, (note,), NONE)
+
+
+def _split_fast(data: bytes, separator: str, skip: int, width: int) -> list[pa.ChunkedArray]:
+    """Arrow's columns if each line is one full row, as programs write them; else none."""
+    from pyarrow import csv
+
+    quotes = data.count(b'"') if b'"' in data else 0
+    if quotes % 2 or (
+        quotes and separator != " " and re.search(b'(?m)(^|[,;|\t]) +"', data[:_HEAD_BYTES])
+    ):
+        return []
+    if not separator.isascii() or (separator == " " and (b"\t" in data or b"  " in data)):
+        return []
+    names = [str(j) for j in range(width)]
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(
+                column_names=names, skip_rows=skip, block_size=max(2**20, width * 2**12)
+            ),
+            csv.ParseOptions(
+                delimiter="\x1f" if separator == NONE else separator, ignore_empty_lines=False
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return []
+    return [] if quotes and len(table) != _count_lines(data) - skip else list(table.columns)
+
+
+def _checked(rows: Iterator[Row], width: int, separator: str, notes: list[str]) -> Iterator[Row]:
+    """Refuse rows whose cells would land in the wrong column, and note any that span lines."""
+    expected = None
+    for line, row in rows:
+        if len(row) > width and any(map(str.strip, row[width:])) and not is_comment(row):
+            if any(is_number(cell.strip()) for cell in row):
+                raise InputError(
+                    f"Line {line:,} has {len(row):,} cells, but the table has "
+                    f"{counted(width, 'column')}: {quoted(separator.join(row))}. Put quotation "
+                    "marks around any cell that contains the separator, or add the column's name."
+                )
+            row = [separator.join(row)]  # a remark
+        if expected and line > expected:
+            notes.append(f"A quoted cell runs from line {expected - 1:,} to line {line - 1:,}.")
+            expected = 0
+        elif expected != 0:
+            expected = line + 1
+        yield line, row
+
+
+def _aligned(rows: Iterator[Row], data: bytes, width: int) -> Iterator[Row]:
+    """Spaces cannot show an empty cell, except at the end of a row."""
+    texts = enumerate(_lines(data), 1)
+    for line, row in rows:
+        if 0 < len(row) < width and any(map(is_number, row)) and not is_comment(row):
+            text = next(text for number, text in texts if number == line)
+            if re.search(r"^\s|\s\s", text.rstrip()):
+                raise InputError(
+                    f"Line {line:,} has {counted(len(row), 'cell')} for {width:,} columns, and "
+                    "spaces do not show which is empty. Write NA there, or save the table as CSV."
+                )
+        yield line, row
