@@ -1,0 +1,158 @@
+"""How far each estimator falls from the true divergence, and how often its interval covers it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+
+from divcore.arrays import Floats
+from divcore.errors import InputError
+from divcore.results import Result, number
+from divcore.studies.distributions import Distribution, true_divergence
+from divcore.studies.engine import Case, Outcomes, Output, Study
+from divcore.studies.measures import Estimates
+from divcore.studies.methods import METHODS, RECOMMENDED, estimator_label
+from divcore.studies.power import wilson
+from divcore.studies.settings import Setting
+
+
+@lru_cache(maxsize=1024)
+def truth(setting: Setting, divergence: str) -> float:
+    """The divergence between a setting's two distributions."""
+    if not (isinstance(setting.p, Distribution) and isinstance(setting.q, Distribution)):
+        raise InputError("An estimator's error needs the truth. Give two Distribution objects.")
+    return 0.0 if setting.p == setting.q else true_divergence(setting.p, setting.q, divergence)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Accuracy(Result):
+    """Estimation errors. ``outcomes.values`` holds every estimate."""
+
+    outcomes: Outcomes
+
+    def __post_init__(self) -> None:
+        endless = "The true divergence is infinite, so every estimate falls short of it."
+        infinite = len(self.table) and np.isinf(self.table["truth"]).any()
+        object.__setattr__(self, "notes", self.outcomes.notes + ((endless,) if infinite else ()))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each setting and estimator.
+
+        ``bias_se`` and ``mse_se`` are Monte Carlo standard errors. A study of intervals adds
+        ``coverage`` with its own 95% interval, and the intervals' mean ``width``.
+        """
+        rows = []
+        for case, values in self.outcomes:
+            if isinstance(case.measure, Estimates):
+                names = case.measure.names
+                for name, own in zip(
+                    names, values.reshape(len(values), -1, len(names)).T, strict=True
+                ):
+                    true = truth(case.setting, METHODS[name].divergence.name)
+                    labels = {"estimator": name, "repetitions": len(values), "truth": true}
+                    row = case.setting.labels() | labels | _errors(own[0], true)
+                    rows.append(row | _coverage(*own[1:], true=true) if len(own) > 1 else row)
+        return pd.DataFrame(rows)
+
+    def sentences(self) -> list[str]:
+        table = self.table
+        if table["estimator"].duplicated().any() or table["truth"].nunique() > 1:
+            return [f"The errors of {table['estimator'].nunique()} estimators, by setting."]
+        true, label = table["truth"][0], METHODS[table["estimator"][0]].divergence.label
+        if np.isinf(true):
+            return [f"The true {label} is infinite."]
+        best = table.sort_values("mse", kind="stable").iloc[0]
+        return [
+            f"{estimator_label(METHODS[best['estimator']])} comes closest, "
+            f"with an RMS error of {number(np.sqrt(best['mse']), 2)}.",
+            f"The true {label} is {number(true)}.",
+        ]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        table = self.table.dropna(axis=1, how="all")
+        hidden = ["bias_se", "coverage_low", "coverage_high"]
+        shown = table.drop(columns=hidden, errors="ignore")
+        floats = shown.select_dtypes(float).columns
+        return {"Errors": shown.assign(**{name: shown[name].map(number) for name in floats})}
+
+
+def _errors(estimates: Floats, true: float) -> dict[str, float]:
+    def spread(values: Floats) -> float:
+        return (
+            float(values.std(ddof=1)) if len(values) > 1 and np.isfinite(values).all() else np.nan
+        )
+
+    squares, root = (estimates - true) ** 2, np.sqrt(len(estimates))
+    return {
+        "mean": float(estimates.mean()),
+        "sd": spread(estimates),
+        "bias": float(estimates.mean() - true),
+        "bias_se": spread(estimates) / root,
+        "mse": float(squares.mean()),
+        "mse_se": spread(squares) / root,
+    }
+
+
+def _coverage(lows: Floats, highs: Floats, *, true: float) -> dict[str, float]:
+    covered = ((lows <= true) & (true <= highs)).mean()
+    low, high = wilson(covered, len(lows))
+    return {
+        "coverage": float(covered),
+        "coverage_low": float(low),
+        "coverage_high": float(high),
+        "width": float((highs - lows).mean()),
+    }
+
+
+def plan_accuracy(
+    settings: Iterable[Setting],
+    *,
+    estimators: Iterable[str] = (RECOMMENDED,),
+    repetitions: int = 500,
+    confidence: float | None = None,
+    seed: int = 0,
+) -> Study:
+    """The study that ``accuracy_study`` runs, for those who want to stream it."""
+    names = (estimators,) if isinstance(estimators, str) else tuple(estimators)
+    measure = Estimates(names, confidence)
+    return Study(tuple(Case(setting, measure, repetitions) for setting in settings), seed)
+
+
+def accuracy_study(
+    settings: Iterable[Setting],
+    *,
+    estimators: Iterable[str] = (RECOMMENDED,),
+    repetitions: int = 500,
+    confidence: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    output: Output = None,
+) -> Accuracy:
+    """Estimate each estimator's bias and MSE, the mean of (estimate - truth)^2.
+
+    See Wornowizki and Fried (2014), section 2.3. All estimators see the same samples.
+
+    Parameters
+    ----------
+    estimators
+        Names from ``METHODS``, such as "numerical_kl" or "decomposed_hellinger_ulsif".
+    confidence
+        If given, also count how often the interval at this level covers the truth.
+    settings, repetitions, seed, workers, scheduler, output
+        As in ``power_study``.
+
+    Examples
+    --------
+    >>> wider = Setting(Distribution(), Distribution(scale=2), 300, 300)
+    >>> errors = accuracy_study([wider], repetitions=20).table
+    >>> print(errors["truth"][0].round(3), errors["mse"][0] < 0.001)
+    0.106 True
+    """
+    study = plan_accuracy(
+        settings, estimators=estimators, repetitions=repetitions, confidence=confidence, seed=seed
+    )
+    return Accuracy(study.run(workers=workers, scheduler=scheduler, output=output))

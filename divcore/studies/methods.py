@@ -1,0 +1,105 @@
+"""Every divergence estimator by name, and several of them on one pair with their fits shared."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.density.kde import Densities, Fit
+from divcore.divergences import DIVERGENCES
+from divcore.inference.statistic import DivergenceStatistic, Method, as_method, estimators_for
+from divcore.permutation.splits import Splits
+from divcore.ratios.base import DataRatios, RatioModel, modelled_divergence
+from divcore.ratios.kde import KdeDivergence
+from divcore.ratios.registry import RATIOS
+from divcore.results import capitalised
+
+
+def method_name(divergence: str, estimator: str, ratio: str = "kde") -> str:
+    """A key of ``METHODS``. The KDE ratio goes without saying, as in the report's tables.
+
+    Examples
+    --------
+    >>> method_name("hellinger", "numerical"), method_name("kl", "natural", "ulsif")
+    ('numerical_hellinger', 'natural_kl_ulsif')
+    """
+    return f"{estimator}_{divergence}" + ("" if ratio == "kde" else f"_{ratio}")
+
+
+METHODS = {
+    method_name(divergence, estimator, ratio): as_method(divergence, estimator, ratio)
+    for ratio in RATIOS
+    for divergence in DIVERGENCES
+    for estimator in estimators_for(ratio)
+}
+RECOMMENDED = method_name("hellinger", "numerical")
+
+
+def estimator_label(method: Method) -> str:
+    """A method's title among others of the same divergence."""
+    return f"{capitalised(method.ratio.label)}, {method.estimator.name}"
+
+
+class SharedStatistics:
+    """Several methods on two samples. Each ratio method is fitted once for a batch of splits."""
+
+    def __init__(self, x: Floats, y: Floats, names: Sequence[str], seed: int) -> None:
+        self._samples, self._seed = (x, y), seed
+        self._methods = {name: METHODS[name] for name in names}
+        any_of_each = {method.ratio.name: method for method in self._methods.values()}
+        self.by_ratio = {ratio: self._prepare(method) for ratio, method in any_of_each.items()}
+
+    @cached_property
+    def default(self) -> DivergenceStatistic:
+        """The KDE statistic, whose pooled sample serves the rank tests too."""
+        return self.by_ratio.get("kde") or self._prepare(METHODS[RECOMMENDED])
+
+    @property
+    def row_elements(self) -> int:
+        return max((statistic.row_elements for statistic in self.by_ratio.values()), default=0)
+
+    def __call__(self, splits: Splits) -> list[Floats]:
+        """Each method's estimate for each split."""
+        fitted = {ratio: _fit(statistic, splits) for ratio, statistic in self.by_ratio.items()}
+        return [fitted[method.ratio.name](method) for method in self._methods.values()]
+
+    def _prepare(self, method: Method) -> DivergenceStatistic:
+        return DivergenceStatistic(*self._samples, method, np.random.default_rng(self._seed))
+
+
+def _fit(statistic: DivergenceStatistic, splits: Splits) -> Callable[[Method], Floats]:
+    if statistic.model is None:
+        fit = statistic.kde.fit(splits)
+        kept = _KeptFit(fit.batch, fit.widths, fit.fallback)
+        return lambda method: KdeDivergence(method.divergence, method.estimator)(kept)
+    divergence = partial(modelled_divergence, _KeptModel(statistic.model, splits))
+    return lambda method: divergence(method.divergence, method.estimator, splits)
+
+
+@dataclass(frozen=True, eq=False)
+class _KeptFit(Fit):
+    """A fit that smooths once, however many estimators read it."""
+
+    def densities(self) -> Iterator[Densities]:
+        return iter(self._kept)
+
+    @cached_property
+    def _kept(self) -> list[Densities]:
+        return list(Fit.densities(self))
+
+
+class _KeptModel:
+    """A model that has fitted one batch, for every estimator to read."""
+
+    def __init__(self, model: RatioModel, splits: Splits) -> None:
+        self._model, self._fitted = model, model.at_data(splits)
+        self.row_elements = model.row_elements
+        self.notes: tuple[str, ...] = ()
+
+    def at_data(self, splits: Splits) -> DataRatios:
+        return self._fitted
+
+    def at(self, points: Floats) -> Floats:
+        return self._model.at(points)
