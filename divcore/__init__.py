@@ -12,6 +12,7 @@ from divcore.inference.divergence import (
     divergence_test,
     estimate_divergence,
 )
+from divcore.inference.kanamori import KanamoriTest, kanamori_test
 from divcore.ratios.registry import RATIOS
 from divcore.version import __version__
 
@@ -24,9 +25,11 @@ __all__ = [
     "DivergenceTest",
     "Estimate",
     "InputError",
+    "KanamoriTest",
     "__version__",
     "compare",
     "divergence_test",
     "estimate_divergence",
+    "kanamori_test",
     "sheather_jones",
 ]

@@ -60,6 +60,13 @@ class Divergence:
         return round(float(limit), 9) if converged else np.inf
 
     @cached_property
+    def curvature(self) -> float | None:
+        """The second derivative of f at 1, or None if it is 0 or does not exist."""
+        steps = np.array([1e-3, 1e-4])
+        coarse, fine = (self(1 - steps) + self(1 + steps)) / steps**2
+        return round(float(fine), 6) if fine > 0 and abs(coarse - fine) < 1e-3 * fine else None
+
+    @cached_property
     def _slope(self) -> float:
         below, above = self.f(np.array([1 - 1e-5, 1 + 1e-5]))
         return round(float(above - below) / 2e-5, 8)

@@ -38,6 +38,8 @@ def number(value: float, digits: int = 3) -> str:
     """A number to a few significant digits, without an exponent where people expect none."""
     if pd.isna(value):
         return "undefined"
+    if math.isinf(value):
+        return "infinite"
     if 10**digits - 0.5 <= abs(value) < 1e15:
         return f"{value:,.0f}"
     return f"{value + 0.0:.{digits}g}"

@@ -48,6 +48,18 @@ class Pooled:
         """The level that each sorted position belongs to."""
         return np.searchsorted(self.edges, positions, side="right") - 1
 
+    def cut(self, most: int) -> Ints:
+        """Edges of about ``most`` cells, finest in the tails, or of the levels if fewer."""
+        if len(self.levels) <= most:
+            return self.edges
+        shares = np.sin(np.linspace(0, np.pi / 2, most)) ** 2
+        levels = self.level_at((shares * (self.size - 1)).astype(int))
+        levels = np.append(levels, np.flatnonzero(self.is_atom))
+        # A level with many ties gets a cell to itself.
+        crowded = self.edges[levels + 1] - self.edges[levels] > 1
+        cuts = np.concatenate([levels, levels[crowded] + 1, [len(self.levels)]])
+        return np.take(self.edges, np.unique(cuts))
+
 
 def pool(x: Floats, y: Floats, *, find_atoms: bool = True) -> Pooled:
     """Merge two samples. The result does not depend on the order within either."""
@@ -60,15 +72,17 @@ def pool(x: Floats, y: Floats, *, find_atoms: bool = True) -> Pooled:
     levels = values[edges[:-1]] if len(edges) <= len(values) else values
     counts = np.diff(edges)
     is_atom = _atoms(counts, len(values)) if find_atoms else np.zeros(len(levels), dtype=bool)
-    rest = values[~np.repeat(is_atom, counts)] if is_atom.any() else values
+    # Discrete data have no continuous part, and take their centre and scale from all values.
+    mixed = is_atom.any() and not is_atom.all()
+    rest = values[~np.repeat(is_atom, counts)] if mixed else values
     return Pooled(
         values=values,
         observed=Splits.from_labels((order < len(x))[None]),
         levels=levels,
         edges=edges,
         is_atom=is_atom,
-        centre=float(rest[len(rest) // 2]) if len(rest) else 0.0,
-        scale=_scale(rest) if len(rest) else 1.0,
+        centre=float(rest[len(rest) // 2]),
+        scale=_scale(rest) if len(levels) > 1 else 1.0,
         resolution=_resolution(levels[~is_atom]) if 0 < 2 * (~is_atom).sum() <= len(rest) else 0.0,
     )
 

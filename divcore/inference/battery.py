@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Floats
+from divcore.divergences import DIVERGENCES
 from divcore.inference import classical
+from divcore.inference.kanamori import MODELS, kanamori
 from divcore.inference.ranks import RankCells, Ranks
 from divcore.inference.statistic import DivergenceStatistic
 from divcore.permutation.pvalues import combine, pvalue
@@ -17,10 +19,13 @@ RANK_STATISTICS: dict[str, Callable[[Ranks], Floats]] = {
     "ad": Ranks.anderson_darling,
     "ks": Ranks.kolmogorov_smirnov,
     "wilcoxon": lambda ranks: np.abs(ranks.wilcoxon()),
+    "za": Ranks.zhang,
     "scores": Ranks.score_hellinger,
     "location_scale": Ranks.location_scale,
 }
 COMBINED = ("divergence", "ad", "scores", "location_scale")
+# What a comparison needs; the others are rivals in studies.
+SHOWN_RANKS = tuple(dict.fromkeys(["ad", "ks", "wilcoxon", *COMBINED[1:]]))
 # From this size in both samples, Wilcoxon's normal approximation is finer than the shuffles.
 _WILCOXON_NORMAL = 20
 
@@ -86,6 +91,12 @@ def _wilcoxon(evidence: Evidence) -> tuple[float, float]:
     return u, classical.wilcoxon_pvalue(centred, n_x, n_y, evidence.ranks.cells.totals)
 
 
+def _kanamori(evidence: Evidence) -> tuple[float, float]:
+    chosen = evidence.statistic.method.divergence
+    divergence = chosen if chosen.curvature else DIVERGENCES["hellinger"]
+    return kanamori(evidence.statistic.pooled, divergence, MODELS["quadratic"])[:2]
+
+
 TESTS = {
     test.name: test
     for test in (
@@ -112,6 +123,12 @@ TESTS = {
             "F",
             "Variances; valid only for Gaussian data",
             lambda evidence: classical.variance_f(*evidence.samples),
+        ),
+        TwoSampleTest(
+            "kanamori",
+            "Kanamori",
+            "Mean and spread; valid only for large samples under its model",
+            _kanamori,
         ),
     )
 }

@@ -28,6 +28,16 @@ def variance_f(x: Floats, y: Floats) -> tuple[float, float]:
     return _f_test((sd_x / sd_y) * (sd_x / sd_y), len(x) - 1, len(y) - 1)
 
 
+def exponential_f(x: Floats, y: Floats) -> tuple[float, float]:
+    """The report's test for two exponential samples: their means' ratio is F(2n, 2m).
+
+    Both numbers are NaN unless the samples could be exponential.
+    """
+    if min(x.min(), y.min()) < 0 or not (x.any() and y.any()):
+        return np.nan, np.nan
+    return _f_test(float(x.mean() / y.mean()), 2 * len(x), 2 * len(y))
+
+
 def wilcoxon_pvalue(centred_u: float, n_x: int, n_y: int, ties: Floats) -> float:
     """The normal approximation, corrected for continuity and for levels with these counts."""
     size = n_x + n_y

@@ -1,18 +1,21 @@
 """The whole comparison of two samples, from one set of shuffles."""
 
+import secrets
+
 import numpy as np
 
 from divcore.arrays import Floats
 from divcore.divergences import Divergence
-from divcore.inference.battery import RANK_STATISTICS, Evidence, run_tests
+from divcore.inference.battery import RANK_STATISTICS, SHOWN_RANKS, Evidence, run_tests
 from divcore.inference.comparison import Comparison
 from divcore.inference.curves import curves
 from divcore.inference.divergence import build_test
+from divcore.inference.interval import confidence_interval
 from divcore.inference.ranks import RankCells, Ranks
 from divcore.inference.regions import RatioBand
 from divcore.inference.statistic import DivergenceStatistic, as_method
 from divcore.options import Seed, check_between, generator
-from divcore.permutation.engine import Progress, permute
+from divcore.permutation.engine import Progress
 from divcore.permutation.splits import Splits
 from divcore.samples import SampleLike
 
@@ -54,23 +57,23 @@ def compare(
     """
     alpha = check_between(alpha, "alpha", 0, 1)
     method = as_method(divergence, estimator, ratio, bandwidth_factor)
+    # Without a seed, draw one, so that the result can say how to repeat it.
+    rng = secrets.randbits(32) if rng is None else rng
     source = generator(rng)
     statistic = DivergenceStatistic(x, y, method, source)
-    pooled, names = statistic.pooled, ["divergence", *RANK_STATISTICS]
+    pooled, names = statistic.pooled, ["divergence", *SHOWN_RANKS]
     cells = RankCells.of(pooled)
     band = RatioBand(pooled, cells, method.bandwidth_factor)
 
     def everything(splits: Splits) -> Floats:
         ranks = Ranks(cells, splits)
-        tests = [statistic(splits), *(of(ranks) for of in RANK_STATISTICS.values())]
+        tests = [statistic(splits), *(RANK_STATISTICS[name](ranks) for name in SHOWN_RANKS)]
         return np.vstack([*tests, band.angles(ranks)]).T
 
-    run = permute(
+    run = statistic.permute(
         everything,
-        pooled.observed,
         n_resamples=n_resamples,
         rng=source,
-        row_elements=statistic.row_elements,
         progress=progress,
         workers=workers,
     )
@@ -88,6 +91,10 @@ def compare(
         band=ratios,
         curves=drawn,
         alpha=alpha,
+        confidence_interval=confidence_interval(
+            statistic, test.statistic, test.null_distribution, 1 - alpha
+        ),
+        seed=int(rng) if isinstance(rng, int | np.integer) else None,
         notes=test.notes + _resolution_notes(len(run.values), alpha),
     )
 

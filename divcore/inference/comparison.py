@@ -1,5 +1,6 @@
 """The result of ``compare``, and how it reads."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -30,6 +31,10 @@ class Comparison(Result):
         The density ratio at some of the pooled values, with its null band from low to high.
     curves
         What the charts need of the samples.
+    confidence_interval
+        Limits for the true divergence, at the level 1 - ``alpha``.
+    seed
+        The ``rng`` that repeats the result; None if a generator was given.
     """
 
     tests: pd.DataFrame
@@ -39,6 +44,8 @@ class Comparison(Result):
     band: pd.DataFrame
     curves: Curves
     alpha: float
+    confidence_interval: tuple[float, float]
+    seed: int | None
     notes: tuple[str, ...]
 
     @property
@@ -69,14 +76,18 @@ class Comparison(Result):
 
     def effect(self) -> str:
         """The effect size, beside what chance alone gives."""
-        return self.divergence.sentences()[0]
+        test, (low, high) = self.divergence, self.confidence_interval
+        limits = f"{number(low, 2)} " + (f"to {number(high, 2)}" if high < math.inf else "or more")
+        return (
+            f"The {test.method.divergence.label} is {number(test.statistic)} "
+            f"({100 * (1 - self.alpha):g}% interval {limits}), "
+            f"where chance alone gives about {number(test.chance, 2)}."
+        )
 
     def where(self) -> list[str]:
         """The largest regions, from left to right, or why there are none."""
         if not self.significant:
-            return [
-                "That does not show that they are the same: a difference may be too small to see."
-            ]
+            return ["A difference too small for these samples to show is not ruled out."]
         if self.regions.empty:
             return ["No single interval stands out on its own."]
         gaps = (self.regions["share_x"] - self.regions["share_y"]).abs()

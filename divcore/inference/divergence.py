@@ -1,28 +1,50 @@
 """Estimate a divergence, and test whether it is more than chance gives."""
 
+import copy
 from dataclasses import dataclass
+
+import numpy as np
 
 from divcore.arrays import Floats
 from divcore.divergences import Divergence
+from divcore.inference.interval import confidence_interval
 from divcore.inference.notes import data_notes, fit_notes
 from divcore.inference.statistic import DivergenceStatistic, Method, as_method
 from divcore.options import Seed, generator
-from divcore.permutation.engine import Progress, permute
+from divcore.permutation.engine import Progress
 from divcore.permutation.pvalues import as_extreme
 from divcore.results import Result, number, probability
-from divcore.samples import SampleLike
+from divcore.samples import Sample, SampleLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate(Result):
-    """A divergence estimate, and how it was made."""
+    """A divergence estimate, and how it was made. Noise makes ``value`` too large on average."""
 
     value: float
     method: Method
     notes: tuple[str, ...]
+    _samples: tuple[Sample, Sample]
+    _rng: np.random.Generator
+
+    @property
+    def chance(self) -> float:
+        """The mean estimate over shuffles of the labels: what chance alone gives."""
+        return float(self._shuffled()[1].mean())
+
+    def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """Limits for the true divergence that allow for the bias. It runs 999 shuffles."""
+        statistic, null = self._shuffled()
+        return confidence_interval(statistic, self.value, null, level)
 
     def sentences(self) -> list[str]:
         return [f"The estimated {self.method.divergence.label} is {number(self.value)}."]
+
+    def _shuffled(self) -> tuple[DivergenceStatistic, Floats]:
+        source = copy.deepcopy(self._rng)
+        statistic = DivergenceStatistic(*self._samples, self.method, source)
+        run = statistic.permute(statistic, n_resamples=999, rng=source)
+        return statistic, run.values[1:]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,9 +120,12 @@ def estimate_divergence(
     0.2
     """
     method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
-    statistic = DivergenceStatistic(x, y, method, generator(rng))
+    source = generator(rng)
+    unused = copy.deepcopy(source)
+    statistic = DivergenceStatistic(x, y, method, source)
     value = float(statistic(statistic.pooled.observed)[0])
-    return Estimate(value, method, (*data_notes(statistic), *fit_notes(statistic)))
+    notes = (*data_notes(statistic), *fit_notes(statistic))
+    return Estimate(value, method, notes, (statistic.x, statistic.y), unused)
 
 
 def divergence_test(
@@ -141,12 +166,10 @@ def divergence_test(
     method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
     source = generator(rng)
     statistic = DivergenceStatistic(x, y, method, source)
-    run = permute(
+    run = statistic.permute(
         statistic,
-        statistic.pooled.observed,
         n_resamples=n_resamples,
         rng=source,
-        row_elements=statistic.row_elements,
         progress=progress,
         workers=workers,
     )

@@ -24,6 +24,11 @@ def data_notes(statistic: DivergenceStatistic) -> Iterator[str]:
     yield from _tie_notes(statistic.pooled)
     if x.values.max() < y.values.min() or y.values.max() < x.values.min():
         yield "The samples do not overlap, so the estimate is no more than a lower bound."
+    elif statistic.is_lower_bound:
+        yield (
+            "Part of one sample lies beyond the range of the other, where the ratio cannot be "
+            "measured, so this unbounded divergence may be far larger than its estimate."
+        )
 
 
 def fit_notes(statistic: DivergenceStatistic) -> Iterator[str]:

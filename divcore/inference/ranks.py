@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import entr, ndtri
 
 from divcore.arrays import Floats, Ints
 from divcore.density.pooled import Pooled
@@ -25,15 +25,7 @@ class RankCells:
     @classmethod
     def of(cls, pooled: Pooled) -> "RankCells":
         """A cell for each level or, past 1024 levels, that many cells, finest in the tails."""
-        if len(pooled.levels) <= _MOST_CELLS:
-            return cls(pooled.edges)
-        shares = np.sin(np.linspace(0, np.pi / 2, _MOST_CELLS)) ** 2
-        levels = pooled.level_at((shares * (pooled.size - 1)).astype(int))
-        levels = np.append(levels, np.flatnonzero(pooled.is_atom))
-        # A level with many ties gets a cell to itself.
-        crowded = pooled.edges[levels + 1] - pooled.edges[levels] > 1
-        cuts = np.concatenate([levels, levels[crowded] + 1, [len(pooled.levels)]])
-        return cls(pooled.edges[np.unique(cuts)])
+        return cls(pooled.cut(_MOST_CELLS))
 
     @cached_property
     def scores(self) -> Floats:
@@ -93,6 +85,15 @@ class Ranks:
         """Mann and Whitney's U for x, less its mean."""
         return np.asarray(self.cells.midranks @ self.in_cells)
 
+    def zhang(self) -> Floats:
+        """Zhang's (2006) ZA, taken from its value for equal ECDFs so that large is extreme."""
+        cells, splits = self.cells, self.splits
+        pooled = (cells.midranks / cells.size)[:, None]
+        surplus = (self.surplus[1:] + self.surplus[:-1]) / 2
+        lost = cells.size * _entropy(pooled) - splits.n_x * _entropy(pooled + surplus / splits.n_x)
+        lost -= splits.n_y * _entropy(pooled - surplus / splits.n_y)
+        return np.asarray(cells.totals / (cells.midranks * (cells.size - cells.midranks)) @ lost)
+
     def location_scale(self) -> Floats:
         """The squared differences in the mean and in the spread of the normal scores."""
         return np.asarray(((self.cells.location_scale_basis @ self.in_cells) ** 2).sum(axis=0))
@@ -114,3 +115,8 @@ class Ranks:
     @property
     def _scale(self) -> float:
         return 1 / self.splits.n_x + 1 / self.splits.n_y
+
+
+def _entropy(shares: Floats) -> Floats:
+    shares = np.clip(shares, 0, 1)
+    return np.asarray(entr(shares) + entr(1 - shares))

@@ -1,17 +1,19 @@
 """A divergence estimate as a function of the split, set up for two samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from divcore.arrays import Floats
 from divcore.density.kde import Fit, Kde
 from divcore.density.pooled import pool
-from divcore.divergences import TINY, Divergence, as_divergence
+from divcore.divergences import DIVERGENCES, TINY, Divergence, as_divergence
 from divcore.errors import InputError
 from divcore.estimators import ESTIMATORS, Estimator
-from divcore.options import check_between, choose
+from divcore.options import Seed, check_between, choose, generator
+from divcore.permutation.engine import Permutations, Statistic, permute
 from divcore.permutation.splits import Splits
 from divcore.ratios.base import RatioMethod, modelled_divergence
 from divcore.ratios.kde import KdeDivergence
@@ -28,6 +30,12 @@ class Method:
     ratio: RatioMethod
     bandwidth_factor: float = 1.0
     smooth: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle registered entries by name, since their functions are anonymous."""
+        f = self.divergence
+        names = f.name if DIVERGENCES.get(f.name) is f else f, self.estimator.name, self.ratio.name
+        return as_method, (*names, self.bandwidth_factor, self.smooth)
 
 
 def estimators_for(ratio: str) -> list[str]:
@@ -83,12 +91,39 @@ class DivergenceStatistic:
         if self.model is None:
             return self._of_kde(self.kde.fit(splits))
         method = self.method
-        return modelled_divergence(self.model, method.divergence, method.estimator, splits)
+        return modelled_divergence(
+            self.model, method.divergence, method.estimator, splits, method.ratio.parametric
+        )
+
+    def permute(self, statistic: Statistic, **options: Any) -> Permutations:
+        """Run the engine on these samples, for this statistic or one that includes it."""
+        return permute(statistic, self.pooled.observed, row_elements=self.row_elements, **options)
 
     @cached_property
     def observed_fit(self) -> Fit:
         """The KDEs of the two samples themselves."""
         return self.kde.fit(self.pooled.observed)
+
+    @cached_property
+    def is_lower_bound(self) -> bool:
+        """Whether the divergence could be far larger, where one sample has no values at all."""
+        method, x, y = self.method, self.x.values, self.y.values
+        if np.isfinite(method.divergence.maximum):
+            return False
+        for one, other in ((x, y), (y, x)):
+            beyond = np.count_nonzero(one < other.min()) + np.count_nonzero(one > other.max())
+            # By chance, a share of about 2 / len(other) lies beyond the other's range.
+            if beyond == len(one) or beyond >= max(5, len(one) * (0.02 + 8 / len(other))):
+                return True
+        return False
+
+    def less_smoothed(self) -> float:
+        """The observed estimate with half the bandwidths, if the method has any."""
+        if self.model is not None:
+            return float(self(self.pooled.observed)[0])
+        fit = self.observed_fit
+        widths = np.maximum(fit.widths / 2, np.minimum(fit.widths, self.kde.least))
+        return float(self._of_kde(replace(fit, widths=widths))[0])
 
     def ratio_at(self, points: Floats) -> Floats:
         """The observed ratio at points in the user's units."""
@@ -96,3 +131,17 @@ class DivergenceStatistic:
             return self.model.at(points)
         p, q = self.observed_fit.at(points)[:, :, 0]
         return np.asarray(np.maximum(p, TINY) / np.maximum(q, TINY))
+
+
+def ratio_curve(
+    x: SampleLike,
+    y: SampleLike,
+    points: Floats,
+    *,
+    ratio: str,
+    rng: Seed = None,
+    bandwidth_factor: float = 1.0,
+) -> Floats:
+    """One method's density ratio at some points, as the estimators use it."""
+    method = as_method("hellinger", None, ratio, bandwidth_factor)
+    return DivergenceStatistic(x, y, method, generator(rng)).ratio_at(points)

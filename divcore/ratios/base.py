@@ -45,22 +45,30 @@ class RatioModel(Protocol):
 
 @dataclass(frozen=True)
 class RatioMethod:
-    """A way to model the ratio. ``prepare`` is None for the KDE ratio, which has densities too."""
+    """A way to model the ratio. ``prepare`` is None for the KDE ratio, which has densities too.
+
+    A ``parametric`` model is trusted where it extrapolates beyond one of the samples.
+    """
 
     name: str
     label: str
     description: str
     prepare: Callable[[Pooled, np.random.Generator], RatioModel] | None
+    parametric: bool = False
 
 
 def modelled_divergence(
-    model: RatioModel, divergence: Divergence, estimator: Estimator, splits: Splits
+    model: RatioModel,
+    divergence: Divergence,
+    estimator: Estimator,
+    splits: Splits,
+    parametric: bool = False,
 ) -> Floats:
     """The natural or decomposed estimate for each split."""
     assert estimator.weights is not None
     fitted = model.at_data(splits)
     # No sample can support a ratio far beyond its size, and f need not be finite at 0.
-    bound = 2.0 * splits.size if np.isinf(divergence.maximum) else 1e12
+    bound = 2.0 * splits.size if np.isinf(divergence.maximum) and not parametric else 1e12
     ratio = np.clip(fitted.ratio, 1 / bound, bound)
     in_x, in_y = fitted.in_x.astype(ratio.dtype), fitted.in_y.astype(ratio.dtype)
     weights = estimator.weights(ratio, in_x, in_y, splits.n_x, splits.n_y)
