@@ -1,0 +1,85 @@
+"""``divcore compare``."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from divcore import DIVERGENCES, ESTIMATORS, RATIOS, compare, io
+from divcore.cli import shared
+from divcore.report import compare as exports
+from divcore.report.data import csv_bytes, json_text
+
+
+@click.command("compare", short_help="Compare two samples of one variable.")
+@click.argument("files", nargs=-1, required=True, type=shared.INPUT, metavar="FILE [FILE]")
+@click.option("--column", help="The column of values.")
+@click.option("--group", help="The column that says which sample a row is in.")
+@click.option("--x", help="The first sample: a group or, without --group, a column.")
+@click.option("--y", help="The second sample. With --group and --x alone, all the other rows.")
+@shared.reading_options
+@click.option(
+    "--divergence", type=click.Choice(list(DIVERGENCES)), default="hellinger", show_default=True
+)
+@click.option(
+    "--estimator",
+    type=click.Choice(list(ESTIMATORS)),
+    help="[default: numerical with --ratio kde, else decomposed]",
+)
+@click.option("--ratio", type=click.Choice(list(RATIOS)), default="kde", show_default=True)
+@click.option("--bandwidth-factor", default=1.0, show_default=True, help="Scales the bandwidths.")
+@shared.testing_options
+@shared.output_options
+@click.option("--csv", type=shared.OUTPUT, help="Also write the table of tests.")
+def command(
+    files: tuple[Path, ...], as_json: bool, report: Path | None, csv: Path | None, **options: Any
+) -> None:
+    """Compare two samples: two files, two columns, or two groups of rows.
+
+    \b
+    Examples:
+      divcore compare before.csv after.csv --column weight
+      divcore compare trial.xlsx --column weight --group diet --report trial.html
+      divcore compare trial.xlsx --column weight --group diet --x A --y C --json
+      divcore compare wide.csv --x control --y treated
+    """
+    if len(files) > 2:
+        raise click.UsageError(f"Give one file or two, not {len(files)}.")
+    for output in (report, csv):
+        shared.check_output(output, files)
+    reading = {name: options.pop(name) for name in ("sheet", "decimal", "header")}
+    choice = {name: options.pop(name) for name in ("column", "group", "x", "y")}
+    pair = _pair([io.load_table(file, **reading) for file in files], **choice)
+    with shared.progress_line("Shuffles") as progress:
+        result = compare(pair.x, pair.y, progress=progress, **options)
+    result = replace(result, notes=pair.notes + result.notes)
+    if as_json:
+        click.echo(json_text({"variable": pair.variable} | exports.record(result)))
+    else:
+        click.echo(f"Variable: {pair.variable}\n{result}")
+    if report:
+        shared.write(report, exports.html(result, pair.variable))
+    if csv:
+        shared.write(csv, csv_bytes(result.tests.reset_index()))
+
+
+def _pair(
+    tables: list[io.Table], column: str | None, group: str | None, x: str | None, y: str | None
+) -> io.Pair:
+    """The samples that the options name. What they leave open is filled in as the page would."""
+    if len(tables) == 2:
+        if group:
+            raise click.UsageError("--group splits one file, and two were given.")
+        return io.from_tables(tables[0], tables[1], x or column, y or column)
+    table = tables[0]
+    if not (column or group) and {x, y} <= set(table.frame.columns):
+        return io.from_columns(table, str(x), str(y))
+    if not (column and group):
+        layout = io.propose(table)
+        if layout.kind == "wide" and not (column or group):
+            return io.from_columns(table, x or layout.x, y or layout.y)
+        column, group = column or layout.column or io.likely_column(table), group or layout.group
+    if not group:
+        raise click.UsageError("Name the column of groups with --group, or two with --x and --y.")
+    return io.from_groups(table, column, group, x, y)

@@ -1,0 +1,93 @@
+"""Options, progress and output that the subcommands share."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from divcore.errors import InputError
+from divcore.permutation.engine import MAX_RESAMPLES, Progress
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+_QUIET_SECONDS = 1.0
+
+
+def _options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+reading_options = _options(
+    click.option("--sheet", help="The sheet of a workbook.  [default: the first with data]"),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
+)
+testing_options = _options(
+    click.option(
+        "--resamples",
+        "n_resamples",
+        type=click.IntRange(1, MAX_RESAMPLES),
+        default=999,
+        show_default=True,
+        help="Shuffles of the labels.",
+    ),
+    click.option("--alpha", default=0.05, show_default=True, help="The false alarm rate."),
+    click.option(
+        "--seed",
+        "rng",
+        type=click.IntRange(0),
+        default=0,
+        show_default=True,
+        help="For the shuffles.",
+    ),
+)
+output_options = _options(
+    click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+    click.option("--report", type=OUTPUT, help="Also write a self-contained HTML report."),
+)
+
+
+@contextmanager
+def progress_line(label: str) -> Iterator[Progress]:
+    """Progress on stderr, once work takes over a second: one line, or one a second in a log."""
+    terminal, shown = sys.stderr.isatty(), ""
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def update(done: int, total: int) -> None:
+        nonlocal due, shown
+        if time.monotonic() >= due:
+            due = time.monotonic() + (0.1 if terminal else _QUIET_SECONDS)
+            shown = f"{label}: {done:,} of {total:,}"
+            click.echo(f"\r{shown}" if terminal else shown, nl=not terminal, err=True)
+
+    try:
+        yield update
+    finally:
+        if terminal and shown:
+            click.echo(f"\r{' ' * len(shown)}\r", nl=False, err=True)
+
+
+def check_output(path: Path | None, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, an output that would replace an input."""
+    if path and path.exists() and any(path.samefile(source) for source in inputs):
+        raise InputError(f"“{path}” is an input file. Choose another name for the output.")
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Write an output file, and say so on stderr."""
+    try:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise click.FileError(str(path), error.strerror) from error
+    click.echo(f"Wrote {path}", err=True)

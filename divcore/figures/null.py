@@ -1,0 +1,51 @@
+"""The histogram of a statistic over the shuffles."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from divcore.arrays import Floats
+from divcore.figures.theme import ACCENT, NEUTRAL, Trace, chart, rule
+from divcore.permutation.pvalues import as_extreme
+from divcore.results import number
+
+_BINS = 40
+
+
+def null_chart(observed: float, null: Floats, label: str) -> go.Figure:
+    """The shuffles' values, with the observed one and the tail that reaches it."""
+    tail = as_extreme(null, observed)
+    low, high = min(null.min(initial=observed), observed), null.max(initial=observed)
+    # Bins are as fine as the shuffles need, however far out the observed value is.
+    width = max(np.ptp(null) / _BINS if len(null) > 1 else 0, (high - low) / (4 * _BINS)) or 0.01
+    # An edge at the observed value keeps the tail in bars of its own.
+    bins = np.floor((null - observed) / width)
+    bins[tail] = np.maximum(bins[tail], 0)
+    traces: list[Trace] = []
+    for members, name, colour in ((~tail, "Smaller", NEUTRAL), (tail, "At least as large", ACCENT)):
+        index, counts = np.unique(bins[members], return_counts=True)
+        bars = {"x": observed + (index + 0.5) * width, "y": counts, "width": 0.92 * width}
+        hover = "%{y} shuffles near %{x:.3g}<extra></extra>"
+        traces.append(
+            {"type": "bar", "name": name, "marker": {"color": colour}, "hovertemplate": hover}
+            | bars
+        )
+    note = {
+        "text": f"Observed: {number(observed)}<br>{tail.sum():,} of {len(null):,} shuffles",
+        "xanchor": "right" if observed > (low + high) / 2 else "left",
+        "align": "right" if observed > (low + high) / 2 else "left",
+    }
+    pad = 0.04 * (high - low) + width
+    return chart(
+        traces,
+        title="What chance alone gives",
+        caption="Each shuffle deals the same values out at random. The fewer that reach the "
+        "line, the less chance explains it.",
+        x=label,
+        y="Shuffles",
+        xaxis={"range": [low - pad, high + pad]},
+        yaxis={"range": [0, 1.3 * max(trace["y"].max(initial=1) for trace in traces)]},
+        shapes=[rule("x", observed, ACCENT, "solid")],
+        annotations=[note | {"x": observed, "y": 1, "yref": "paper", "showarrow": False}],
+        barmode="overlay",
+        showlegend=True,
+    )

@@ -1,0 +1,105 @@
+"""The chart of a comparison's density ratio."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from divcore.arrays import Floats
+from divcore.figures.samples import Truth, region_stripes, value_axis
+from divcore.figures.theme import (
+    ACCENT,
+    NEUTRAL,
+    SERIES_COLOURS,
+    Trace,
+    band,
+    chart,
+    line,
+    literal,
+    rule,
+)
+from divcore.inference.comparison import Comparison
+
+_HOVER = {"hovertemplate": "%{y:.3g}"}
+
+
+def ratio_chart(
+    result: Comparison,
+    variable: str = "value",
+    truth: Truth | None = None,
+    overlays: Mapping[str, Floats] | None = None,
+) -> go.Figure:
+    """The ratio on a log scale, with its null band.
+
+    ``overlays`` are other methods' ratios at ``result.band["value"]``, by label.
+    """
+    table, values = result.band, result.band["value"].to_numpy()
+    solid = table[~table["thin"]] if not table["thin"].all() else table
+    extent = np.abs(np.log(np.clip(solid[["ratio", "low", "high"]].to_numpy(), 1e-2, 1e2))).max()
+    limit = float(np.exp(max(1.25 * extent, 0.02)))
+    # Ratios of 0 and infinity stay in view, at the edge of the plot.
+    table = table.assign(**{c: table[c].clip(1 / limit, limit) for c in ("ratio", "low", "high")})
+    table["exact"] = result.band["ratio"].where(result.band["ratio"] < 1e12, np.inf)
+    traces = [*_smooth(table[~table["atom"]]), *_atoms(table[table["atom"]], table["atom"].all())]
+    mode = "markers" if table["atom"].all() else "lines"
+    for (label, ratio), colour in zip((overlays or {}).items(), SERIES_COLOURS[1:], strict=False):
+        ratio = np.clip(ratio, 1e-9, 1e9)
+        traces.append(line(values, ratio, label, colour, style={"width": 1.5}, mode=mode, **_HOVER))
+    if truth and truth[0].discrete == truth[1].discrete:
+        log_ratio = np.clip(truth[0].log_density(values) - truth[1].log_density(values), -20, 20)
+        dashes = {"dash": "dash", "width": 1.5}
+        traces.append(line(values, np.exp(log_ratio), "Truth", NEUTRAL, style=dashes, **_HOVER))
+    name_x, name_y = result.names
+    return chart(
+        traces,
+        title="Where they differ: the density ratio",
+        caption=f"Above 1, “{name_x}” is more common; below 1, “{name_y}”. Chance alone keeps all "
+        f"of it inside the grey band {100 * (1 - result.alpha):g}% of the time. Faded: few values.",
+        x=literal(variable),
+        y="Ratio (log scale)",
+        xaxis=value_axis(result),
+        yaxis=ratio_axis(limit),
+        shapes=[*region_stripes(result), rule("y", 1)],
+        hovermode="x",
+        showlegend=True,
+    )
+
+
+def ratio_axis(limit: float) -> dict[str, Any]:
+    """A log axis from 1 / limit to limit, with ticks in pairs such as 2 and 1/2."""
+    axis = {"type": "log", "range": [-1.04 * np.log10(limit), 1.04 * np.log10(limit)]}
+    if limit < 2:
+        return axis
+    steps = (10, 100, 1000) if limit > 100 else (3, 10, 30) if limit > 12 else (2, 5, 10)
+    return axis | {
+        "tickvals": [*(1 / step for step in steps), 1, *steps],
+        "ticktext": [*(f"1/{step}" for step in steps), "1", *map(str, steps)],
+    }
+
+
+def _smooth(table: pd.DataFrame) -> Iterator[Trace]:
+    if table.empty:
+        return
+    values, ratio = table["value"], table["ratio"]
+    yield band(values, table["low"], table["high"], "Chance", NEUTRAL)
+    hover = {"customdata": table["exact"].to_numpy(), "hovertemplate": "%{customdata:.3g}"}
+    faded = {"opacity": 0.35, "showlegend": False, "legendgroup": "estimate"}
+    yield line(values, ratio, "Estimate", ACCENT, **faded, **hover)
+    solid = {"legendgroup": "estimate", "hoverinfo": "skip"}
+    yield line(values, ratio.mask(table["thin"]), "Estimate", ACCENT, style={"width": 2.5}, **solid)
+
+
+def _atoms(table: pd.DataFrame, in_legend: Any) -> Iterator[Trace]:
+    if table.empty:
+        return
+    values, shown = table["value"].to_numpy(), {"showlegend": bool(in_legend)}
+    ends = np.column_stack([table["low"], table["high"], np.full(len(table), np.nan)]).ravel()
+    quiet = {"opacity": 0.3, "hoverinfo": "skip"} | shown
+    yield line(np.repeat(values, 3), ends, "Chance", NEUTRAL, style={"width": 14}, **quiet)
+    dots = {"color": ACCENT, "size": 10, "opacity": np.where(table["thin"], 0.4, 1)}
+    hover = {"customdata": table["exact"].to_numpy(), "hovertemplate": "%{customdata:.3g}"}
+    yield line(
+        values, table["ratio"], "Estimate", ACCENT, mode="markers", marker=dots, **shown, **hover
+    )

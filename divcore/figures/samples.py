@@ -1,0 +1,158 @@
+"""Charts of the two samples of a comparison: their densities and their ECDFs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from divcore.figures import theme
+from divcore.figures.theme import SAMPLE_COLOURS, Trace, chart, line, literal, translucent
+from divcore.inference.comparison import Comparison
+from divcore.results import number
+from divcore.studies.distributions import Distribution
+
+Truth = tuple[Distribution, Distribution]
+
+
+def density_chart(
+    result: Comparison, variable: str = "value", truth: Truth | None = None
+) -> go.Figure:
+    """Both KDEs with rugs, or bars for point masses, and the regions where they differ."""
+    curves = result.curves
+    discrete, mixed = curves.density.empty, not (curves.density.empty or curves.masses.empty)
+    traces = [*_densities(result), *_masses(result), *(_truths(result, truth) if truth else [])]
+    shares = {"tickformat": ".0%", "rangemode": "tozero"}
+    second = {"overlaying": "y", "side": "right", "showgrid": False, "automargin": True}
+    top = 1.15 * np.max(curves.masses[["x", "y"]].to_numpy(), initial=0)
+    second |= shares | {"title": {"text": "Share at a bar"}, "range": [-top / 10, top]}
+    peak = 1.06 * max(np.max(trace["y"]) for trace in traces if "yaxis" not in trace)
+    reading = (
+        "Bars give each sample's share at a value."
+        if discrete
+        else ("Curves are estimated densities; ticks mark values.")
+    )
+    shading = " Shading marks where one sample has more than chance allows." * (
+        not result.regions.empty
+    )
+    hidden = f" {curves.outside:,} far out: not shown." if curves.outside else ""
+    return chart(
+        traces,
+        title="How each sample is distributed",
+        caption=reading + shading + " Dashes are the truth." * bool(truth) + hidden,
+        x=literal(variable),
+        y="Share of the sample" if discrete else "Density",
+        xaxis=value_axis(result),
+        yaxis=shares if discrete else {"range": [-peak / 10, peak]},
+        shapes=region_stripes(result),
+        barmode="overlay",
+        hovermode="x",
+        **({"yaxis2": second} if mixed else {}),
+    )
+
+
+def ecdf_chart(result: Comparison, variable: str = "value") -> go.Figure:
+    """Both ECDFs, with the Kolmogorov-Smirnov gap marked."""
+    curves, axis = result.curves, value_axis(result)
+    values = curves.ecdf["value"].to_numpy()
+    ends = min(axis["range"][0], values[0]), max(axis["range"][1], values[-1])
+    traces = [
+        line(
+            np.concatenate([ends[:1], values, ends[1:]]),
+            np.concatenate([[0], curves.ecdf[side], [1]]),
+            name,
+            colour,
+            style={"shape": "hv"},
+            hovertemplate="%{y:.1%} up to %{x:.4g}",
+        )
+        for side, name, colour in _sides(result)
+    ]
+    at = np.searchsorted(values, curves.ks_value)
+    gap = [curves.ecdf[side].iloc[at] for side in "xy"]
+    name = f"Largest gap: {number(abs(gap[0] - gap[1]))}"
+    marked = {"mode": "lines+markers", "hovertemplate": "at %{x:.4g}"}
+    traces.append(
+        line([curves.ks_value] * 2, gap, name, theme.ACCENT, style={"width": 3}, **marked)
+    )
+    return chart(
+        traces,
+        title="Cumulative shares (ECDFs)",
+        caption="The Kolmogorov-Smirnov test looks only at the largest vertical gap.",
+        x=literal(variable),
+        y="Share up to this value",
+        xaxis=axis,
+        yaxis={"tickformat": ".0%", "range": [-0.02, 1.02]},
+    )
+
+
+def value_axis(result: Comparison) -> dict[str, Any]:
+    """The x axis that the charts share: the bulk of the data, with a tick for each category."""
+    low, high = result.curves.window
+    margin = 1.5 * _bar_width(result) if len(result.curves.masses) else 0
+    axis: dict[str, Any] = {"range": [low - margin, high + margin]}
+    if result.curves.density.empty and len(result.curves.masses) <= 12:
+        axis["tickvals"] = result.curves.masses["value"].tolist()
+    return axis
+
+
+def region_stripes(result: Comparison) -> list[dict[str, Any]]:
+    """A stripe for each region, in the colour of the sample that has more there."""
+    margin = 1.2 * _bar_width(result) if result.curves.density.empty else 0
+    least = np.ptp(result.curves.window) / 200
+    return [
+        theme.stripe(low - pad, high + pad, SAMPLE_COLOURS[side])
+        for low, high, side in result.regions[["low", "high", "excess"]].to_numpy()
+        for pad in [max(margin, least - (high - low) / 2)]
+    ]
+
+
+def _sides(result: Comparison) -> Iterator[tuple[str, str, str]]:
+    for (side, colour), name in zip(SAMPLE_COLOURS.items(), result.names, strict=True):
+        yield side, literal(name), colour
+
+
+def _bar_width(result: Comparison) -> float:
+    curves = result.curves
+    if not curves.density.empty:
+        return float(np.ptp(curves.window) / 60)
+    gaps = np.diff(curves.masses["value"])
+    return float(max(0.38 * gaps.min(), gaps.sum() / 200)) if len(gaps) else 0.38
+
+
+def _densities(result: Comparison) -> Iterator[Trace]:
+    density = result.curves.density
+    if density.empty:
+        return
+    peak = density[["x", "y"]].to_numpy().max()
+    for row, (side, name, colour) in enumerate(_sides(result)):
+        fill = {"fill": "tozeroy", "fillcolor": translucent(colour, 0.08), "legendgroup": side}
+        yield line(density["value"], density[side], name, colour, hovertemplate="%{y:.3g}", **fill)
+        rug = result.curves.rugs[row]
+        ticks = {"symbol": "line-ns", "size": 7, "line": {"color": colour, "width": 1}}
+        quiet = {"showlegend": False, "hoverinfo": "skip", "legendgroup": side, "opacity": 0.55}
+        heights = np.full(len(rug), -peak * (0.035 + 0.045 * row))
+        yield line(rug, heights, name, colour, mode="markers", marker=ticks, **quiet)
+
+
+def _masses(result: Comparison) -> Iterator[Trace]:
+    masses, discrete = result.curves.masses, result.curves.density.empty
+    if masses.empty:
+        return
+    width = _bar_width(result)
+    for row, (side, name, colour) in enumerate(_sides(result)):
+        bars = {"x": masses["value"].to_numpy(), "y": masses[side].to_numpy()}
+        look = {"width": width, "offset": (row - 1) * width, "marker": {"color": colour}}
+        trace = {"type": "bar", "name": name, "legendgroup": side, "hovertemplate": "%{y:.1%}"}
+        yield trace | bars | look | ({} if discrete else {"yaxis": "y2", "showlegend": False})
+
+
+def _truths(result: Comparison, truth: Truth) -> Iterator[Trace]:
+    low, high = result.curves.window
+    for distribution, (side, name, colour) in zip(truth, _sides(result), strict=True):
+        counts = np.arange(max(np.ceil(low), 0), high)
+        points = counts if distribution.discrete else np.linspace(low, high, 300)
+        look = {"showlegend": False, "legendgroup": side, "hovertemplate": "%{y:.3g}"}
+        heights = np.exp(distribution.log_density(points))
+        dashes = {"dash": "dash", "width": 1.2}
+        if len(points):
+            yield line(points, heights, f"{name}, true", colour, style=dashes, **look)

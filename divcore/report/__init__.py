@@ -1,0 +1,1 @@
+"""Results as files to pass on: HTML, CSV, JSON and Python."""

@@ -1,0 +1,124 @@
+"""A comparison as a methods paragraph, an HTML report, a record for JSON, and a Python snippet."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from divcore.inference.comparison import Comparison
+from divcore.report.snippet import Call
+from divcore.results import listing
+from divcore.version import __version__
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+WORNOWIZKI_FRIED = (
+    "Wornowizki, M. and Fried, R. (2014). Two-sample Homogeneity Tests Based on Divergence "
+    "Measures. Technical report, SFB 876, TU Dortmund University."
+)
+REFERENCES = (
+    WORNOWIZKI_FRIED,
+    "Sheather, S. J. and Jones, M. C. (1991). A reliable data-based bandwidth selection method "
+    "for kernel density estimation. Journal of the Royal Statistical Society B, 53, 683-690.",
+)
+
+
+def settings(result: Comparison) -> dict[str, Any]:
+    """The options of ``compare`` that give this result."""
+    method = result.divergence.method
+    return {
+        "divergence": method.divergence.name,
+        "estimator": method.estimator.name,
+        "ratio": method.ratio.name,
+        "n_resamples": len(result.divergence.null_distribution),
+        "alpha": result.alpha,
+        "bandwidth_factor": method.bandwidth_factor,
+        "seed": result.seed,
+    }
+
+
+def record(result: Comparison) -> dict[str, Any]:
+    """Everything that a program may want of the result."""
+    test = result.divergence
+    return {
+        "n_x": result.samples["n"]["x"],
+        "n_y": result.samples["n"]["y"],
+        "pvalue": result.pvalue,
+        "significant": result.significant,
+        "estimate": test.statistic,
+        "confidence_interval": result.confidence_interval,
+        "chance": test.chance,
+        "summary": " ".join(result.sentences()),
+        "tests": result.tests[["statistic", "pvalue"]].to_dict("index"),
+        "regions": result.regions,
+        "samples": result.samples.to_dict("index"),
+        "notes": result.notes,
+        "settings": settings(result),
+    }
+
+
+def methods(result: Comparison) -> str:
+    """A paragraph for a paper's methods section."""
+    test, method = result.divergence, result.divergence.method
+    samples = [f"“{name}” (n = {n:,})" for name, n in result.samples[["name", "n"]].to_numpy()]
+    count = len(test.null_distribution)
+    seed = "" if result.seed is None else f" (seed {result.seed})"
+    shuffles = (
+        f"all {count + 1:,} splits of the data"
+        if test.exhaustive
+        else (f"{count:,} random permutations of the labels{seed}")
+    )
+    return (
+        f"We compared {listing(samples)} with divcore {__version__}. The "
+        f"{method.divergence.label} was estimated by the {method.estimator.name} estimator of "
+        f"Wornowizki and Fried (2014), from {_ratio_source(result)}. Equality of the distributions "
+        f"was tested at the {result.alpha:g} level by one permutation test on {shuffles}. Its "
+        "statistic is a weighted mean of the inverse p-values of this divergence and of rank "
+        "statistics for location, scale and shape, and all tuning was repeated on every "
+        "permutation. Regions of difference are where the density ratio, smoothed on the pooled "
+        f"normal scores, leaves a simultaneous {100 * (1 - result.alpha):g}% permutation band."
+    )
+
+
+def html(
+    result: Comparison, variable: str = "value", charts: "Iterable[go.Figure] | None" = None
+) -> str:
+    """One self-contained HTML report, with the standard charts unless others are given."""
+    # Plotly and Jinja load only for a report, so that the command line starts quickly.
+    from divcore.figures import comparison_charts
+    from divcore.report.html import html_report
+
+    return html_report(
+        "{}: {} against {}".format(variable, *result.names),
+        result,
+        charts or comparison_charts(result, variable).values(),
+        methods=methods(result),
+        references=REFERENCES,
+        settings=settings(result),
+    )
+
+
+def snippet(data: Call[Any], options: Mapping[str, Any], *, swapped: bool) -> str:
+    """Python that loads the pair of samples and compares them."""
+    arguments = ["pair.y", "pair.x"] if swapped else ["pair.x", "pair.y"]
+    arguments += [f"{name}={value!r}" for name, value in options.items()]
+    lines = [
+        *sorted({"from divcore import compare", *data.imports()}),
+        "",
+        f"pair = {data!r}",
+        "result = compare(",
+        *(f"    {argument}," for argument in arguments),
+        ")",
+        "print(result)",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _ratio_source(result: Comparison) -> str:
+    method, curves = result.divergence.method, result.curves
+    if method.ratio.prepare:
+        return f"a density ratio fitted by {method.ratio.label}"
+    if curves.density.empty:
+        return "the samples' shares at each distinct value"
+    factor = "" if method.bandwidth_factor == 1 else f" times {method.bandwidth_factor:g}"
+    atoms = "" if curves.masses.empty else ", with heavily tied values as point masses"
+    return f"Gaussian kernel density estimates with Sheather-Jones bandwidths{factor}{atoms}"

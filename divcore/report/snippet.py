@@ -1,0 +1,62 @@
+"""Calls that can be run or written out as Python, so that a snippet cannot drift from a page."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class File:
+    """A file's content when run, and its name in a snippet. ``key`` identifies the content."""
+
+    name: str
+    key: str
+    content: bytes = field(compare=False)
+
+    def __repr__(self) -> str:
+        return repr(self.name)
+
+
+@dataclass(frozen=True)
+class Call(Generic[T]):
+    """A function with hashable arguments, which may be calls themselves. Make one with ``call``."""
+
+    function: Callable[..., T]
+    args: tuple[Any, ...]
+    options: tuple[tuple[str, Any], ...]
+
+    def __repr__(self) -> str:
+        arguments = [*map(repr, self.args), *(f"{name}={value!r}" for name, value in self.options)]
+        return f"{self.function.__name__}({', '.join(arguments)})"
+
+    def run(self, inner: Callable[["Call[Any]"], Any] | None = None) -> T:
+        """Call the function. ``inner`` runs the calls among its arguments, say through a cache."""
+
+        def value(argument: Any) -> Any:
+            if isinstance(argument, Call):
+                return (inner or Call.run)(argument)
+            return argument.content if isinstance(argument, File) else argument
+
+        options = {name: value(option) for name, option in self.options}
+        return self.function(*map(value, self.args), **options)
+
+    def imports(self) -> Iterator[str]:
+        """The import lines that its text needs."""
+        yield _import(self.function)
+        for argument in (*self.args, *dict(self.options).values()):
+            if isinstance(argument, Call):
+                yield from argument.imports()
+            elif is_dataclass(argument) and not isinstance(argument, File):
+                yield _import(type(argument))
+
+
+def call(function: Callable[..., T], *args: Any, **options: Any) -> Call[T]:
+    """Describe a call. Options that are None are left out."""
+    return Call(function, args, tuple((k, v) for k, v in options.items() if v is not None))
+
+
+def _import(thing: Any) -> str:
+    module = "divcore.io" if thing.__module__.startswith("divcore.io.") else thing.__module__
+    return f"from {module} import {thing.__name__}"

@@ -1,0 +1,1 @@
+"""Widgets, state and caching that the pages share."""

@@ -1,0 +1,92 @@
+"""A comparison on the page: running it, its charts and tables, and its exports."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from divcore import RATIOS, Comparison, compare, io
+from divcore.arrays import Floats
+from divcore.inference.statistic import ratio_curve
+from divcore.report import compare as exports
+from divcore.report.data import csv_bytes, json_text
+from divcore.ui.controls import KEPT
+from divcore.ui.display import literal
+from divcore.ui.downloads import show_downloads
+from divcore.ui.memory import remember, remember_long
+
+_LONGEST_SHOWN_CODE = 4000
+
+
+def compared(pair: io.Pair, options: Mapping[str, Any], key: Hashable) -> Comparison:
+    """The comparison, with the reader's notes before its own."""
+
+    def work(progress: Any) -> Comparison:
+        result = compare(pair.x, pair.y, progress=progress, **options)
+        return replace(result, notes=pair.notes + result.notes)
+
+    return remember_long("comparison", key, "Shuffles", work, keep=4)
+
+
+def overlay_control() -> list[str]:
+    """Which ratio methods to draw over the estimate."""
+    return st.multiselect(
+        "More curves on the ratio chart",
+        list(RATIOS),
+        format_func=lambda name: RATIOS[name].label,
+        key="overlays",
+        placeholder="None",
+        **KEPT,
+    )
+
+
+def overlays(
+    pair: io.Pair, result: Comparison, names: list[str], key: Hashable
+) -> dict[str, Floats]:
+    """Ratio curves by label: the chosen ones, and the model that gave the estimate."""
+    method, points = result.divergence.method, result.band["value"].to_numpy()
+    names = [method.ratio.name] * bool(method.ratio.prepare) + names
+    curve = partial(ratio_curve, pair.x, pair.y, points, rng=result.seed)
+    return {
+        RATIOS[name].label: remember(
+            "overlay",
+            (key, name),
+            partial(curve, ratio=name, bandwidth_factor=method.bandwidth_factor),
+            keep=len(RATIOS),
+        )
+        for name in names
+    }
+
+
+def show_exports(
+    result: Comparison, variable: str, charts: Mapping[str, go.Figure], code: str
+) -> None:
+    """The downloads, the methods paragraph and the code."""
+    st.markdown("**Take it with you**")
+    record = {"variable": variable} | exports.record(result)
+    show_downloads(
+        {
+            "Report": ("report.html", lambda: exports.html(result, variable, charts.values())),
+            "Tests": ("tests.csv", lambda: csv_bytes(result.tests.reset_index())),
+            "Regions": ("regions.csv", lambda: csv_bytes(result.regions)),
+            "Samples": (
+                "samples.csv",
+                lambda: csv_bytes(result.samples.reset_index(names="sample")),
+            ),
+            "JSON": ("result.json", lambda: json_text(record)),
+            "Python": ("compare_samples.py", lambda: code),
+        }
+    )
+    words = st.expander("Methods and result, in words for a paper", key="words", on_change="rerun")
+    if words.open:
+        words.markdown(literal(exports.methods(result)))
+        words.markdown(literal(" ".join(result.sentences())))
+        words.caption("\n\n".join(exports.REFERENCES))
+    python = st.expander("The same numbers in Python", key="python", on_change="rerun")
+    if python.open and len(code) <= _LONGEST_SHOWN_CODE:
+        python.code(code, wrap_lines=True)
+    elif python.open:
+        python.caption("The code holds your values and is long. Save it with the Python button.")

@@ -1,0 +1,55 @@
+"""Controls for a method and its settings, read from the registries."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from divcore import DIVERGENCES, ESTIMATORS, RATIOS
+from divcore.inference.statistic import estimators_for
+from divcore.permutation.engine import MAX_RESAMPLES
+from divcore.results import capitalised
+
+# A value that is part of the URL also survives a page switch.
+IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
+KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+def pick(label: str, registry: Mapping[str, Any], key: str, default: str | None = None) -> str:
+    """A menu of a registry's names, in the URL, with their descriptions as its help."""
+    titles = {name: capitalised(getattr(entry, "label", name)) for name, entry in registry.items()}
+    lines = [
+        f"**{titles[name]}.** {entry.description}"
+        for name, entry in registry.items()
+        if hasattr(entry, "description")
+    ]
+    index = list(registry).index(default) if default else 0
+    about = "\n\n".join(lines) or None
+    return str(st.selectbox(label, list(registry), index, titles.__getitem__, key, about, **IN_URL))
+
+
+def method_options() -> dict[str, Any]:
+    """The divergence, the ratio method, and one of the estimators that it allows."""
+    divergence = pick("Divergence", DIVERGENCES, "divergence")
+    ratio = pick("Density ratio", RATIOS, "ratio")
+    allowed = {name: ESTIMATORS[name] for name in estimators_for(ratio)}
+    if "numerical" in allowed:
+        estimator = pick("Estimator", allowed, "estimator")
+    else:
+        estimator = pick("Estimator", allowed, "model_estimator", "decomposed")
+    return {"divergence": divergence, "estimator": estimator, "ratio": ratio}
+
+
+def testing_options() -> dict[str, Any]:
+    """Resamples, alpha and the shuffles' seed, under their names in the library."""
+    finer = "More shuffles give a finer p-value, and take longer."
+    risk = "The share of comparisons of equal distributions that may be called different."
+    return {
+        "n_resamples": st.number_input(
+            "Shuffles", 19, MAX_RESAMPLES, 999, 1000, key="shuffles", help=finer, **IN_URL
+        ),
+        "alpha": st.number_input(
+            "False alarm rate (alpha)", 0.001, 0.5, 0.05, 0.01, "%g", "alpha", risk, **IN_URL
+        ),
+        "rng": st.number_input("Seed of the shuffles", 0, 2**32, 0, key="seed", **IN_URL),
+    }

@@ -1,0 +1,66 @@
+"""Results on the page. Users' text reaches Markdown only through ``literal``."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from divcore.errors import InputError
+from divcore.figures.theme import caption, toolbar
+
+IMAGE_FORMAT = "image_format"
+
+
+def literal(text: str) -> str:
+    """Markdown that shows the text as it is: a code span, which the pages style as prose."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    # Streamlit rewrites icon codes before it parses Markdown; a word joiner hides them.
+    flat = " ".join(text.split()).replace(":material/", ":\u2060material/")
+    return f"{fence} {flat} {fence}"
+
+
+def show_verdict(sentences: list[str]) -> None:
+    """The answer as a heading, and the rest as a paragraph."""
+    with st.container(key="verdict", gap="xxsmall"):
+        st.subheader(literal(sentences[0]), anchor=False)
+        if sentences[1:]:
+            st.markdown(literal(" ".join(sentences[1:])))
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    """A result's notes, in small print."""
+    if lines := [f":material/info: {literal(note)}" for note in notes]:
+        with st.container(key="notes"):
+            st.caption("  \n".join(lines))
+
+
+def show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
+    """A chart with its line on how to read it. ``options`` go to ``st.plotly_chart``."""
+    config = toolbar(figure, st.session_state.get(IMAGE_FORMAT, "SVG").lower())
+    with st.container(gap="xxsmall"):
+        event = st.plotly_chart(figure, key=key, config=config, **options)
+        st.caption(literal(caption(figure)))
+    return event
+
+
+def show_table(title: str, table: pd.DataFrame, note: str = "") -> None:
+    """A short table of text under a title, with a line on how to read it."""
+    cells = table.map(lambda cell: literal(str(cell))).rename(columns=literal)
+    with st.container(gap="xxsmall"):
+        st.markdown(f"**{title}**")
+        st.table(cells, border="horizontal", hide_index=True)
+        if note:
+            st.caption(note)
+
+
+@contextmanager
+def input_errors() -> Iterator[None]:
+    """Show bad input as a plain message, and carry on below the block."""
+    try:
+        yield
+    except InputError as error:
+        st.error(literal(str(error)), icon=":material/error:")

@@ -1,0 +1,56 @@
+"""Work that a session keeps between reruns. It is bounded, private, and goes with the session."""
+
+import time
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from divcore.permutation.engine import Progress
+from divcore.report.snippet import Call
+
+T = TypeVar("T")
+
+_QUIET_SECONDS = 0.7
+
+
+def remember(slot: str, key: Hashable, compute: Callable[[], T], *, keep: int = 1) -> T:
+    """The result for ``key``, computed only if it is not among the slot's latest ``keep``."""
+    kept: dict[Hashable, T] = st.session_state.setdefault(f"memory.{slot}", {})
+    if key not in kept and len(kept) >= keep:
+        del kept[next(iter(kept))]
+    kept[key] = kept.pop(key) if key in kept else compute()
+    return kept[key]
+
+
+def run(call: Call[T]) -> T:
+    """Run a call, keeping each function's latest three results: an upload is read only once."""
+    return remember(call.function.__name__, call, lambda: call.run(run), keep=3)
+
+
+def remember_long(
+    slot: str, key: Hashable, label: str, compute: Callable[[Progress], T], *, keep: int = 1
+) -> T:
+    """``remember``, with a progress bar and a Stop button if the work turns out to be slow."""
+    stopped = f"stopped.{slot}"
+    if st.session_state.get(stopped) == key:
+        st.info("Stopped. Change a setting, or start again.")
+        st.button("Start again", on_click=st.session_state.pop, args=(stopped,))
+        st.stop()
+    place, due = st.empty(), time.monotonic() + _QUIET_SECONDS
+    bar: Any = None
+
+    def progress(done: int, total: int) -> None:
+        nonlocal bar, due
+        if time.monotonic() < due:
+            return
+        due = time.monotonic() + 0.2
+        if bar is None:
+            row = place.container(horizontal=True, vertical_alignment="bottom")
+            bar = row.progress(0.0)
+            row.button("Stop", on_click=st.session_state.update, args=({stopped: key},))
+        bar.progress(done / total, f"{label}: {done:,} of {total:,}")
+
+    result = remember(slot, key, lambda: compute(progress), keep=keep)
+    place.empty()
+    return result

@@ -1,0 +1,113 @@
+"""Where the Compare page's two samples come from."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from divcore import io
+from divcore.errors import InputError
+from divcore.examples import EXAMPLES, example, pair_of
+from divcore.report.snippet import Call, call
+from divcore.studies.distributions import Distribution
+from divcore.ui.controls import IN_URL, KEPT, pick
+from divcore.ui.layouts import one_table, two_tables
+from divcore.ui.memory import run
+from divcore.ui.simulation import simulation_controls
+from divcore.ui.uploads import table_call, upload
+
+_HANDED, _CURRENT = "source.handed", "source.current"
+_FORMATS = "CSV, text, Excel, OpenDocument or Parquet. The file goes only to this dashboard."
+
+
+@dataclass(frozen=True)
+class Source:
+    """The call that gives the pair, or else a ``problem`` to show or a ``prompt`` for data."""
+
+    pair: Call[io.Pair] | None = None
+    about: str = ""
+    tables: tuple[Call[io.Table], ...] = ()
+    truth: tuple[Distribution, Distribution] | None = None
+    problem: InputError | None = None
+    prompt: str = ""
+
+
+def source_controls() -> Source:
+    """The choice of source, and its own controls. Bad input leaves all of them in place."""
+    sources = {"Simulate": _simulate, "Example": _example, "Upload": _upload, "Paste": _paste}
+    if _HANDED in st.session_state:
+        sources["Column"] = lambda: Source(st.session_state[_HANDED])
+    name = st.segmented_control(
+        "Data", list(sources), default="Simulate", required=True, key="data", **IN_URL
+    )
+    try:
+        source = sources[name]()
+    except InputError as error:
+        source = Source(problem=error)
+    st.session_state[_CURRENT] = source.pair
+    return source
+
+
+def current_pair() -> io.Pair | None:
+    """The samples last shown on the Compare page, for other pages to use."""
+    pair: Call[io.Pair] | None = st.session_state.get(_CURRENT)
+    return run(pair) if pair else None
+
+
+def open_in_compare(pair: io.Pair) -> None:
+    """Switch to the Compare page, showing these samples."""
+    values = (tuple(sample.values.tolist()) for sample in (pair.x, pair.y))
+    st.session_state[_HANDED] = call(pair_of, *values, (pair.x.name, pair.y.name), pair.variable)
+    st.switch_page("pages/compare.py", query_params={"data": "Column"})
+
+
+def _simulate() -> Source:
+    pair, about = simulation_controls()
+    return Source(pair, about, truth=pair.args[:2])
+
+
+def _example() -> Source:
+    name = pick("Example", EXAMPLES, "example")
+    return Source(call(example, name), EXAMPLES[name].credit)
+
+
+def _upload() -> Source:
+    first = upload("A file with both samples, or the first", "first", help=_FORMATS)
+    second = upload("A file with the second sample (optional)", "second")
+    files = {"first": first, "second": second}
+    tables = [table_call(file, key) for key, file in files.items() if file]
+    prompt = (
+        "Upload a file in the sidebar. It can have a column of values and a column of groups, or "
+        "a column for each sample. Or upload one file for each sample."
+    )
+    return _from_tables(tables, "upload", prompt)
+
+
+def _paste() -> Source:
+    hints = {
+        "A": ("Both samples, or the first", "control\ttreated\n4.1\t5.5\n3.5\t6.1"),
+        "B": ("The second sample (optional)", "5.5, 6.1, 4.9"),
+    }
+    texts = {
+        name: st.text_area(label, key=f"paste.{name}", placeholder=hint, height=120, **KEPT)
+        for name, (label, hint) in hints.items()
+    }
+    tables = [
+        table_call(text.encode(), f"paste.{name}", name=f"Pasted {name}")
+        for name, text in texts.items()
+        if text.strip()
+    ]
+    prompt = (
+        "Paste cells from a spreadsheet into the first box in the sidebar, or a list of numbers "
+        "into each box. Then click outside the box."
+    )
+    return _from_tables(tables, "paste", prompt)
+
+
+def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source:
+    if not tables:
+        return Source(prompt=prompt)
+    try:
+        pair = two_tables(tables[0], tables[1], key) if tables[1:] else one_table(tables[0], key)
+    except InputError as error:
+        return Source(tables=tuple(tables), problem=error)
+    return Source(pair, tables=tuple(tables))

@@ -1,0 +1,88 @@
+"""Compare: do two samples come from the same distribution, and if not, where do they differ?"""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from divcore.figures import comparison_charts
+from divcore.report.compare import snippet
+from divcore.results import number
+from divcore.studies.distributions import true_divergence
+from divcore.ui.comparison import compared, overlay_control, overlays, show_exports
+from divcore.ui.controls import IN_URL, method_options, testing_options
+from divcore.ui.display import (
+    input_errors,
+    literal,
+    show_chart,
+    show_notes,
+    show_table,
+    show_verdict,
+)
+from divcore.ui.memory import remember, run
+from divcore.ui.navigation import open_page
+from divcore.ui.sources import source_controls
+from divcore.ui.uploads import show_preview
+
+open_page()
+
+with st.sidebar:
+    source = source_controls()
+    swapped = st.toggle("Swap the samples", key="swap", **IN_URL)
+    options = method_options()
+    curves = overlay_control()
+    with st.expander("Shuffles, alpha and bandwidth"):
+        options |= testing_options()
+        options["bandwidth_factor"] = st.select_slider(
+            "Bandwidth, times the automatic one",
+            (0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 4.0),
+            1.0,
+            key="bandwidth",
+            **IN_URL,
+        )
+
+answer = st.container(gap="xsmall")
+for table in source.tables:
+    show_preview(table)
+
+with input_errors():
+    if source.problem:
+        raise source.problem
+    if source.pair is None:
+        st.info(source.prompt, icon=":material/arrow_back:")
+        st.stop()
+
+    pair, truth = run(source.pair), source.truth
+    if swapped:
+        pair, truth = replace(pair, x=pair.y, y=pair.x), truth and truth[::-1]
+    key = (source.pair, swapped, *options.values())
+    with answer:
+        result = compared(pair, options, key)
+        sentences = result.sentences()
+        if truth:
+            true_value = true_divergence(*truth, options["divergence"])
+            sentences.insert(2, f"The true value is {number(true_value)}.")
+        show_verdict(sentences)
+        if source.about:
+            st.caption(literal(source.about))
+        show_notes(result.notes)
+
+    charts = remember(
+        "charts",
+        (key, *curves),
+        lambda: comparison_charts(
+            result, pair.variable, truth, overlays(pair, result, curves, key)
+        ),
+    )
+    tables = result.tables()
+    cells = [cell for _ in range(3) for cell in st.columns(2, gap="medium")]
+    for name, cell in zip(charts, cells[:3] + cells[4:5], strict=True):
+        with cell:
+            show_chart(charts[name], f"chart_{name}")
+    with cells[3]:
+        warning = "Go by the combined test: picking the smallest p-value inflates false alarms."
+        show_table("The tests side by side", tables.pop("Tests"), warning)
+    with cells[5]:
+        for title, rows in tables.items():
+            show_table(title, rows)
+
+    show_exports(result, pair.variable, charts, snippet(source.pair, options, swapped=swapped))
