@@ -49,7 +49,7 @@ RATIOS = {
             "lsif",
             "LSIF",
             "Least squares with kernel weights that cannot be negative, tuned on five folds.",
-            OnLine(Lsif, Settings("fitted"), _LASSOS),
+            OnLine(Lsif, Settings("zero"), _LASSOS),
         ),
         RatioMethod(
             "kliep",

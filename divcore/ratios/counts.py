@@ -1,0 +1,70 @@
+"""Two samples as counts on shared nodes, for a batch of splits, and their folds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from divcore.arrays import Floats, Ints
+from divcore.permutation.splits import Splits
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """How much of each sample lies at each node, with shape (nodes, splits)."""
+
+    x: Ints
+    y: Ints
+
+    @classmethod
+    def of(cls, splits: Splits, edges: Ints) -> "Counts":
+        """Node k holds the pooled positions from ``edges[k]`` up to ``edges[k + 1]``."""
+        in_x = splits.between(edges[:-1], edges[1:])
+        return cls(in_x, np.diff(edges)[:, None] - in_x)
+
+    def __len__(self) -> int:
+        return int(self.x.shape[1])
+
+    def __getitem__(self, splits: Ints) -> "Counts":
+        return Counts(self.x[:, splits], self.y[:, splits])
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return int(self.x[:, 0].sum()), int(self.y[:, 0].sum())
+
+    @property
+    def shares(self) -> tuple[Floats, Floats]:
+        n_x, n_y = self.sizes
+        return self.x / n_x, self.y / n_y
+
+    def swapped(self) -> "Counts":
+        return Counts(self.y, self.x)
+
+
+class Folds:
+    """Random folds of each sample, by rank within the sample.
+
+    So they depend on a split's counts alone. Folds by pooled position would treat the observed
+    split unlike the shuffles, since it alone has x before y among tied values.
+    """
+
+    def __init__(self, sizes: tuple[int, int], rng: np.random.Generator) -> None:
+        names = np.arange(min(_FOLDS, *sizes), dtype=np.uint8)
+        self._members = [
+            Splits.from_labels(
+                rng.permutation(np.tile(names, n // len(names) + 1)[:n]) == names[:, None]
+            )
+            for n in sizes
+        ]
+
+    def __call__(self, counts: Counts) -> Iterator[tuple[Counts, Counts]]:
+        """The training and held-out counts of each fold."""
+        held = []
+        for members, sample in zip(self._members, (counts.x, counts.y), strict=True):
+            ranks = sample.cumsum(axis=0)
+            before = members.below(ranks.ravel()).T.reshape(-1, *ranks.shape)
+            held.append(np.diff(before, axis=1, prepend=0))
+        for x, y in zip(*held, strict=True):
+            yield Counts(counts.x - x, counts.y - y), Counts(x, y)

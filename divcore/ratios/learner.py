@@ -1,0 +1,113 @@
+"""What the kernel methods share: r(z) = baseline + sum of a_l k(z, c_l), and its tuning."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from divcore.arrays import Floats, Ints
+from divcore.ratios.counts import Counts, Folds
+from divcore.ratios.kernels import kernel
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Choices that are never tuned.
+
+    ``baseline`` is "one", "zero" or "fitted". ``mix`` is the share of p in the denominator of a
+    relative ratio. ``effort`` multiplies the steps of the iterative solvers.
+    """
+
+    baseline: str = "one"
+    mix: float = 0.0
+    effort: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Learner(ABC):
+    """One kernel method at one width, on nodes that every split shares."""
+
+    nodes: Floats
+    centres: Floats
+    sigma: float
+    settings: Settings
+
+    @abstractmethod
+    def fit(self, counts: Counts, penalties: Floats) -> Floats:
+        """Coefficients, a column a split. Each split has its own penalty."""
+
+    @property
+    def offset(self) -> float:
+        """The part of the ratio that is not fitted."""
+        return float(self.settings.baseline == "one")
+
+    def features(self, points: Floats) -> Floats:
+        """The basis functions at points; a fitted baseline comes first."""
+        values = kernel(points, self.centres, self.sigma)
+        return np.insert(values, 0, 1.0, axis=1) if self.settings.baseline == "fitted" else values
+
+    @cached_property
+    def design(self) -> Floats:
+        return self.features(self.nodes)
+
+    @cached_property
+    def penalised(self) -> Floats:
+        """1 for each coefficient that the penalty applies to, and 0 for a fitted baseline."""
+        return 1.0 * (np.arange(-self.design.shape[1], 0) >= -len(self.centres))
+
+    def predict(self, coefficients: Floats, points: Floats | None = None) -> Floats:
+        """The ratio before any clipping, at the points or else at the nodes."""
+        return (
+            self.offset + (self.design if points is None else self.features(points)) @ coefficients
+        )
+
+    def losses(self, counts: Counts, penalties: Floats, folds: Folds) -> Floats:
+        """The cross-validated loss, with shape (penalties, splits)."""
+        total = np.zeros((len(penalties), len(counts)))
+        n_x, n_y = counts.sizes
+        for training, held in folds(counts):
+            for row, ratio in zip(total, self.path(training, penalties), strict=True):
+                row += self.loss(ratio, ratio, held.x / n_x, held.y / n_y).sum(axis=0)
+        return total
+
+    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
+        """The ratio at the nodes for each penalty, as exact as tuning needs it."""
+        return [self.predict(self.fit(counts, np.full(len(counts), each))) for each in penalties]
+
+    def loss(self, at_x: Floats, at_y: Floats, p: Floats, q: Floats) -> Floats:
+        """Each node's part of the Brier score for telling x from y by held-out ratios.
+
+        The true ratio minimises it, as it does the usual squared error. But it is bounded, so
+        two stray values cannot make a wild fit look best.
+        """
+        return p * (1 - self._chance_of_x(at_x)) ** 2 + q * self._chance_of_x(at_y) ** 2
+
+    def _chance_of_x(self, ratio: Floats) -> Floats:
+        mix = self.settings.mix
+        ratio = np.clip(ratio, 0, 1 / mix if mix else None)
+        return (1 - mix) * ratio / (1 + (1 - 2 * mix) * ratio)
+
+
+def best_cells(losses: Floats) -> tuple[Ints, Ints]:
+    """Each split's best (width, penalty), from losses with shape (widths, penalties, splits).
+
+    Of cells that differ only by rounding the first wins, so list the smoothest fits first.
+    """
+    flat = losses.reshape(-1, losses.shape[-1])
+    return np.divmod((flat <= flat.min(axis=0) + 1e-9).argmax(axis=0), losses.shape[1])
+
+
+def tuned_ratios(
+    learners: Sequence[Learner], counts: Counts, penalties: Floats, folds: Folds
+) -> Floats:
+    """The ratio at the nodes, with the width and penalty tuned for each split on its own."""
+    width, penalty = best_cells(
+        np.stack([one.losses(counts, penalties, folds) for one in learners])
+    )
+    ratios = np.empty(counts.x.shape)
+    for index in np.unique(width):
+        chosen, learner = np.flatnonzero(width == index), learners[index]
+        ratios[:, chosen] = learner.predict(learner.fit(counts[chosen], penalties[penalty[chosen]]))
+    return ratios

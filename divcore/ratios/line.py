@@ -1,0 +1,119 @@
+"""The kernel methods on one column, on cells of the pooled sample's normal scores.
+
+A density ratio is the same after any increasing change of scale, so the kernels can work on a
+scale where skew and outliers are gone and one grid of widths suits all data.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from divcore.arrays import Floats, Ints
+from divcore.density.pooled import Pooled
+from divcore.permutation.splits import Splits
+from divcore.ratios.base import DataRatios
+from divcore.ratios.counts import Counts, Folds
+from divcore.ratios.learner import Learner, Settings, best_cells, tuned_ratios
+
+_CELLS = 56
+_WIDTHS = (2.0, 1.0, 0.5, 0.25)
+_VOID = 3.0
+
+
+@dataclass(frozen=True)
+class OnLine:
+    """A kernel method and its penalties, largest first. Call it to prepare a pooled sample."""
+
+    learner: type[Learner]
+    settings: Settings
+    penalties: tuple[float, ...]
+
+    def __call__(self, pooled: Pooled, rng: np.random.Generator) -> "LineModel":
+        edges, scores = _cells(pooled)
+        learners = [
+            self.learner(scores[:, None], _centres(scores, width)[:, None], width, self.settings)
+            for width in _WIDTHS
+        ]
+        folds = Folds((pooled.observed.n_x, pooled.observed.n_y), rng)
+        return LineModel(pooled, edges, learners, np.array(self.penalties), folds)
+
+
+@dataclass(frozen=True, eq=False)
+class LineModel:
+    """A ``RatioModel``. Cells and kernels ignore the labels; only the tuning uses them."""
+
+    pooled: Pooled
+    edges: Ints
+    learners: list[Learner]
+    penalties: Floats
+    folds: Folds
+    notes: tuple[str, ...] = ()
+
+    @property
+    def row_elements(self) -> int:
+        # More than the longest array, since batches that fit the processor's cache are faster.
+        return 4 * self.learners[-1].design.size
+
+    def at_data(self, splits: Splits) -> DataRatios:
+        counts = Counts.of(splits, self.edges)
+        ratio = tuned_ratios(self.learners, counts, self.penalties, self.folds)
+        return DataRatios(self._plain(ratio), counts.x, counts.y)
+
+    def at(self, points: Floats) -> Floats:
+        learner, coefficients = self._observed
+        middles = self.pooled.values[(self.edges[:-1] + self.edges[1:] - 1) // 2]
+        scores = np.interp(points, middles, learner.nodes[:, 0])
+        return self._plain(learner.predict(coefficients, scores.reshape(-1, 1))).reshape(
+            scores.shape
+        )
+
+    @cached_property
+    def _observed(self) -> tuple[Learner, Floats]:
+        counts = Counts.of(self.pooled.observed, self.edges)
+        losses = [one.losses(counts, self.penalties, self.folds) for one in self.learners]
+        width, penalty = best_cells(np.stack(losses))
+        learner = self.learners[width[0]]
+        return learner, learner.fit(counts, self.penalties[penalty])
+
+    def _plain(self, ratio: Floats) -> Floats:
+        """p / q from a fit that may be relative, or negative."""
+        mix = self.learners[0].settings.mix
+        return (
+            (1 - mix) * np.maximum(ratio, 0) / np.maximum(1 - mix * ratio, 0.1 / self.pooled.size)
+        )
+
+
+def _cells(pooled: Pooled) -> tuple[Ints, Floats]:
+    """Cell edges, which never part ties, and each cell's score. Voids keep their distance."""
+    from scipy.special import ndtr, ndtri  # Slow to import.
+
+    size, voids = pooled.size, _voids(pooled)
+    reach = min(-ndtri(0.5 / size), 3.5)
+    wanted = (size * ndtr(np.linspace(-reach, reach, _CELLS + 1)[1:-1])).round().astype(int)
+    level = pooled.level_at(np.minimum(wanted, size - 1))
+    tied = level[pooled.edges[level + 1] - pooled.edges[level] > size / _CELLS]
+    edges = np.unique(
+        np.concatenate([[0, size], pooled.edges[level], pooled.edges[tied + 1], voids])
+    )
+    scores = ndtri((edges[:-1] + edges[1:]) / (2 * size))
+    return edges, scores + _VOID * np.searchsorted(voids, edges[:-1], side="right")
+
+
+def _voids(pooled: Pooled) -> Ints:
+    """Positions that start or end a point mass, or follow a gap far wider than its neighbours."""
+    values, side = pooled.values, max(5, pooled.size // 20)
+    gaps = np.diff(values)[side - 1 : max(pooled.size - side, 0)]
+    spans = values[2 * side - 1 :] - values[: len(gaps)]
+    atoms = np.flatnonzero(pooled.is_atom)
+    atoms = atoms[np.diff(pooled.edges)[atoms] >= pooled.size / _CELLS]
+    wide = side + np.flatnonzero(gaps > np.sqrt(0.5) * spans)
+    return np.unique(np.concatenate([wide, pooled.edges[atoms], pooled.edges[atoms + 1]]))
+
+
+def _centres(scores: Floats, width: float) -> Floats:
+    """Centres about a width apart along each stretch of scores; closer ones would add nothing."""
+    stretches = np.split(scores, 1 + np.flatnonzero(np.diff(scores) > max(width, 1.0)))
+    return np.concatenate(
+        [np.linspace(s[0], s[-1], 1 + int(np.ceil((s[-1] - s[0]) / width))) for s in stretches]
+    )
