@@ -21,6 +21,7 @@ _SUMMARY = re.compile(
     r"|st(an)?d(ard)?\.? ?(dev(iation)?|error)?\.?|variance|min(imum)?|max(imum)?|count|n) ?[:=]?",
     re.IGNORECASE,
 )
+_CREDIT = re.compile(r"(source|notes?|quelle):", re.IGNORECASE)
 _FOOTER_ROWS = 12
 _BATCH_CELLS = 2_000_000
 
@@ -110,7 +111,7 @@ def _footer(grid: Grid, kept: Ints) -> Ints:
         place, label = next(((i, cell) for i, cell in enumerate(row) if cell), (0, ""))
         kinds = [kind(cell) for cell in row if cell]
         at_end = at_end and place == 0 and (set(kinds) == {"text"} or is_comment(row))
-        remark = at_end and (len(kinds) == 1 or len(label) > 20)
+        remark = (at_end and (len(kinds) == 1 or len(label) > 20)) or _CREDIT.match(label)
         # A label that recurs is a group, even one called Total.
         if (remark or _SUMMARY.fullmatch(label)) and _occurs_once(grid.columns[place], label):
             found.append(index)

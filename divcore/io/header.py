@@ -14,6 +14,7 @@ HEAD_ROWS = 500
 ROW_NAMES = "Row name"
 
 _JUDGED_COLUMNS = 30
+_SPOILED = re.compile(r"(?i)([<>≤≥~≈]=?|about|approx\.?|ca\.) ?[-.,\d]+$|[-.,\d]+[*?]+$")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|units?|[-%°1]|°?[CFK]|[kcmµμunp]?(g|m|s|[lL]|M|mol|V|A|W|J|N|Pa|Hz)[²³23]?"
     r"|sec|min|h|days?|years?|ppm|mmHg|bpm|a\.u\.|\w{1,4}/\w{1,3}|USD|EUR|[$€£]"
@@ -36,7 +37,8 @@ class Header:
 class _Head:
     """A file's first rows, with the kind of each cell and of each column."""
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[Row], separator: str | None) -> None:
+        self.separator, self.spaced = separator, separator == " "
         self.rows = [[cell.strip() for cell in row] for _, row in rows]
         self.kinds = [[kind(cell) for cell in row[:_JUDGED_COLUMNS]] for row in self.rows]
         self.records = [
@@ -71,25 +73,37 @@ class _Head:
         worded = "text" in self.kinds[i] and not self.count(i, "number")
         return worded and not self.has_label(i)
 
+    def words(self, i: int) -> list[str]:
+        """Row ``i`` without the mark of a comment, as NumPy and gnuplot write a header."""
+        row = self.rows[i]
+        if not is_comment(row) or (row[0] == "#" and not self.spaced):  # a column called “#”
+            return row
+        return [cell for cell in [row[0].lstrip("# ")] if cell] + row[1:]
+
     def width(self, start: int) -> int:
         """How many cells the fullest of the first records from ``start`` on spans."""
         rows = [self.rows[i] for i in self.records if i >= start][:5]
         return max((j + 1 for row in rows for j, cell in enumerate(row) if cell), default=0)
 
 
-def find_header(rows: list[Row], header: bool | None, spaced: bool = False) -> Header:
-    """Find the header, if there is one. ``spaced`` says that spaces separate the cells."""
+def find_header(rows: list[Row], header: bool | None, separator: str | None = None) -> Header:
+    """Find the header, if there is one. ``separator`` is None for a sheet."""
     limits.check_shape(0, max((len(row) for _, row in rows), default=0))
-    head = _Head(rows)
+    head = _Head(rows, separator)
     if not any(map(any, head.rows)):
         raise NoNumbers("The file is empty, apart from blank lines or cells.")
     if not head.records:
         return _without_numbers(head, header)
     first = _first_record(head)
-    line = _names_row(head, first, spaced)
+    line = _names_row(head, first)
     if line is None and (header or _numbers_are_names(head, first)):
         line = first
-    elif line is not None and head.count(first, "text") and head.filled(line) < head.filled(first):
+    elif (
+        line is not None
+        and head.count(first, "text")
+        and not any(head.rows[first - 1])
+        and head.filled(line) < head.filled(first)
+    ):
         line = first  # a title above “time, 10, 20”
     if line is None or header is False:
         start = line if line is not None else _first_row(head, first)
@@ -97,9 +111,9 @@ def find_header(rows: list[Row], header: bool | None, spaced: bool = False) -> H
         return Header([], start, (*_skipped(rows[:start]), *notes))
     start, notes = line + 1, _skipped(rows[:line])
     if start < first and _is_units(head, start):
-        notes.append(f"Skipped line {rows[start][0]:,}, which holds units.")
+        notes.append(f"Skipped line {rows[start][0]:,}, which holds units or a rule.")
         start += 1
-    return Header(_names(head, line, spaced), start, tuple(notes))
+    return Header(_names(head, line), start, tuple(notes))
 
 
 def _without_numbers(head: _Head, header: bool | None) -> Header:
@@ -127,30 +141,39 @@ def _first_record(head: _Head) -> int:
     return first
 
 
-def _names_row(head: _Head, first: int, spaced: bool) -> int | None:
+def _names_row(head: _Head, first: int) -> int | None:
     """Of the rows of words above the data, the last of the fullest."""
     width = head.width(first)
     candidates = [
         i
         for i in range(first)
-        if head.is_names(i) and not (spaced and len(_uncommented(head.rows[i])) > width)
+        if head.is_names(i) and not (head.spaced and len(head.words(i)) > width)
     ]
-    candidates = [i for i in candidates if not (i - 1 in candidates and _is_units(head, i))]
+    candidates = [i for i in candidates if not (i - 1 in candidates and _follows_header(head, i))]
     line = max(
         candidates, key=lambda i: (not is_comment(head.rows[i]), head.filled(i), i), default=None
     )
     if line is None or head.rows[line][0].startswith(("```", "sep=")):
         return None
     # A lone title is no header, and neither is a comment that does not fit the columns.
-    names = _uncommented(head.rows[line])
+    names = head.words(line)
     if is_comment(head.rows[line]) and len(names) != width:
         return None
     lone = sum(map(bool, names)) == 1 and head.filled(first) > 1 and bool(names[0])
     return None if lone and not _has_row_names(head, line, names) else line
 
 
+def _follows_header(head: _Head, i: int) -> bool:
+    """Whether a row of words holds units or spoiled values, such as “<0.5”, rather than names."""
+    cells = [cell for j, cell in enumerate(head.rows[i]) if j in head.numeric and cell]
+    spoiled = head.filled(i - 1) >= head.filled(i) and any(map(_SPOILED.match, cells))
+    return spoiled or _is_units(head, i)
+
+
 def _is_units(head: _Head, i: int) -> bool:
     cells = [cell for cell in head.rows[i] if cell]
+    if cells and all(re.fullmatch(":?-{3,}:?", cell) for cell in cells):  # the rule in Markdown
+        return True
     # Single capitals are more often the names of columns: A, M, F.
     worded = any(kind(cell) == "text" and not re.fullmatch("[A-Z]", cell) for cell in cells)
     return worded and head.filled(i - 1) >= len(cells) and all(map(_UNIT.fullmatch, cells))
@@ -184,17 +207,13 @@ def _first_row(head: _Head, first: int) -> int:
     return first
 
 
-def _uncommented(row: list[str]) -> list[str]:
-    """NumPy and gnuplot write the header as a comment."""
-    if not is_comment(row):
-        return row
-    return [cell for cell in [row[0].lstrip("# ")] if cell] + row[1:]
-
-
 def _has_row_names(head: _Head, line: int, names: list[str]) -> bool:
     """R leaves the column of row names out of the header."""
     below = [head.rows[i] for i in head.records if i > line]
     firsts = [row[0] for row in below]
+    # An unquoted decimal comma adds a cell to every row too.
+    if head.separator == "," and all(re.fullmatch(r"-?\d+,\d+", ",".join(r[-2:])) for r in below):
+        return False
     return (
         {len(row) for row in below} == {len(names) + 1}
         and any(row[-1] for row in below)
@@ -203,11 +222,8 @@ def _has_row_names(head: _Head, line: int, names: list[str]) -> bool:
     )
 
 
-def _names(head: _Head, line: int, spaced: bool) -> list[str]:
-    names = head.rows[line]
-    # A column may be called “#”; then the header is no wider than the rows.
-    if names[0] != "#" or (spaced and len(names) > head.width(line + 1)):
-        names = _uncommented(names)
+def _names(head: _Head, line: int) -> list[str]:
+    names = head.words(line)
     return [ROW_NAMES, *names] if _has_row_names(head, line, names) else names
 
 

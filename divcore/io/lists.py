@@ -14,14 +14,16 @@ def is_list(lines: list[str], one_sample: bool) -> bool:
     rows = [_items(line[:5000]) for line in lines]
     widths = {len(row) for row in rows}
     if len(lines) > 1:
-        spaced = any(" " in line and not is_number(line) for line in lines)
+        spaced = any((" " in line or one_sample) and not is_number(line) for line in lines)
         wrapped = len(widths) > 1 and max(widths) > 2
         if not spaced or any("\t" in line for line in lines) or not (one_sample or wrapped):
             return False
         if not one_sample and any(";" in line or ", ," in line for line in lines):
             return False
     kinds = [kind(part) for row in rows for item in row[:30] for part in _parts(item)]
-    return "number" in kinds and "text" not in kinds
+    # A slip of the finger does not turn a line of values into a header.
+    slips = kinds.count("number") / 2 if len(lines) == 1 else 0
+    return "number" in kinds and kinds[0] != "text" and kinds.count("text") <= slips
 
 
 def list_items(text: str, decimal: str | None) -> list[tuple[int, str]]:

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from divcore.errors import InputError
 from divcore.io import limits
+from divcore.io.clean import read_clean
 from divcore.io.header import NoNumbers
-from divcore.io.sources import Source, as_utf8, read_bytes
+from divcore.io.sources import Source, as_utf8, read_content
 from divcore.io.table import Table, table_from_frame, table_from_grid
 from divcore.io.text import read_text
 from divcore.io.wording import listed, not_found, quoted
@@ -81,15 +82,18 @@ def load_table(
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be “.” or “,”, not {quoted(decimal)}.")
-    data = read_bytes(source)
+    data = read_content(source)
     name = name or ("data" if isinstance(source, bytes) else PurePath(source).name)
-    if is_workbook(data):
-        return _load_sheet(Workbook(data), name, sheet, decimal, header)
+    if is_workbook(data[:4]):
+        return _load_sheet(Workbook(data[:]), name, sheet, decimal, header)
     if sheet is not None:
         raise InputError(f"{quoted(name)} is not a workbook, so it has no sheet {quoted(sheet)}.")
-    if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
-        return table_from_frame(_read_parquet(data), name)
-    return table_from_grid(read_text(as_utf8(data), decimal, header, one_sample), name, decimal)
+    # A column may be called PAR1 too, but no control character follows it.
+    if data[:4] == b"PAR1" and (data[4:5] == b"\x15" or data[-4:] == b"PAR1"):
+        return table_from_frame(_read_parquet(data[:]), name)
+    if not one_sample and (table := read_clean(data, name, decimal, header)):
+        return table
+    return table_from_grid(read_text(as_utf8(data[:]), decimal, header, one_sample), name, decimal)
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
@@ -100,8 +104,8 @@ def sheet_names(source: Source) -> tuple[str, ...]:
     >>> sheet_names(b"a,b\\n1,2\\n")
     ()
     """
-    data = read_bytes(source)
-    return Workbook(data).sheets if is_workbook(data) else ()
+    data = read_content(source)
+    return Workbook(data[:]).sheets if is_workbook(data[:4]) else ()
 
 
 def _load_sheet(

@@ -15,6 +15,7 @@ from divcore.io.numbers import ambiguous
 NONE = "\0"
 _END = "\ud800"  # no decoded text holds half a surrogate pair
 _JUDGED_CELLS = 30
+_PAIR = re.compile(r"(?:^| )([-+]?\d+,\d+)\s*$")
 
 
 class _Fit(NamedTuple):
@@ -23,13 +24,13 @@ class _Fit(NamedTuple):
     records: int  # rows that hold a number
     under_header: bool
     share: float  # of their cells, those that are numbers
+    even: bool  # all have the same number of cells
 
 
 def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row of cells, with the number of the line that it starts on."""
     lines = (line.replace('"', "") if line.startswith("# ") else line for line in lines)
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+    lines = (_unpadded(line, separator) for line in lines)
     reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -53,23 +54,21 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, lis
 
 def find_separator(lines: list[str], decimal: str | None) -> str:
     """The separator that turns most lines into numbers, ``NONE`` for a single column."""
-    if declared := re.fullmatch(r'"?sep=([^\w"\n])"?\W*', lines[0]):
+    if declared := re.fullmatch(r'"?sep=([\t ,;:|^~])"?\W*', lines[0]):
         return declared[1]
     lines = [line[:5000] for line in lines]
     fits = {mark: _fit(lines, mark, decimal) for mark in ("\t", ";", "|", ",", " ", NONE)}
     most = max(fit.records for fit in fits.values())
     fits = {mark: fit for mark, fit in fits.items() if fit.records > most / 2}
+    spaces = fits.get(" ")
+    if "\t" in fits and not fits["\t"].even and spaces and spaces.even and spaces.under_header:
+        return " "  # tabs that only line the columns up
     # These never stand inside a number, and seldom in a label.
-    for mark in "\t;|":
-        if mark in fits:
-            return mark
-    if NONE in fits and "," in fits and fits[NONE].records >= fits[","].records:
-        # Every line is one number, or two whole ones: 5,25. Only a header can tell.
-        if decimal == "," or fits[NONE].under_header >= fits[","].under_header:
-            del fits[","]
-        elif decimal is None:
-            _check_header_comma(lines)
-    return max(fits, key=lambda mark: fits[mark][1:], default=",")
+    if certain := [mark for mark in "\t;|" if mark in fits]:
+        return certain[0]
+    if "," in fits and _comma_is_decimal(lines, fits, decimal):
+        del fits[","]
+    return max(fits, key=lambda mark: (fits[mark].under_header, fits[mark].share), default=",")
 
 
 def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
@@ -77,11 +76,8 @@ def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
     widths: list[int] = []
     shares, header = 0.0, 0
     for line in lines:
-        # Line by line, so that a stray quote spoils no more than its own.
-        cells = next(csv.reader([line.strip(" \n")], delimiter=separator, skipinitialspace=True))
+        cells = _split_line(line, separator)
         row = [cell.strip() for cell in cells[:_JUDGED_CELLS]]
-        if separator == " " and row and "\t" in line:
-            row = cells = line.split()
         if is_comment(row) or not any(row):
             continue
         numbers = sum(is_number(cell, marks) for cell in row)
@@ -89,21 +85,39 @@ def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
         if numbers and not (separator in " \t" and row[0].endswith((",", ";"))):
             widths.append(len(cells))
             shares += numbers / sum(map(bool, row))
-        elif len(widths) <= len(lines) / 10 and kind(row[0]) != "missing":
-            header = header if widths and header else len(cells)
+        elif not (widths and header) and "text" in map(kind, row):
+            # A header with commas in it is no name for a single column.
+            header = len(_split_line(line, ",") if separator == NONE else cells)
     split = [width for width in widths if width > 1 or separator == NONE]
     if not split or (separator == " " and len(split) < len(widths) / 2 and header != split[0]):
-        return _Fit(0, False, 0)
+        return _Fit(0, False, 0, False)
     width = Counter(split).most_common(1)[0][0]
-    return _Fit(len(widths), header == width, shares / len(widths))
+    return _Fit(len(widths), header == width, shares / len(widths), len(set(widths)) == 1)
 
 
-def _check_header_comma(lines: list[str]) -> None:
-    """“Weight, kg” over 5,25 may name one column or two."""
-    above = ""
-    for number, line in enumerate(lines, 1):
-        if "," in line and is_number(line.strip()):
-            if ", " in above and '"' not in above:
-                raise ambiguous(number, line, "one decimal number or two whole ones")
-            return
-        above = line.strip() or above
+def _split_line(line: str, separator: str) -> list[str]:
+    """One line on its own, so that a stray quote spoils no other."""
+    return next(
+        csv.reader([_unpadded(line, separator)], delimiter=separator, skipinitialspace=True)
+    )
+
+
+def _unpadded(line: str, separator: str) -> str:
+    return line.replace("\t", " ").strip() if separator == " " else line
+
+
+def _comma_is_decimal(lines: list[str], fits: dict[str, _Fit], decimal: str | None) -> bool:
+    """Whether 5,25 is one number rather than two cells, where either reading fits every line."""
+    commas = fits[","]
+    found = [(i, match[1]) for i, line in enumerate(lines) if (match := _PAIR.search(line))]
+    if NONE in fits and fits[NONE].records >= commas.records:
+        if not commas.under_header:
+            return True
+        # “Weight, kg” may name one column or two.
+        above = [line for line in lines[: found[0][0]] if line.strip()] if found else []
+        in_doubt = bool(above) and ", " in above[-1] and '"' not in above[-1]
+    else:
+        in_doubt = bool(found) and fits.get(" ") == commas  # “day 4,5” with no header
+    if in_doubt and decimal is None:
+        raise ambiguous(found[0][0] + 1, found[0][1], "one number or two")
+    return in_doubt and decimal == ","

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import mmap
 import re
 import zlib
 from os import PathLike
@@ -13,6 +14,7 @@ from divcore.io import limits
 from divcore.io.wording import quoted
 
 Source = str | PathLike[str] | bytes
+Content = bytes | mmap.mmap
 
 # A table has too few words to tell dozens of code pages apart, so only the usual ones compete.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
@@ -21,13 +23,13 @@ _MARKUP = re.compile(rb'\s*(<[!?a-z][^>]*>\s*<|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.I
 _SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
-def read_bytes(source: Source) -> bytes:
+def read_content(source: Source) -> Content:
     """The content of a file, unpacked if it is gzipped."""
     data = source if isinstance(source, bytes) else _read_path(source)
     limits.check_bytes(len(data))
-    if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data)
-    if not data:
+    if data[:2] == b"\x1f\x8b":
+        data = _gunzip(data[:])
+    if not len(data):
         raise InputError("The file is empty.")
     return data
 
@@ -49,13 +51,15 @@ def as_utf8(data: bytes) -> bytes:
     return data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a")
 
 
-def _read_path(source: str | PathLike[str]) -> bytes:
+def _read_path(source: str | PathLike[str]) -> Content:
     if not isinstance(source, str | PathLike):
         raise InputError(f"Pass a path or the bytes of a file, not a {type(source).__name__}.")
     try:
         path = Path(source).expanduser()
-        limits.check_bytes(path.stat().st_size)
+        limits.check_bytes(size := path.stat().st_size)
         with path.open("rb") as file:
+            if size > 2**20:  # copying a large file would cost a third of the time to parse it
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             # A pipe has no size to check beforehand.
             return file.read(limits.MAX_FILE_BYTES + 1)
     except InputError:

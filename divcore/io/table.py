@@ -17,7 +17,7 @@ from divcore.io import limits
 from divcore.io.cells import kind
 from divcore.io.grid import Grid, keep_data
 from divcore.io.header import NoNumbers
-from divcore.io.numbers import parse_numbers, settle_marks
+from divcore.io.numbers import Numbers, parse_numbers, settle_marks
 from divcore.io.roles import rank_groups
 from divcore.io.wording import counted, listed, not_found, quoted
 
@@ -119,7 +119,9 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     for column, (_, raw, trimmed) in zip(names, kept, strict=True):
         if column not in values and not raw.equals(trimmed) and _distinct(raw) > _distinct(trimmed):
             notes.append(f"Labels in {quoted(column)} that differ only in spaces count as one.")
-    columns = {c: _whole(values[c]) if c in values else _labels(texts[c]) for c in names}
+    columns = {
+        c: _array(numbers[c], values[c]) if c in values else _labels(texts[c]) for c in names
+    }
     frame, unnamed = (
         pd.DataFrame(columns, copy=False),
         frozenset(names) - set(map(_tidy, grid.names)),
@@ -182,9 +184,10 @@ def _distinct(text: pa.ChunkedArray) -> int:
     return len(text.unique())
 
 
-def _whole(values: Floats) -> Any:
+def _array(numbers: Numbers, values: Floats) -> Any:
     """Counts and codes as integers, so that they show without a decimal point."""
-    if all((np.abs(part) < 2**53).all() and (part % 1 == 0).all() for part in (values[:9], values)):
+    plain = not numbers.marks and not numbers.doubts
+    if plain and (np.abs(values) < 2**53).all() and (np.rint(values) == values).all():
         return values.astype(np.int64)
     return values if values.flags.writeable else values.copy()
 

@@ -16,6 +16,7 @@ from divcore.io.grid import Grid, Row, gather
 from divcore.io.header import HEAD_ROWS, find_header
 from divcore.io.lists import is_list, list_items
 from divcore.io.separators import NONE, find_separator, split_lines
+from divcore.io.sources import Content
 from divcore.io.wording import counted, quoted
 
 _HEAD_BYTES = 4_000_000
@@ -31,7 +32,7 @@ def read_text(data: bytes, decimal: str | None, header: bool | None, one_sample:
     separator = find_separator(start, decimal)
     limits.check_shape(0, max(line.count(separator) for line in start) if separator != " " else 0)
     head = list(islice(split_lines(_lines(data), separator), len(start)))
-    found = find_header(head, header, spaced=separator == " ")
+    found = find_header(head, header, separator)
     body = [row for _, row in head[found.start :] if not is_comment(row)]
     width = len(found.names) or max([1, *map(len, body)])
     if len(data) > min(limits.MAX_ROWS, limits.MAX_CELLS // width):
@@ -65,32 +66,38 @@ def _list_grid(data: bytes, decimal: str | None) -> Grid:
     return Grid([""], columns, lines, (note,), NONE)
 
 
-def _split_fast(data: bytes, separator: str, skip: int, width: int) -> list[pa.ChunkedArray]:
-    """Arrow's columns if each line is one full row, as programs write them; else none."""
+def arrow_table(data: Content, separator: str, skip: int, types: list[pa.DataType]) -> pa.Table:
+    """Parse from line ``skip`` on, one row a line. Raises ``ArrowInvalid`` for any misfit."""
     from pyarrow import csv
 
+    names = [str(j) for j in range(len(types))]
+    return csv.read_csv(
+        pa.BufferReader(pa.py_buffer(data)),
+        csv.ReadOptions(column_names=names, skip_rows=skip, block_size=2**20 + len(names) * 2**12),
+        csv.ParseOptions(delimiter=separator.replace(NONE, "\x1f"), ignore_empty_lines=False),
+        csv.ConvertOptions(
+            column_types=dict(zip(names, types, strict=True)),
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    )
+
+
+def _split_fast(data: bytes, separator: str, skip: int, width: int) -> list[pa.ChunkedArray]:
+    """Arrow's columns if each line is one full row, as programs write them; else none."""
     quotes = data.count(b'"') if b'"' in data else 0
-    if quotes % 2 or (
-        quotes and separator != " " and re.search(b'(?m)(^|[,;|\t]) +"', data[:_HEAD_BYTES])
-    ):
+    # Arrow takes a quote after padding for text, and each of several spaces for a cell.
+    if quotes % 2 or (quotes and separator != " " and f'{separator} "'.encode() in data):
         return []
-    if not separator.isascii() or (separator == " " and (b"\t" in data or b"  " in data)):
+    if separator == " " and (b"\t" in data or b"  " in data):
         return []
-    names = [str(j) for j in range(width)]
     try:
-        table = csv.read_csv(
-            pa.BufferReader(data),
-            csv.ReadOptions(
-                column_names=names, skip_rows=skip, block_size=max(2**20, width * 2**12)
-            ),
-            csv.ParseOptions(
-                delimiter="\x1f" if separator == NONE else separator, ignore_empty_lines=False
-            ),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
+        table = arrow_table(data, separator, skip, [pa.string()] * width)
     except pa.ArrowInvalid:
         return []
-    return [] if quotes and len(table) != _count_lines(data) - skip else list(table.columns)
+    if quotes and len(table) != _count_lines(data) - skip:
+        return []
+    return [column.fill_null("") if column.null_count else column for column in table.columns]
 
 
 def _checked(rows: Iterator[Row], width: int, separator: str, notes: list[str]) -> Iterator[Row]:

@@ -1,0 +1,91 @@
+"""The fast path for large files as programs write them: one typed pass by Arrow.
+
+The general reader judges an excerpt. If it has nothing to repair there, Arrow reads the whole
+file with the types it found, and any surprise hands the file back to the general reader.
+"""
+
+import codecs
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from divcore.errors import InputError
+from divcore.io import limits
+from divcore.io.grid import Grid
+from divcore.io.numbers import parse_numbers
+from divcore.io.sources import Content, as_utf8
+from divcore.io.table import Table, table_from_grid
+from divcore.io.text import arrow_table, read_text
+
+MIN_BYTES = 2**20
+_EXCERPT_LINES = 20
+_UNTIDY = r'^[\s\p{Z}#]|[\s\p{Z}]$|[\x00-\x1f"\x85]'
+
+
+def read_clean(data: Content, name: str, decimal: str | None, header: bool | None) -> Table | None:
+    """The table that the general reader would give, or None if the file needs that reader."""
+    excerpt = _excerpt(data) if len(data) >= MIN_BYTES else b""
+    try:
+        if not excerpt or (text := as_utf8(excerpt)) != excerpt.removeprefix(codecs.BOM_UTF8):
+            return None
+        grid = read_text(text, decimal, header, one_sample=False)
+        model = table_from_grid(grid, name, decimal)
+        # Near a limit, the general reader counts the lines before it spends the memory.
+        limits.check_shape(2 * len(grid.lines) * len(data) // len(excerpt), len(grid.columns))
+        if model.frame.shape != (len(grid.lines), len(grid.columns)) or model.unread:
+            return None
+        if not model.frame.count().all():  # blank in the excerpt, a column could be anything
+            return None
+        types = _types(grid, model, decimal)
+        whole = arrow_table(data, str(grid.separator), int(grid.lines[0]) - 1, types)
+    except (InputError, pa.ArrowInvalid):
+        return None
+    if not all(map(_is_tidy, whole.columns)):
+        return None
+    limits.check_shape(*whole.shape)
+    frame = whole.rename_columns(list(model.frame.columns)).to_pandas()
+    if all(column.null_count for column in whole.columns):
+        frame = frame.dropna(how="all", ignore_index=True)
+    return replace(model, frame=frame)
+
+
+def _excerpt(data: Content) -> bytes:
+    """Lines from the start, the middle and the end, where totals stand; none if lines are few."""
+    ends = [0]
+    for _ in range(2 * _EXCERPT_LINES):
+        ends.append(data.find(b"\n", ends[-1]) + 1)
+    size = ends[-1] - ends[_EXCERPT_LINES]
+    if 0 in ends[1:] or ends[-1] > len(data) / 10:
+        return b""
+    middle = data[len(data) // 2 : len(data) // 2 + size].partition(b"\n")[2].rpartition(b"\n")[0]
+    end = data[-size:].partition(b"\n")[2].rstrip(b"\r\n")
+    return data[: ends[-1]] + middle + b"\n" + end
+
+
+def _types(grid: Grid, model: Table, decimal: str | None) -> list[pa.DataType]:
+    """A column whose points are in doubt is typed as integers, so that the first one fails."""
+    numeric = set(model.numeric_columns)
+    types = []
+    for name, column in zip(model.frame.columns, grid.columns, strict=True):
+        numbers = parse_numbers(pc.utf8_trim_whitespace(column)) if name in numeric else None
+        if numbers is None:
+            types.append(pa.string())
+        elif numbers.marks or (numbers.doubts and grid.separator == "," and decimal != ","):
+            types.append(pa.float64())
+        else:
+            types.append(pa.int64())
+    return types
+
+
+def _is_tidy(column: pa.ChunkedArray) -> bool:
+    """Whether a column has nothing to trim, skip or count."""
+    if column.type != pa.string():
+        # Above the blanks that pad a short column, a written NaN has to count as dropped.
+        return not (column.null_count and pc.any(pc.is_nan(column)).as_py())
+    # Most labels have only ASCII above “#”, which their bytes show at memory speed.
+    buffers = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in column.chunks)
+    if all(buffer.min(initial=127) > ord("#") for buffer in buffers):
+        return True
+    return not pc.any(pc.match_substring_regex(column.unique(), _UNTIDY)).as_py()
