@@ -53,11 +53,15 @@ class Divergence:
     @cached_property
     def maximum(self) -> float:
         """The divergence of distributions that do not overlap: f(0) + f(r)/r at infinity."""
-        far = np.array([1e12, 1e24])
-        with np.errstate(all="ignore"):
-            near_limit, limit = self(1 / far) + self(far) / far
-        converged = np.isfinite(limit) and limit - near_limit <= 1e-2 * limit
-        return round(float(limit), 9) if converged else np.inf
+        far, further = self._extremes
+        converged = np.isfinite(further) and further - far <= 1e-2 * further
+        return round(float(further), 9) if converged else np.inf
+
+    @cached_property
+    def grows_fast(self) -> bool:
+        """Whether an extreme ratio counts as a power of it, as in Pearson's, not as its log."""
+        far, further = self._extremes
+        return not further < 10 * far
 
     @cached_property
     def curvature(self) -> float | None:
@@ -65,6 +69,13 @@ class Divergence:
         steps = np.array([1e-3, 1e-4])
         coarse, fine = (self(1 - steps) + self(1 + steps)) / steps**2
         return round(float(fine), 6) if fine > 0 and abs(coarse - fine) < 1e-3 * fine else None
+
+    @cached_property
+    def _extremes(self) -> Floats:
+        """f(1/r) + f(r)/r at two very large ratios."""
+        far = np.array([1e12, 1e24])
+        with np.errstate(all="ignore"):
+            return np.asarray(self(1 / far) + self(far) / far)
 
     @cached_property
     def _slope(self) -> float:

@@ -11,9 +11,6 @@ import numpy as np
 from divcore.arrays import Floats
 from divcore.divergences import TINY, Divergence
 
-# The least that a sample is taken to have where the other has more, in observations.
-PSEUDO_COUNT = 0.5
-
 
 @dataclass(frozen=True)
 class Estimator:
@@ -49,13 +46,30 @@ ESTIMATORS = {
 def ratio_of(p: Floats, q: Floats, single: Floats, divergence: Divergence) -> tuple[Floats, Floats]:
     """p / q, and the q that goes with it. ``single`` is what one observation adds to each.
 
-    A sample cannot tell a density of half an observation from one of 0, and an unbounded f
-    would turn that guess into most of the divergence. There each density is raised towards
-    the other, up to half an observation's worth.
+    Where a sample has no values its KDE falls like exp(-t^2), which says more about the kernel
+    than about the data, and an unbounded f would make that most of the divergence. So each
+    density has a floor there.
     """
     p, q = np.maximum(p, TINY), np.maximum(q, TINY)
     if np.isinf(divergence.maximum):
-        least_p, least_q = PSEUDO_COUNT * single
-        p, q = np.maximum(p, np.minimum(q, least_p)), np.maximum(q, np.minimum(p, least_q))
+        floor_p, floor_q = (
+            one * _least_count(other / one, divergence)
+            for one, other in zip(single, (q, p), strict=True)
+        )
+        p, q = np.maximum(p, floor_p), np.maximum(q, floor_q)
     p /= q
     return p, q
+
+
+def _least_count(expected: Floats, divergence: Divergence) -> Floats:
+    """The fewest observations credited to a sample where, under P = Q, k are ``expected``.
+
+    Seeing none has the chance exp(-k), so the more are missing, the larger the ratio may be:
+    up to (1 + k/4)^6, a tempered exponential, and never past a thousandth of an observation.
+    An f that grows as a power would blow even that up, and gets half an observation.
+    """
+    if divergence.grows_fast:
+        return np.minimum(expected, 0.5)
+    k = np.minimum(expected, 16)
+    squared = np.square(1 + k / 4)
+    return k / (squared * squared * squared)

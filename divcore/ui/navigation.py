@@ -17,7 +17,7 @@ _STYLE = """<style>
 [data-testid="stSidebar"] [data-testid="stButtonGroup"] button { padding-inline: 0.6rem; }
 :is([data-testid="stMarkdownContainer"], [data-testid="stCaptionContainer"]) code {
   font: inherit; color: inherit; background: none; padding: 0;
-  white-space: normal; overflow-wrap: anywhere;
+  white-space: normal; overflow-wrap: break-word;
 }
 </style>"""
 _ROUTED = "routed"
