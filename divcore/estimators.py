@@ -72,4 +72,4 @@ def _least_count(expected: Floats, divergence: Divergence) -> Floats:
         return np.minimum(expected, 0.5)
     k = np.minimum(expected, 16)
     squared = np.square(1 + k / 4)
-    return k / (squared * squared * squared)
+    return np.asarray(k / (squared * squared * squared))

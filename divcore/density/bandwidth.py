@@ -11,11 +11,12 @@ of widths. The root is read off that table, with no iteration that could fail to
 """
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from divcore.arrays import Bools, Floats, Ints
-from divcore.density.grid import SPLINE_VARIANCE, STEPS_PER_WIDTH
+from divcore.density.grid import SPLINE_VARIANCE, STEPS_PER_WIDTH, Grid
 from divcore.density.ladder import HOME, Batch, Binned, Ladder, Rung
 from divcore.density.pooled import NORMAL_IQR, pool
 from divcore.density.spread import interquartile_ranges, standard_deviations
@@ -25,6 +26,7 @@ from divcore.samples import SampleLike, as_sample
 _BAND_OCTAVES = HOME[1] - HOME[0]
 _PER_OCTAVE = 12
 _TABLE = np.arange(_BAND_OCTAVES * _PER_OCTAVE + 1) / _PER_OCTAVE
+_WEIGHTS: WeakKeyDictionary[Grid, dict[int, Floats]] = WeakKeyDictionary()
 
 
 def sheather_jones(x: SampleLike) -> float:
@@ -63,7 +65,7 @@ def bandwidths(batch: Batch, *, least: float = 0.0) -> tuple[Floats, Bools]:
         scale[:, part.rows] = np.where(wanted, np.fmin(own, standard_deviations(part)), own)
 
     a, b = scale * pilot, 1.23 * scale * n ** (-1 / 9)
-    ratio = tables.look_up(4, a, solvable) / tables.look_up(6, b, solvable)
+    ratio = 1 / tables.look_up(6, b, solvable) * tables.look_up(4, a, solvable)
     alpha = 1.357 * b * (ratio / a**5) ** (1 / 7)
     target = alpha**7 * (n - 1) / (2 * np.sqrt(np.pi))
     root = tables.largest_root(target, a, alpha * least ** (5 / 7), solvable)
@@ -79,7 +81,7 @@ class _Tables:
 
     def __init__(self, batch: Batch) -> None:
         self.batch, self.ladder = batch, batch.ladder
-        self._latest: tuple[Binned, Floats] | None = None
+        self._latest: tuple[Binned, int, Floats] | None = None
 
     def band(self, widths: Floats) -> Ints:
         """The band of each width, or the finest one whose grid is within the limit."""
@@ -131,13 +133,20 @@ class _Tables:
 
     def _table(self, part: Binned, order: int) -> Floats:
         """The functional at every width of the part's band: shape (2, widths, splits)."""
-        if self._latest is None or self._latest[0] is not part:
-            self._latest = part, np.stack([np.abs(spectrum) ** 2 for spectrum in part.spectra])
-        grid = part.grid
+        if self._latest is None or self._latest[:2] != (part, order):
+            self._latest = part, order, _weights(part.grid, order) @ part.power
+        return self._latest[2]
+
+
+def _weights(grid: Grid, order: int) -> Floats:
+    """What each frequency's power adds to a functional at each width of the grid's band."""
+    known = _WEIGHTS.setdefault(grid, {})
+    if order not in known:
         widths: Floats = (STEPS_PER_WIDTH * 2**_TABLE).astype(grid.dtype)[:, None]
         exponent = np.maximum((SPLINE_VARIANCE - widths**2 / 2) * grid.frequencies**2, -40)
-        weights = widths ** (order + 1) * (2 / grid.size * grid.frequencies**order)
-        return np.asarray((weights * np.exp(exponent)) @ self._latest[1])
+        scale = widths ** (order + 1) * (2 / grid.size * grid.frequencies**order)
+        known[order] = scale * np.exp(exponent)
+    return known[order]
 
 
 def _last_crossing(curves: Floats) -> Floats:

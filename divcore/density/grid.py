@@ -6,57 +6,75 @@ and a cubic B-spline spreads each cell over four grid points. That adds ``SPLINE
 wherever the cell lies, so taking it off the kernel's variance undoes the binning.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 from scipy import fft, sparse
 
 from divcore.arrays import Complexes, Floats, Ints
+from divcore.density.pooled import Pooled
 
 SPLINE_VARIANCE = 1 / 3
 # The narrowest kernel that a grid can carry, in steps.
 STEPS_PER_WIDTH = 2
 # Not a whole number, so that rounded data never fall exactly on the border of two cells.
 _CELLS_PER_STEP = 2 * np.pi
-_UNMERGED_LEVELS = 256
+_UNMERGED_VALUES = 256
 
 
-@dataclass(frozen=True, eq=False)
-class Levels:
-    """Distinct standardised values, and the sorted positions that each one fills."""
+class Stretches:
+    """The continuous values, cut wherever a gap is longer than ``reach``. Lengths are standardised.
 
-    values: Floats
-    starts: Ints
-    stops: Ints
+    Laid end to end, each after a gap of ``reach``, they make one period of a grid.
+    """
 
-    @cached_property
-    def gaps(self) -> Floats:
-        """The distance from the level before; infinite for the first."""
-        return np.diff(self.values, prepend=-np.inf)
+    def __init__(self, pooled: Pooled, reach: float) -> None:
+        self.pooled, self.reach = pooled, reach
+        values = pooled.continuous
+        self.firsts = np.append(0, np.flatnonzero(pooled.gaps > reach * pooled.scale) + 1)
+        self.origins = values[self.firsts]
+        self.lengths = (
+            values[np.append(self.firsts[1:], len(values)) - 1] - self.origins
+        ) / pooled.scale
+        ends = np.cumsum(self.lengths + reach)
+        self.offsets, self.period = ends - self.lengths, float(ends[-1])
 
-    def length(self, reach: float) -> float:
-        """The period of a grid on which no gap is longer than ``reach``."""
-        return float(np.minimum(self.gaps, reach).sum())
+    def cells(self, width: float) -> Ints:
+        """Edges that cut the continuous values into cells no wider than ``width``."""
+        pooled, values = self.pooled, self.pooled.continuous
+        if len(values) <= _UNMERGED_VALUES:
+            cuts = np.flatnonzero(pooled.gaps) + 1
+        else:
+            counts = (self.lengths / width).astype(int) + 1
+            index = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+            cuts = values.searchsorted(
+                np.repeat(self.origins, counts) + index * width * pooled.scale
+            )
+        atoms = values.searchsorted(pooled.levels[pooled.is_atom])
+        return np.unique(np.concatenate([[0, len(values)], cuts, atoms]))
 
 
 class Grid:
-    """A periodic grid with a given ``step``, on which gaps are shortened to ``reach``."""
+    """A periodic grid with a given ``step``, and the cells of values on it.
 
-    def __init__(self, levels: Levels, step: float, reach: float, dtype: type) -> None:
-        self.step, self.reach, self.dtype = step, reach, dtype
-        places = np.minimum(levels.gaps, reach)
-        np.cumsum(places, out=places)
-        places /= step
-        self.size = fft.next_fast_len(int(places[-1]) + 1, real=True)
+    Cell k holds the ``totals[k]`` pooled values from position ``starts[k]``. Their mean is
+    ``values[k]``, standardised, which lies ``places[k]`` steps along the grid.
+    """
 
-        first = _cell_openers(places, levels)
-        self.starts = levels.starts[first]
-        self.stops = levels.stops[np.append(first[1:], len(places)) - 1]
-        self.totals = self.stops - self.starts
-        copies = levels.stops - levels.starts
-        self.values = np.add.reduceat(levels.values * copies, first) / self.totals
-        self.places = np.add.reduceat(places * copies, first) / self.totals
+    def __init__(self, stretches: Stretches, step: float, dtype: type) -> None:
+        pooled = stretches.pooled
+        self.step, self.reach, self.dtype = step, stretches.reach, dtype
+        self.size = fft.next_fast_len(int(stretches.period / step) + 1, real=True)
+
+        edges = stretches.cells(step / _CELLS_PER_STEP)
+        firsts, self.totals = edges[:-1], np.diff(edges)
+        lowest, highest = pooled.continuous[firsts], pooled.continuous[edges[1:] - 1]
+        self.starts = pooled.values.searchsorted(lowest)
+        self.stops = self.starts + self.totals
+        means = np.clip(np.add.reduceat(pooled.continuous, firsts) / self.totals, lowest, highest)
+        self.values = pooled.standardise(means)
+        stretch = stretches.firsts.searchsorted(firsts, side="right") - 1
+        along = (means - stretches.origins[stretch]) / pooled.scale
+        self.places = (stretches.offsets[stretch] + along) / step
+
         self.to_cells = self._spline(self.places)
         self._from_cells = self.to_cells.T
         self.frequencies: Floats = (2 * np.pi * fft.rfftfreq(self.size)).astype(dtype)
@@ -95,12 +113,3 @@ class Grid:
             (taps.T.astype(self.dtype).ravel(), columns.ravel(), pointers),
             shape=(len(places), self.size),
         )
-
-
-def _cell_openers(places: Floats, levels: Levels) -> Ints:
-    """The first level of each cell. No cell spans a point mass."""
-    if len(places) <= _UNMERGED_LEVELS:
-        return np.arange(len(places))
-    cell = (places * _CELLS_PER_STEP).astype(np.int64)
-    opens = (cell[1:] != cell[:-1]) | (levels.starts[1:] != levels.stops[:-1])
-    return np.flatnonzero(np.concatenate([[True], opens]))

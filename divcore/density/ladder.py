@@ -8,12 +8,12 @@ own widths call for, so the observed split and the shuffles go through the same 
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from divcore.arrays import Complexes, Floats, Ints
-from divcore.density.grid import STEPS_PER_WIDTH, Grid, Levels
+from divcore.density.grid import STEPS_PER_WIDTH, Grid, Stretches
 from divcore.density.pooled import Pooled
 from divcore.permutation.splits import Splits
 
@@ -32,19 +32,16 @@ class Ladder:
 
     def __init__(self, pooled: Pooled, *, most_points: int = 2**18) -> None:
         self.pooled = pooled
-        keep = ~pooled.is_atom if pooled.is_atom.any() else slice(None)
-        starts, stops = pooled.edges[:-1], pooled.edges[1:]
-        self.levels = Levels(pooled.standardise(pooled.levels[keep]), starts[keep], stops[keep])
-        self.atom_starts, self.atom_stops = starts[pooled.is_atom], stops[pooled.is_atom]
-        self.count = pooled.size - int((self.atom_stops - self.atom_starts).sum())
+        atoms = np.flatnonzero(pooled.is_atom)
+        self.atom_starts, self.atom_stops = pooled.edges[atoms], pooled.edges[atoms + 1]
         sizes = [n for n in (pooled.observed.n_x, pooled.observed.n_y) if n]
         # Sheather and Jones's first pilot width for a typical shuffle.
         self.unit = 1.24 * float(np.prod(sizes, dtype=float) ** (-1 / 7 / len(sizes)))
         self.dtype = np.float32 if pooled.size <= _SINGLE_PRECISION_SIZE else np.float64
         self._most_points = most_points
-        self._lock = threading.Lock()
-        self._length = cache(self.levels.length)
-        self._grid = cache(lambda rung: Grid(self.levels, *self._geometry(rung), self.dtype))
+        self._lock = threading.RLock()
+        self._stretches: dict[int, Stretches] = {}
+        self._grids: dict[Rung, Grid] = {}
 
     def width(self, octave: float | Floats) -> Floats:
         """The kernel width at some octaves from the unit."""
@@ -56,16 +53,22 @@ class Ladder:
 
     def fits(self, rung: Rung) -> bool:
         """Whether the rung's grid stays within the limit on points."""
-        step, reach = self._geometry(rung)
-        return self._length(reach) / step <= self._most_points
+        stretches, step = self._geometry(rung)
+        return stretches.period / step <= self._most_points
 
     def grid(self, rung: Rung) -> Grid:
         with self._lock:
-            return self._grid(rung)
+            if rung not in self._grids:
+                self._grids[rung] = Grid(*self._geometry(rung), self.dtype)
+            return self._grids[rung]
 
-    def _geometry(self, rung: Rung) -> tuple[float, float]:
-        low, high = (self.unit * 2.0**octave for octave in rung)
-        return low / STEPS_PER_WIDTH, high * _REACH_IN_WIDTHS
+    def _geometry(self, rung: Rung) -> tuple[Stretches, float]:
+        low, high = rung
+        with self._lock:
+            if high not in self._stretches:
+                reach = self.unit * 2.0**high * _REACH_IN_WIDTHS
+                self._stretches[high] = Stretches(self.pooled, reach)
+        return self._stretches[high], self.unit * 2.0**low / STEPS_PER_WIDTH
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,15 @@ class Binned:
         """Each sample's count in each cell: shape (cells, splits)."""
         in_x = self.splits.between(self.grid.starts, self.grid.stops)
         return in_x, self.grid.totals.astype(np.int32)[:, None] - in_x
+
+    @cached_property
+    def power(self) -> Floats:
+        """The squared moduli of the spectra: shape (2, frequencies, splits)."""
+        power: Floats = np.empty((2, *self.spectra[0].shape), dtype=self.grid.dtype)
+        for side, spectrum in zip(power, self.spectra, strict=True):
+            np.square(spectrum.real, out=side)
+            side += np.square(spectrum.imag)
+        return power
 
     @cached_property
     def spectra(self) -> tuple[Complexes, Complexes]:

@@ -1,6 +1,7 @@
 """The pooled sample, sorted, with everything about it that does not depend on the labels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,7 +18,7 @@ class Pooled:
 
     The distinct values are its ``levels``; level k fills the sorted positions from ``edges[k]``
     up to ``edges[k + 1]``. Levels marked ``is_atom`` are point masses, which no density can
-    describe. The others make up the continuous part, which has a robust ``centre`` and
+    describe. The others make up the ``continuous`` part, which has a robust ``centre`` and
     ``scale`` and, if it is rounded, a ``resolution``.
     """
 
@@ -26,6 +27,7 @@ class Pooled:
     levels: Floats
     edges: Ints
     is_atom: Bools
+    continuous: Floats
     centre: float
     scale: float
     resolution: float
@@ -38,6 +40,11 @@ class Pooled:
     def discrete(self) -> bool:
         """Whether every level is a point mass."""
         return bool(self.is_atom.all())
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """The distances between neighbours in the continuous part."""
+        return np.diff(self.continuous)
 
     def standardise(self, values: Floats) -> Floats:
         """Values in units of ``scale`` from ``centre``, kept small enough to square."""
@@ -81,9 +88,12 @@ def pool(x: Floats, y: Floats, *, find_atoms: bool = True) -> Pooled:
         levels=levels,
         edges=edges,
         is_atom=is_atom,
+        continuous=rest[:0] if is_atom.all() else rest,
         centre=float(rest[len(rest) // 2]),
         scale=_scale(rest) if len(levels) > 1 else 1.0,
-        resolution=_resolution(levels[~is_atom]) if 0 < 2 * (~is_atom).sum() <= len(rest) else 0.0,
+        resolution=_resolution(levels[~is_atom])
+        if 0 < 2 * np.count_nonzero(~is_atom) <= len(rest)
+        else 0.0,
     )
 
 
@@ -98,17 +108,18 @@ def _atoms(counts: Ints, size: int) -> Bools:
     if is_atom.any():
         padded = np.pad(counts, 1)
         is_atom &= counts >= 4 * np.maximum(padded[:-2], padded[2:])
-    return is_atom if (~is_atom).sum() > 1 else np.ones_like(is_atom)
+    return is_atom if np.count_nonzero(~is_atom) > 1 else np.ones_like(is_atom)
 
 
 def _scale(ordered: Floats) -> float:
     """The smaller of the SD and the IQR's estimate of it, leaving out an IQR of 0."""
-    span = ordered[-1] - ordered[0]
-    unit = (ordered - ordered[len(ordered) // 2]) / span
-    sd = float(span * unit.std(ddof=1))
     ranks = np.array([0.25, 0.75]) * (len(ordered) - 1)
     below = ranks.astype(int)
     low, high = ordered[below] + (ranks - below) * (ordered[below + 1] - ordered[below])
+    # With quartiles apart, the scale only sets the unit of the grids: a thinned sample will do.
+    kept = ordered[:: len(ordered) // 20_000 + 1] if high > low else ordered
+    span = kept[-1] - kept[0]
+    sd = float(span * ((kept - low) / span).std(ddof=1))
     return min(sd, float(high - low) / NORMAL_IQR) if high > low else sd
 
 

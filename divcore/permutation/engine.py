@@ -66,6 +66,9 @@ def permute(
             splits.words[0] = observed.words[0]
         return statistic(splits)
 
+    # Freeing one large block, never touched, makes glibc keep the batches' freed memory for reuse.
+    # Mapping it afresh for every temporary array would take a quarter of the time.
+    np.empty(2**24, dtype=np.uint8)
     parts = []
     with _single_threaded_blas(), _mapper(min(threads, len(starts))) as run:
         for start, part in zip(starts, run(batch, starts), strict=True):
