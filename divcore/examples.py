@@ -63,22 +63,22 @@ class Preset:
 PRESETS = {
     "two_peaks": Preset(
         "Two peaks, same mean and SD",
-        *(Distribution("two_peaks", shape=3.0), 200, 0),
+        *(Distribution("two_peaks", shape=4.0), 100, 0),
         "The divergence test usually sees this; Anderson-Darling and KS usually miss it.",
     ),
     "spread": Preset(
         "A wider spread",
-        *(Distribution(scale=1.3), 150, 0),
+        *(Distribution(scale=1.3), 150, 36),
         "The divergence test sees a change in spread sooner than Anderson-Darling and KS.",
     ),
     "skew": Preset(
         "Skew, same mean and SD",
-        *(Distribution("skew_normal", shape=5.0), 200, 0),
+        *(Distribution("skew_normal", shape=5.0), 200, 54),
         "Only the shape differs, so the t and F tests have nothing to find.",
     ),
     "shift": Preset(
         "A pure shift",
-        *(Distribution(location=0.2), 300, 0),
+        *(Distribution(location=0.2), 300, 30),
         "Here the divergence test loses: the classical tests see a small shift sooner.",
     ),
     "nothing": Preset(

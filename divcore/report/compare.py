@@ -72,8 +72,8 @@ def methods(result: Comparison) -> str:
         f"{method.divergence.label} was estimated by the {method.estimator.name} estimator of "
         f"Wornowizki and Fried (2014), from {_ratio_source(result)}. Equality of the distributions "
         f"was tested at the {result.alpha:g} level by one permutation test on {shuffles}. Its "
-        "statistic is a weighted mean of the inverse p-values of this divergence and of rank "
-        "statistics for location, scale and shape, and all tuning was repeated on every "
+        "statistic is the mean of the inverse p-values of this divergence, of Anderson-Darling "
+        "and of two statistics on the normal scores; all tuning was repeated on every "
         "permutation. Regions of difference are where the density ratio, smoothed on the pooled "
         f"normal scores, leaves a simultaneous {100 * (1 - result.alpha):g}% permutation band."
     )

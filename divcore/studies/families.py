@@ -146,7 +146,7 @@ FAMILIES = {
         _mixture(
             "two_peaks",
             "Mixture: two peaks",
-            Shape("Separation in peak SDs", 3.0, 0.0, 10.0, 0.1),
+            Shape("Separation in peak SDs", 4.0, 0.0, 10.0, 0.1),
             lambda distance: [[0.5, 0.5], [0, distance], [1, 1]],
         ),
         _mixture(
