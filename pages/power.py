@@ -1,1 +1,118 @@
-"""Not written yet."""
+"""Power: how often does each test find a difference, and how many observations does it need?"""
+
+from functools import partial
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from divcore.figures.studies import power_chart, sample_size_chart, setting_chart
+from divcore.results import percent
+from divcore.studies.pilot import Pilot, model_pilot
+from divcore.studies.power import Power, plan_power
+from divcore.studies.procedures import PROCEDURES
+from divcore.studies.sample_size import SampleSize, search_sample_size
+from divcore.studies.settings import Setting
+from divcore.ui import study_controls as controls
+from divcore.ui.controls import IN_URL, pick
+from divcore.ui.display import input_errors, show_chart, show_table
+from divcore.ui.navigation import open_page
+from divcore.ui.study_runs import show_steps, show_study
+
+CURVE_SIZES = (10, 20, 50, 100, 200, 300, 500, 1000)
+PROMPTS = {
+    "Compare": "Load two samples on the Compare page, then come back here.",
+    "Upload": "Upload the pilot in the sidebar: values and groups, or a column for each sample.",
+}
+
+
+def choice(label: str, options: list[str], key: str) -> str:
+    return str(
+        st.segmented_control(label, options, default=options[0], required=True, key=key, **IN_URL)
+    )
+
+
+def side_by_side(curve: go.Figure, simulated: go.Figure) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show_chart(curve, "power")
+    with right:
+        show_chart(simulated, "simulated")
+
+
+def power_curves() -> None:
+    with st.sidebar:
+        scenario = controls.scenario_control()
+        if choice("Curve over", ["The difference", "Sample size"], "over") == "Sample size":
+            value, axis = controls.parameter_control(scenario), None
+            settings = [scenario.setting(value, n) for n in CURVE_SIZES]
+        else:
+            value, axis = scenario.typical, scenario.parameter
+            n = controls.size_control(scenario.n, scenario.name, equal=scenario.size_ratio == 1)
+            settings = [scenario.setting(parameter, n) for parameter in scenario.values]
+        tests, options = controls.tests_control(), controls.power_options()
+    shown = scenario.setting(value)
+    about = f"{'One point of the curve: ' * bool(axis)}x is {shown.p}; y is {shown.q}."
+    simulated = setting_chart(shown, about)
+
+    def draw(power: Power) -> None:
+        side_by_side(power_chart(power, axis), simulated)
+        title = f"Power at the {percent(power.alpha)} level"
+        show_table(title, power.by_test(axis))
+
+    study = plan_power(settings, tests=tests, **options)
+    alpha = options["alpha"]
+    show_study(study, partial(Power, alpha=alpha), draw, f"power-at-{alpha:g}")
+
+
+def planning_source() -> tuple[Setting | Pilot, go.Figure] | str:
+    """What to plan for, with its chart; or a prompt for data."""
+    origin = choice("Plan from", ["Scenario", "Compare", "Upload"], "plan")
+    if origin == "Scenario":
+        scenario = controls.scenario_control()
+        setting = scenario.setting(controls.parameter_control(scenario))
+        return setting, setting_chart(setting, f"x is {setting.p}; y is {setting.q}.")
+    pair = controls.pilot_control(origin)
+    if pair is None:
+        return PROMPTS[origin]
+    pilot = model_pilot(pair.x, pair.y)
+    about = (
+        f"Modelled on your {len(pair.x):,} and {len(pair.y):,} values, keeping only the part of "
+        "their difference that exceeds chance."
+    )
+    return pilot, setting_chart(pilot.setting, about, pair.variable)
+
+
+def sample_size() -> None:
+    with st.sidebar:
+        top = st.container()
+        test = pick("Test", PROCEDURES, "test")
+        target = st.slider("Power wanted", 50, 99, 80, format="%d%%", key="target", **IN_URL) / 100
+        options = controls.power_options()
+        options |= {"test": test, "target": target}
+        with top:
+            found = planning_source()
+    if isinstance(found, str):
+        st.info(found, icon=":material/info:")
+        return
+    source, simulated = found
+
+    def draw(result: SampleSize) -> None:
+        side_by_side(sample_size_chart(result), simulated)
+
+    show_steps(
+        f"{source!r} {options}",
+        lambda start: search_sample_size(source, start=start, **options),
+        draw,
+        "sample-size",
+        own=isinstance(source, Pilot),
+    )
+
+
+open_page()
+QUESTIONS = {
+    "Which test finds the difference?": power_curves,
+    "How many observations do I need?": sample_size,
+}
+question = st.sidebar.radio("Question", list(QUESTIONS), key="question", **IN_URL)
+with input_errors():
+    QUESTIONS[question]()

@@ -1,7 +1,7 @@
 """How far each estimator falls from the true divergence, and how often its interval covers it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -12,10 +12,12 @@ from divcore.errors import InputError
 from divcore.results import Result, number
 from divcore.studies.distributions import Distribution, true_divergence
 from divcore.studies.engine import Case, Outcomes, Output, Study
-from divcore.studies.measures import Estimates
+from divcore.studies.measures import Estimates, RatioCurves
 from divcore.studies.methods import METHODS, RECOMMENDED, estimator_label
-from divcore.studies.power import wilson
+from divcore.studies.power import level_with_best, wilson
 from divcore.studies.settings import Setting
+
+_CURVES, _POINTS = 25, 60
 
 
 @lru_cache(maxsize=1024)
@@ -32,10 +34,11 @@ class Accuracy(Result):
 
     outcomes: Outcomes
 
-    def __post_init__(self) -> None:
+    @cached_property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
         endless = "The true divergence is infinite, so every estimate falls short of it."
         infinite = len(self.table) and np.isinf(self.table["truth"]).any()
-        object.__setattr__(self, "notes", self.outcomes.notes + ((endless,) if infinite else ()))
+        return self.outcomes.notes + ((endless,) if infinite else ())
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -57,19 +60,41 @@ class Accuracy(Result):
                     rows.append(row | _coverage(*own[1:], true=true) if len(own) > 1 else row)
         return pd.DataFrame(rows)
 
+    def ratio_curves(self) -> dict[str, pd.DataFrame]:
+        """By ratio method, a curve in each row, with the points as columns; if measured."""
+        return {
+            METHODS[name].ratio.name: pd.DataFrame(curves, columns=case.measure.points)
+            for case, values in self.outcomes
+            if isinstance(case.measure, RatioCurves)
+            for name, curves in zip(
+                case.measure.names, np.hsplit(values, len(case.measure.names)), strict=True
+            )
+        }
+
     def sentences(self) -> list[str]:
         table = self.table
         if table["estimator"].duplicated().any() or table["truth"].nunique() > 1:
-            return [f"The errors of {table['estimator'].nunique()} estimators, by setting."]
+            return ["Each estimator's error, by setting."]
         true, label = table["truth"][0], METHODS[table["estimator"][0]].divergence.label
         if np.isinf(true):
             return [f"The true {label} is infinite."]
         best = table.sort_values("mse", kind="stable").iloc[0]
+        squares = (pd.DataFrame(self.outcomes.values[0][:, : len(table)]) - true) ** 2
+        level = int(level_with_best(-squares).sum()) - 1
         return [
             f"{estimator_label(METHODS[best['estimator']])} comes closest, "
             f"with an RMS error of {number(np.sqrt(best['mse']), 2)}.",
             f"The true {label} is {number(true)}.",
+            *[f"Others within the simulation's error of it: {level}."] * bool(level),
         ]
+
+    def ranking(self) -> pd.DataFrame:
+        """One setting's estimators for people to read, the smallest MSE first."""
+        table = self.table.sort_values("mse", kind="stable")
+        titles = {"mean": "Mean", "bias": "Bias", "sd": "SD", "mse": "MSE"}
+        shown = table[list(titles)].map(number).rename(columns=titles)
+        shown.insert(0, "Estimator", [estimator_label(METHODS[n]) for n in table["estimator"]])
+        return shown
 
     def tables(self) -> dict[str, pd.DataFrame]:
         table = self.table.dropna(axis=1, how="all")
@@ -119,6 +144,21 @@ def plan_accuracy(
     names = (estimators,) if isinstance(estimators, str) else tuple(estimators)
     measure = Estimates(names, confidence)
     return Study(tuple(Case(setting, measure, repetitions) for setting in settings), seed)
+
+
+def with_ratio_curves(study: Study) -> Study:
+    """A study of one setting, plus each ratio method's curve on its first pairs of samples."""
+    (case,) = study.cases
+    pooled = np.concatenate(
+        replace(case.setting, n_x=5000, n_y=5000).draw(np.random.default_rng(0))
+    )
+    points = np.unique(np.quantile(pooled, np.linspace(0.01, 0.99, _POINTS), method="nearest"))
+    if len(points) == _POINTS and (points != points.round()).any():
+        # Quantiles alone leave the tails coarse.
+        points = np.union1d(points[::2], np.linspace(points[0], points[-1], _POINTS))
+    one_of_each = {METHODS[name].ratio.name: name for name in case.measure.names}
+    curves = RatioCurves(tuple(one_of_each.values()), tuple(points.tolist()))
+    return replace(study, cases=(case, Case(case.setting, curves, min(case.repetitions, _CURVES))))
 
 
 def accuracy_study(

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +27,8 @@ from divcore.studies.workers import run_tasks
 
 MAX_REPETITIONS = 100_000
 MAX_CASES = 1000
-# A block holds about this many observations, so that a stop takes effect soon at any size.
-_BLOCK_VALUES = 20_000
-_FIRST_BLOCK, _BLOCK = 5, 15
+# Blocks are short, so that a stop takes effect soon and other people's studies get their turn.
+_FIRST_BLOCK, _BLOCK, _BLOCK_EFFORT = 4, 20, 30
 # Workers take a second or two to start, so a study begins in the caller's process.
 _HEAD_START_SECONDS = 0.5
 
@@ -112,11 +112,9 @@ class Study:
         if not 1 <= len(self.cases) <= MAX_CASES:
             raise InputError(f"A study takes 1 to {MAX_CASES:,} settings, not {len(self.cases):,}.")
 
-    def run(
-        self, *, workers: int | None = None, scheduler: str | None = None, output: Output = None
-    ) -> Outcomes:
+    def run(self, **options: Any) -> Outcomes:
         """The finished study. The options are those of ``stream``."""
-        return deque(self.stream(workers=workers, scheduler=scheduler, output=output), 1)[0]
+        return deque(self.stream(**options), 1)[0]
 
     def stream(
         self,
@@ -135,14 +133,13 @@ class Study:
         output
             A file that records every block. If it holds part of this study, work resumes there.
         start
-            Earlier outcomes of this study to go on from, where there is no file.
+            Earlier outcomes to go on from, where there is no file. Shared cases are kept.
         """
         if workers is not None:
             check_count(workers, "workers", 1024)
         shapes = [(case.repetitions, case.measure.width) for case in self.cases]
         journal = None if output is None else Journal(Path(output), self._description(), shapes)
-        empty = Outcomes(self, tuple(np.empty((0, width)) for _, width in shapes))
-        outcomes = Outcomes(self, journal.resume()) if journal else start or empty
+        outcomes = Outcomes(self, journal.resume() if journal else self._kept(start))
         yield outcomes
         with closing(_run_blocks(self._blocks(outcomes), workers, scheduler)) as results:
             for index, rows in results:
@@ -150,6 +147,14 @@ class Study:
                     journal.append(index, len(outcomes.values[index]), rows)
                 outcomes = outcomes.extended(index, rows)
                 yield outcomes
+
+    def _kept(self, start: Outcomes | None) -> tuple[Floats, ...]:
+        earlier = start if start and start.study.seed == self.seed else ()
+        done = {(case.setting.key, case.measure): values for case, values in earlier}
+        return tuple(
+            done.get((c.setting.key, c.measure), np.empty((0, c.measure.width)))[: c.repetitions]
+            for c in self.cases
+        )
 
     def _description(self) -> dict[str, object]:
         cases = [
@@ -163,7 +168,8 @@ class Study:
 
         def of_case(index: int, case: Case) -> Iterator[_Block]:
             done = len(outcomes.values[index])
-            most = max(_BLOCK_VALUES // (case.setting.n_x + case.setting.n_y), 1)
+            effort = case.measure.effort * (1 + (case.setting.n_x + case.setting.n_y) / 2000)
+            most = max(int(_BLOCK_EFFORT / effort), 1)
             while done < case.repetitions:
                 stop = min(done + min(_BLOCK if done else _FIRST_BLOCK, most), case.repetitions)
                 yield _Block(index, case, range(done, stop), self.seed)

@@ -32,6 +32,10 @@ class PValues:
     def width(self) -> int:
         return len(self.names)
 
+    @property
+    def effort(self) -> float:
+        return _effort(self.names, self.n_resamples)
+
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
         procedures = [PROCEDURES[name] for name in self.names]
         needed = dict.fromkeys(name for procedure in procedures for name in procedure.shuffles)
@@ -86,6 +90,10 @@ class Estimates:
     def width(self) -> int:
         return len(self.names) * (1 if self.confidence is None else 3)
 
+    @property
+    def effort(self) -> float:
+        return _effort(self.names, 20 if self.confidence is None else 999 * len(self.names))
+
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
         if self.confidence is None:
             statistics = SharedStatistics(x, y, self.names, seed)
@@ -116,6 +124,10 @@ class RatioCurves:
     def width(self) -> int:
         return len(self.names) * len(self.points)
 
+    @property
+    def effort(self) -> float:
+        return _effort(self.names, 20)
+
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
         by_ratio = SharedStatistics(x, y, self.names, seed).by_ratio
         statistics = (by_ratio[METHODS[name].ratio.name] for name in self.names)
@@ -123,6 +135,12 @@ class RatioCurves:
 
 
 Measure = PValues | Estimates | RatioCurves
+
+
+def _effort(names: tuple[str, ...], splits: int) -> float:
+    """A repetition's rough cost: 1 for a test with 200 shuffles, and ten times that by model."""
+    models = {METHODS[name].ratio.name for name in names if name in METHODS} - {"kde"}
+    return splits / 200 * (1 + 10 * len(models))
 
 
 def _check_names(names: tuple[str, ...], registry: Mapping[str, object], option: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from divcore.permutation.splits import Splits
 from divcore.ratios.base import DataRatios, RatioModel, modelled_divergence
 from divcore.ratios.kde import KdeDivergence
 from divcore.ratios.registry import RATIOS
-from divcore.results import capitalised
 
 
 def method_name(divergence: str, estimator: str, ratio: str = "kde") -> str:
@@ -39,7 +38,7 @@ RECOMMENDED = method_name("hellinger", "numerical")
 
 def estimator_label(method: Method) -> str:
     """A method's title among others of the same divergence."""
-    return f"{capitalised(method.ratio.label)}, {method.estimator.name}"
+    return f"{method.ratio.label} ({method.estimator.name})"
 
 
 class SharedStatistics:
@@ -74,8 +73,10 @@ def _fit(statistic: DivergenceStatistic, splits: Splits) -> Callable[[Method], F
         fit = statistic.kde.fit(splits)
         kept = _KeptFit(fit.batch, fit.widths, fit.fallback)
         return lambda method: KdeDivergence(method.divergence, method.estimator)(kept)
-    divergence = partial(modelled_divergence, _KeptModel(statistic.model, splits))
-    return lambda method: divergence(method.divergence, method.estimator, splits)
+    model = _KeptModel(statistic.model, splits)
+    return lambda method: modelled_divergence(
+        model, method.divergence, method.estimator, splits, method.ratio.parametric
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from divcore.arrays import Floats
+from divcore.arrays import Bools, Floats
 from divcore.errors import InputError
 from divcore.options import check_between
 from divcore.results import Result, listing, percent
@@ -30,6 +30,12 @@ def wilson(share: Floats, count: int) -> tuple[Floats, Floats]:
     return np.clip(low, 0, share), np.clip(high, share, 1)
 
 
+def level_with_best(scores: pd.DataFrame) -> Bools:
+    """Which columns' means are not clearly below the highest. A row holds paired scores."""
+    behind = scores.rsub(scores[scores.mean().idxmax()], axis=0)
+    return ~(behind.mean() > Z_95 * behind.sem()).to_numpy()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Power(Result):
     """Rejection rates at the level ``alpha``. ``outcomes.values`` holds every p-value."""
@@ -37,8 +43,9 @@ class Power(Result):
     outcomes: Outcomes
     alpha: float = 0.05
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "notes", self.outcomes.notes)
+    @cached_property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self.outcomes.notes
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -59,16 +66,33 @@ class Power(Result):
 
     def sentences(self) -> list[str]:
         table, found = self.table, []
-        for null, opening in (
-            (False, "Mean power where the distributions differ"),
-            (True, "False alarms where they do not"),
-        ):
-            means = table[table["null"] == null].groupby("test", sort=False)["power"].mean()
-            ranked = means if null else means.sort_values(ascending=False, kind="stable")
-            parts = [f"{PROCEDURES[str(t)].label} {percent(p)}" for t, p in ranked.items()]
-            if parts:
-                found.append(f"{opening}: {listing(parts)}.")
+        if len(means := _means(table[~table["null"]]).sort_values(ascending=False, kind="stable")):
+            found += [self._leader(means), f"Mean power: {_listed(means)}."]
+        if len(means := _means(table[table["null"]])):
+            found.append(f"False alarms where nothing differs: {_listed(means)}.")
         return found
+
+    def by_test(self, parameter: str | None = None) -> pd.DataFrame:
+        """A column for each test, and a row for each value of the parameter or else each size."""
+        axis = "parameter" if parameter else "n_x"
+        wide = self.table.pivot_table("power", axis, "test", sort=False).map("{:.0%}".format)
+        wide = wide.rename(index="{:g}".format, columns=lambda test: PROCEDURES[test].label)
+        return wide.rename_axis(index=parameter or "Size of x", columns=None).reset_index()
+
+    def _leader(self, means: "pd.Series[float]") -> str:
+        """Names the best test alone only if its lead is beyond the simulation's error."""
+        if len(means) == 1:
+            share = percent(means.iloc[0])
+            return f"{_label(means.index[0])} finds the difference {share} of the time."
+        rejections = [
+            pd.DataFrame(pvalues <= self.alpha, columns=case.measure.names, dtype=float)
+            for case, pvalues in self.outcomes
+            if case.setting.p != case.setting.q and isinstance(case.measure, PValues)
+        ]
+        level = [*map(_label, means.index[level_with_best(pd.concat(rejections)[means.index])])]
+        if len(level) == len(means):
+            return "No test is clearly more powerful than another here."
+        return f"{listing(level)} {'are' if level[1:] else 'is'} the most powerful here."
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = ["scenario", "parameter", "n_x", "n_y", "repetitions"]
@@ -77,6 +101,18 @@ class Power(Result):
         return {
             f"Percent rejected at the {percent(self.alpha)} level": wide.dropna(axis=1, how="all")
         }
+
+
+def _means(table: pd.DataFrame) -> "pd.Series[float]":
+    return table.groupby("test", sort=False)["power"].mean()
+
+
+def _label(test: object) -> str:
+    return PROCEDURES[str(test)].label
+
+
+def _listed(means: "pd.Series[float]") -> str:
+    return listing([f"{_label(test)} {percent(mean)}" for test, mean in means.items()])
 
 
 def plan_power(

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from divcore.divergences import DIVERGENCES, Divergence
 from divcore.inference.battery import COMBINED, RANK_STATISTICS, TESTS, Evidence
+from divcore.inference.classical import exponential_f
+from divcore.inference.kanamori import MODELS, kanamori
 from divcore.inference.statistic import Method
 from divcore.permutation.pvalues import pvalue
 from divcore.results import capitalised
@@ -13,6 +16,7 @@ _SHORT = {
     "hellinger": "Hellinger",
     "kl": "KL",
     "kl_asymmetric": "Asymmetric KL",
+    "jensen_shannon": "Jensen-Shannon",
     "za": "Zhang's ZA",
     "scores": "Hellinger on normal scores",
     "location_scale": "Location-scale ranks",
@@ -45,15 +49,29 @@ def _of_battery(name: str) -> Procedure:
     return Procedure(name, test.label, lambda evidence: test.run(evidence)[1], shuffles)
 
 
+def _kanamori(divergence: Divergence, model: str) -> Procedure:
+    reduced = model == "linear"
+    return Procedure(
+        f"kanamori_{divergence.name}" + "_reduced" * reduced,
+        f"Kanamori ({_short(divergence.name)}{', linear model' * reduced})",
+        lambda evidence: kanamori(evidence.statistic.pooled, divergence, MODELS[model])[1],
+    )
+
+
 def _method_label(method: Method) -> str:
-    ratio = f", {method.ratio.label}" if method.ratio.prepare else ""
-    return f"{_short(method.divergence.name)}, {method.estimator.name}{ratio}"
+    ratio = f"; {method.ratio.label}" if method.ratio.prepare else ""
+    return f"{_short(method.divergence.name)} ({method.estimator.name}{ratio})"
 
 
 def _procedures() -> Iterator[Procedure]:
     # These two rows of the table depend on the chosen divergence, so they come by full name.
     yield from (_of_battery(name) for name in TESTS if name not in ("divergence", "kanamori"))
     yield from (_permutation(name, _short(name)) for name in RANK_STATISTICS if name not in TESTS)
+    yield Procedure(
+        "exponential", "F for exponentials", lambda evidence: exponential_f(*evidence.samples)[1]
+    )
+    smooth = [divergence for divergence in DIVERGENCES.values() if divergence.curvature]
+    yield from (_kanamori(divergence, model) for divergence in smooth for model in MODELS)
     yield from (_permutation(name, _method_label(method)) for name, method in METHODS.items())
 
 

@@ -1,6 +1,7 @@
 """What one repetition of a study draws: two distributions and two sample sizes."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -48,7 +49,7 @@ class Setting:
     def __str__(self) -> str:
         return f"{self.n_x:,} from {self.p} against {self.n_y:,} from {self.q}"
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same text for settings that draw alike, however they are labelled."""
         return f"{self.n_x} {_key(self.p)} {self.n_y} {_key(self.q)}"

@@ -85,7 +85,7 @@ def _connect(scheduler: str) -> Any:
     except ImportError:
         raise InputError('A scheduler needs Dask. Run: pip install "divcore[dask]"') from None
     try:
-        return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {scheduler!r} ({error}). "

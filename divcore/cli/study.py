@@ -1,0 +1,191 @@
+"""``divcore study``."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from divcore.cli import shared
+from divcore.divergences import DIVERGENCES
+from divcore.report.data import csv_bytes, json_text
+from divcore.studies import printed
+from divcore.studies.accuracy import Accuracy, plan_accuracy
+from divcore.studies.engine import Outcomes, Study
+from divcore.studies.methods import METHODS
+from divcore.studies.power import DEFAULT_TESTS, Power, plan_power
+from divcore.studies.procedures import PROCEDURES
+from divcore.studies.reproduction import TABLES, Reproduction, plan_report, run_times
+from divcore.studies.sample_size import SampleSize, search_sample_size
+from divcore.studies.scenarios import SCENARIOS
+from divcore.studies.settings import Setting
+
+Decorator = Callable[[Any], Any]
+
+
+class _Several(click.ParamType):  # type: ignore[type-arg]
+    """Values with commas between them."""
+
+    name = "A,B,..."
+
+    def __init__(self, each: Any) -> None:
+        self._each = click.types.convert_type(each)
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[Any, ...]:
+        parts = (self._each.convert(part.strip(), param, ctx) for part in value.split(","))
+        return tuple(dict.fromkeys(parts))
+
+
+def _common(repetitions: int) -> Decorator:
+    return shared._options(
+        click.option(
+            "--repetitions", default=repetitions, show_default=True, help="For each setting."
+        ),
+        click.option("--seed", default=0, show_default=True, help="Fixes samples and shuffles."),
+        click.option("--workers", type=int, help="Processes.  [default: one for each core]"),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."),
+        click.option("--csv", type=shared.OUTPUT, help="Also write the table of results."),
+        click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+    )
+
+
+_scenario = click.argument("scenario", type=click.Choice(list(SCENARIOS)), metavar="SCENARIO")
+_grid = shared._options(
+    _scenario,
+    click.option("--parameters", type=_Several(float), help="[default: the scenario's own]"),
+    click.option("--sizes", type=_Several(int), help="Of x.  [default: the scenario's own]"),
+)
+_shuffles = shared._options(
+    click.option("--resamples", "n_resamples", default=199, show_default=True, help="Shuffles."),
+    click.option("--alpha", default=0.05, show_default=True, help="The false alarm rate."),
+)
+_output = click.option(
+    "--output", type=shared.OUTPUT, help="Record progress here; run again to resume from it."
+)
+
+
+@click.group("study", short_help="Simulate the power of tests and the error of estimators.")
+def command() -> None:
+    """Simulation studies. The results depend on the seed, and not on the workers.
+
+    \b
+    Examples:
+      divcore study power gaussian_scale --tests combined,ad,za
+      divcore study power skewness --parameters 3 --sizes 100,300,1000 --output skew.jsonl
+      divcore study size tails --parameter 4 --power 0.9
+      divcore study estimators laplace_scale --divergence kl --sizes 300
+      divcore study report --output report.jsonl
+    """
+
+
+@command.command("list")
+def list_names() -> None:
+    """Name the scenarios and the tests."""
+    click.echo("Scenarios")
+    for name, s in SCENARIOS.items():
+        values = f"{s.values[0]:g} to {s.values[-1]:g}"
+        click.echo(f"  {name:24} {s.label}. {s.parameter}: {values}; n = {s.n}")
+    click.echo("\nTests. Those named ESTIMATOR_DIVERGENCE[_RATIO] are the estimators too.")
+    for name, test in PROCEDURES.items():
+        click.echo(f"  {name:42} {test.label}")
+
+
+@command.command()
+@_grid
+@click.option("--tests", type=_Several(str), default=",".join(DEFAULT_TESTS), show_default=True)
+@_shuffles
+@_common(500)
+@_output
+def power(scenario: str, parameters: Any, sizes: Any, **options: Any) -> None:
+    """How often each test finds the difference."""
+    settings = _settings(scenario, parameters or SCENARIOS[scenario].values, sizes)
+    plan = _take(options, "tests", "repetitions", "n_resamples", "alpha", "seed")
+    _show(Power(_run(plan_power(settings, **plan), options), plan["alpha"]), options)
+
+
+@command.command()
+@_grid
+@click.option(
+    "--divergence", type=click.Choice(list(DIVERGENCES)), default="hellinger", show_default=True
+)
+@click.option("--estimators", type=_Several(str), help="[default: all for the divergence]")
+@click.option("--confidence", type=float, help="Also measure the coverage of these intervals.")
+@_common(500)
+@_output
+def estimators(scenario: str, parameters: Any, sizes: Any, divergence: str, **options: Any) -> None:
+    """How far each estimator falls from the truth."""
+    settings = _settings(scenario, parameters or [None], sizes)
+    plan = _take(options, "estimators", "repetitions", "confidence", "seed")
+    every = [name for name, method in METHODS.items() if method.divergence.name == divergence]
+    plan["estimators"] = plan["estimators"] or every
+    _show(Accuracy(_run(plan_accuracy(settings, **plan), options)), options)
+
+
+@command.command()
+@_scenario
+@click.option("--parameter", type=float, help="[default: the scenario's own]")
+@click.option("--test", default="combined", show_default=True)
+@click.option("--power", "target", default=0.8, show_default=True, help="The power wanted.")
+@_shuffles
+@_common(500)
+def size(scenario: str, parameter: float | None, **options: Any) -> None:
+    """How many observations a test needs."""
+    shown = _take(options, "csv", "as_json")
+    steps = search_sample_size(SCENARIOS[scenario].setting(parameter), **options)
+    with shared.progress_line("Repetitions") as progress, closing(steps):
+        for step in steps:
+            progress(step.outcomes.done, step.outcomes.total)
+    _show(step, shown, needed=step.needed and step.needed[0])
+
+
+@command.command()
+@click.option("--tables", type=_Several(click.IntRange(1, 10)), help="[default: all ten]")
+@click.option("--markdown", is_flag=True, help="Print the tables as Markdown.")
+@_common(printed.REPETITIONS)
+@_output
+def report(tables: tuple[int, ...] | None, **options: Any) -> None:
+    """Reproduce Tables 1 to 10 of Wornowizki and Fried (2014)."""
+    chosen, plan = tables or TABLES, _take(options, "repetitions", "seed")
+    outcomes = _run(plan_report(chosen, **plan), options) if set(chosen) != {10} else None
+    seconds = run_times() if 10 in chosen else None
+    _show(Reproduction(outcomes, chosen, seconds), options, seconds=seconds)
+
+
+def _take(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: options.pop(name) for name in names}
+
+
+def _settings(scenario: str, parameters: Any, sizes: Any) -> list[Setting]:
+    return [SCENARIOS[scenario].setting(value, n) for n in sizes or [None] for value in parameters]
+
+
+def _run(study: Study, options: dict[str, Any]) -> Outcomes:
+    output: Path | None = options["output"]
+    if output and options["csv"] and output.resolve() == options["csv"].resolve():
+        raise click.UsageError("--output and --csv name the same file. Give each its own.")
+    stream = study.stream(**_take(options, "workers", "scheduler", "output"))
+    with shared.progress_line("Repetitions") as progress, closing(stream):
+        outcomes = next(stream)
+        if outcomes.done:
+            click.echo(f"Resuming at {outcomes.done:,} of {outcomes.total:,}.", err=True)
+        for outcomes in stream:
+            progress(outcomes.done, outcomes.total)
+    return outcomes
+
+
+def _show(
+    result: Power | Accuracy | SampleSize | Reproduction, options: dict[str, Any], **more: Any
+) -> None:
+    if options["as_json"]:
+        record = {"summary": result.sentences(), **more, "table": result.table}
+        click.echo(json_text(record | {"notes": result.notes}))
+    elif options.get("markdown"):
+        click.echo(" ".join(result.sentences()))
+        for title, table in result.tables().items():
+            rows = [list(table), ["---"] * table.shape[1], *table.astype(str).to_numpy().tolist()]
+            click.echo(f"\n### {title}\n\n" + "\n".join(f"| {' | '.join(r)} |" for r in rows))
+    else:
+        click.echo(str(result))
+    if options["csv"]:
+        shared.write(options["csv"], csv_bytes(result.table))

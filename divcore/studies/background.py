@@ -1,0 +1,67 @@
+"""A stream of results that advances in a thread for as long as somebody is watching it."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Hashable
+from contextlib import closing
+from typing import Generic, TypeVar
+
+Step = TypeVar("Step")
+
+LEASE_SECONDS = 5.0
+
+
+class Background(Generic[Step]):
+    """``steps(latest)`` gives the steps that follow ``latest``, which is None at first.
+
+    A closed browser tab says no goodbye, so a watcher counts only until its lease runs out. When
+    none is left the work stops, and the next watcher takes it up where it was.
+    """
+
+    def __init__(self, steps: Callable[[Step | None], Generator[Step, None, None]]) -> None:
+        self.latest: Step | None = None
+        self.finished = False
+        self._steps = steps
+        self._leases: dict[Hashable, float] = {}
+        self._thread: threading.Thread | None = None
+        self._error: Exception | None = None
+        self._lock = threading.Lock()
+
+    def watch(self, watcher: Hashable, wait: float = 0.0) -> None:
+        """Take or renew a lease, and wait so many seconds for the end. Raises the work's error."""
+        with self._lock:
+            self._leases[watcher] = time.monotonic() + LEASE_SECONDS
+            if not (self._thread or self.finished or self._error):
+                self._thread = threading.Thread(target=self._advance, daemon=True)
+                self._thread.start()
+            thread = self._thread
+        if thread:
+            thread.join(wait)
+        with self._lock:
+            error, self._error = self._error, None
+        if error:
+            raise error
+
+    def leave(self, watcher: Hashable) -> None:
+        """Give up a lease. Other watchers are not affected."""
+        with self._lock:
+            self._leases.pop(watcher, None)
+
+    def _advance(self) -> None:
+        try:
+            with closing(self._steps(self.latest)) as steps:
+                for self.latest in steps:
+                    if not self._watched():
+                        return
+            self.finished = True
+        except Exception as error:
+            self._error = error
+        finally:
+            with self._lock:
+                self._thread = None
+
+    def _watched(self) -> bool:
+        with self._lock:
+            now = time.monotonic()
+            self._leases = {name: end for name, end in self._leases.items() if end > now}
+            return bool(self._leases)

@@ -1,0 +1,208 @@
+"""How many observations a test needs to find a difference."""
+
+import math
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from divcore.errors import InputError
+from divcore.options import check_between, check_count
+from divcore.results import Result, percent
+from divcore.studies.engine import MAX_REPETITIONS, Outcomes
+from divcore.studies.pilot import Pilot
+from divcore.studies.power import Z_95, Power, plan_power
+from divcore.studies.procedures import PROCEDURES
+from divcore.studies.settings import MAX_SIZE, Setting
+
+# The search covers these sizes of the smaller sample.
+_SMALLEST, LARGEST = 4, 65_536
+_SCOUTING_REPETITIONS = 40
+_AROUND = (0.5, 0.7, 1, 1.3, 1.7)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SampleSize(Result):
+    """The power of one test by sample size, and the size at which it reaches ``target``.
+
+    While ``scouting``, the search is still doubling the size.
+    """
+
+    power: Power
+    source: Setting | Pilot
+    target: float
+    scouting: bool
+    finished: bool = False
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(self._notes())
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self.power.outcomes
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.power.table
+
+    @cached_property
+    def needed(self) -> tuple[int, int, int] | None:
+        """The size of the smaller sample, with a 95% Monte Carlo interval; None if not reached.
+
+        The probit of the power is fitted as a straight line in the root of the size.
+        """
+        table = self.table
+        if self.scouting or len(table) < 3:
+            return None
+        n, count = table[["n_x", "n_y"]].min(axis=1).to_numpy(), table["repetitions"].to_numpy()
+        share = (table["power"].to_numpy() * count + 0.5) / (count + 1)
+        probit = ndtri(share)
+        weights = np.exp(-(probit**2) / 2) * np.sqrt(count / (2 * np.pi * share * (1 - share)))
+        line, covariance = np.polyfit(np.sqrt(n), probit, 1, w=weights, cov="unscaled")
+        sizes = np.unique(np.geomspace(n.min(), n.max(), 2000).round())
+        design = np.vander(np.sqrt(sizes), 2)
+        margin = Z_95 * np.sqrt((design @ covariance * design).sum(axis=1))
+        reached = design @ line + np.outer([0, 1, -1], margin) >= ndtri(self.target)
+        if not reached[0].any():
+            return None
+        best, low, high = (int(sizes[row.argmax() if row.any() else -1]) for row in reached)
+        return best, low, high
+
+    def sentences(self) -> list[str]:
+        test = PROCEDURES[self.table["test"][0]].label
+        if self.needed is None:
+            top = self.table.iloc[-1]
+            sizes = self._sizes(min(top["n_x"], top["n_y"]))
+            found = f"With {sizes}, the power is {percent(top['power'])}."
+            if not self.finished:
+                return ["Looking for the sample size.", found]
+            return [
+                f"No size that was tried gives {percent(self.target)} power.",
+                found,
+                f"Test: {test}.",
+            ]
+        best, low, high = self.needed
+        return [
+            f"You need about {self._sizes(best)}.",
+            f"Then the test ({test}) finds the difference {percent(self.target)} of the time at "
+            f"the {percent(self.power.alpha)} level.",
+            f"Allowing for the simulation's error: {_rounded(low):,} to {_rounded(high):,}"
+            + ("." if self._setting.n_x == self._setting.n_y else " for the smaller sample."),
+        ]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return self.power.tables()
+
+    @property
+    def _setting(self) -> Setting:
+        return self.source.setting if isinstance(self.source, Pilot) else self.source
+
+    def _sizes(self, smaller: int) -> str:
+        setting = _resized(self._setting, _rounded(smaller) if self.needed else smaller)
+        if setting.n_x == setting.n_y:
+            return f"{setting.n_x:,} observations in each sample"
+        return f"{setting.n_x:,} observations in the first sample and {setting.n_y:,} in the second"
+
+    def _notes(self) -> Iterator[str]:
+        if isinstance(self.source, Pilot) and self.needed:
+            strength, best = self.source.strength, self.needed[0]
+            fewer = max(_rounded(best * (strength / (strength + 1)) ** 2), _SMALLEST)
+            more = (
+                f"{_rounded(best * (strength / (strength - 1)) ** 2):,}"
+                if strength > 1.1
+                else "any number"
+            )
+            yield (
+                "The pilot is noisy too. A true difference one standard error larger or smaller "
+                f"would need about {fewer:,} or {more} in place of {_rounded(best):,}."
+            )
+            if strength < 2.5:
+                yield "The pilot's difference is weak enough that it may be chance alone."
+
+
+def search_sample_size(
+    source: Setting | Pilot,
+    *,
+    test: str = "combined",
+    target: float = 0.8,
+    repetitions: int = 200,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    start: Outcomes | None = None,
+    **options: Any,
+) -> Generator[SampleSize, None, None]:
+    """The steps of ``sample_size``: double the size, then measure five sizes about the target."""
+    setting = source.setting if isinstance(source, Pilot) else source
+    alpha = check_between(options.get("alpha", 0.05), "alpha", 0, 1)
+    check_between(target, "The target power", alpha, 0.995)
+    check_count(repetitions, "repetitions", MAX_REPETITIONS)
+    if setting.p == setting.q:
+        raise InputError("The two distributions are equal, so there is no difference to find.")
+    options["tests"] = [test]
+    doubled = [_SMALLEST * 2**k for k in range((LARGEST // _SMALLEST).bit_length())]
+    sizes = [n for n in doubled if n * _imbalance(setting) <= MAX_SIZE] or [2]
+    where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
+    outcomes = None
+    for count in range(1, len(sizes) + 1):
+        settings = [_resized(setting, n) for n in sizes[:count]]
+        study = plan_power(settings, repetitions=_SCOUTING_REPETITIONS, **options)
+        outcomes = study.run(**where, start=outcomes)
+        step = SampleSize(Power(outcomes, alpha), source, target, scouting=True)
+        yield step
+        if step.table["power"].iloc[-1] >= target:
+            break
+    else:
+        yield replace(step, finished=True)
+        return
+    centre = np.interp(target, step.table["power"][-2:], sizes[:count][-2:])
+    around = sorted({max(round(centre * factor), 2) for factor in _AROUND})
+    study = plan_power([_resized(setting, n) for n in around], repetitions=repetitions, **options)
+    with closing(study.stream(**where, start=start)) as stream:
+        for outcomes in stream:
+            if all(map(len, outcomes.values)):
+                yield SampleSize(Power(outcomes, alpha), source, target, False, outcomes.finished)
+
+
+def sample_size(source: Setting | Pilot, **options: Any) -> SampleSize:
+    """Find by simulation the sample sizes at which a test reaches a target power.
+
+    Parameters
+    ----------
+    source
+        A ``Setting``, or ``model_pilot(x, y)``. Only the ratio of its two sizes is kept.
+    test, target
+        A name from ``PROCEDURES``, by default "combined"; and the power wanted, by default 0.8.
+    repetitions, n_resamples, alpha, seed, workers, scheduler
+        As in ``power_study``, with 200 repetitions at each of five sizes.
+
+    Examples
+    --------
+    >>> from divcore.studies.distributions import Distribution
+    >>> shift = Setting(Distribution(), Distribution(location=1), 10, 10)
+    >>> 14 <= sample_size(shift, test="t", workers=1).needed[0] <= 20  # In theory, 17.
+    True
+    """
+    return deque(search_sample_size(source, **options), 1)[0]
+
+
+def _imbalance(setting: Setting) -> float:
+    return max(setting.n_x, setting.n_y) / min(setting.n_x, setting.n_y)
+
+
+def _resized(setting: Setting, smaller: int) -> Setting:
+    factor = smaller / min(setting.n_x, setting.n_y)
+    n_x, n_y = (min(round(n * factor), MAX_SIZE) for n in (setting.n_x, setting.n_y))
+    return replace(setting, n_x=n_x, n_y=n_y)
+
+
+def _rounded(size: float) -> int:
+    """Up, to two significant digits: the simulation supports no more."""
+    unit = 10 ** max(len(str(math.ceil(size))) - 2, 0)
+    return int(math.ceil(size / unit) * unit)

@@ -1,0 +1,80 @@
+"""The controls of the Power and Estimators pages."""
+
+from typing import Any
+
+import streamlit as st
+
+from divcore import io
+from divcore.figures.theme import SERIES_COLOURS
+from divcore.studies.power import DEFAULT_TESTS
+from divcore.studies.procedures import PROCEDURES
+from divcore.studies.scenarios import SCENARIOS, Scenario
+from divcore.ui.controls import IN_URL, pick
+from divcore.ui.layouts import one_table
+from divcore.ui.memory import run
+from divcore.ui.sources import current_pair
+from divcore.ui.uploads import table_call, upload
+
+_SIZES = (10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 5000)
+
+
+def scenario_control() -> Scenario:
+    return SCENARIOS[pick("Scenario", SCENARIOS, "scenario", "gaussian_scale")]
+
+
+def parameter_control(scenario: Scenario) -> float:
+    values, key = sorted({*scenario.values, scenario.typical}), f"{scenario.name}_parameter"
+    return float(
+        st.select_slider(scenario.parameter, values, scenario.typical, "{:g}".format, key, **IN_URL)
+    )
+
+
+def size_control(default: int, key: str, *, equal: bool = True) -> int:
+    label, sizes = "Size of each sample" if equal else "Size of x", sorted({*_SIZES, default})
+    return int(st.select_slider(label, sizes, default, key=f"{key}_n", **IN_URL))
+
+
+def tests_control() -> list[str]:
+    return st.multiselect(
+        "Tests",
+        list(PROCEDURES),
+        list(DEFAULT_TESTS),
+        lambda name: PROCEDURES[name].label,
+        "tests",
+        "Combined gives the Compare page's verdict. Hellinger (numerical) is the test that the "
+        "report recommends.",
+        max_selections=len(SERIES_COLOURS),
+        **IN_URL,
+    )
+
+
+def repetition_options(default: int, key: str) -> dict[str, Any]:
+    """The repetitions and the seed, under their names in the library."""
+    more = "Pairs of samples for each result. Four times as many halve the simulation's error."
+    return {
+        "repetitions": st.number_input(
+            "Repetitions", 10, 10_000, default, 100, key=f"{key}_repetitions", help=more, **IN_URL
+        ),
+        "seed": st.number_input("Seed", 0, 2**32, 0, key="study_seed", **IN_URL),
+    }
+
+
+def power_options() -> dict[str, Any]:
+    """The folded options of a power study."""
+    with st.expander("Repetitions, shuffles and alpha"):
+        return repetition_options(200, "power") | {
+            "n_resamples": st.number_input(
+                "Shuffles", 19, 9999, 199, 100, key="study_shuffles", **IN_URL
+            ),
+            "alpha": st.number_input(
+                "False alarm rate (alpha)", 0.001, 0.4, 0.05, 0.01, "%g", "study_alpha", **IN_URL
+            ),
+        }
+
+
+def pilot_control(source: str) -> io.Pair | None:
+    """The Compare page's samples, or an upload's."""
+    if source == "Compare":
+        return current_pair()
+    file = upload("A file with both pilot samples", "pilot")
+    return run(one_table(table_call(file, "pilot"), "pilot")) if file else None
