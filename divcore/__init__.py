@@ -1,5 +1,8 @@
 """Do two samples come from the same distribution, and if not, where do they differ?"""
 
+import importlib
+from types import ModuleType
+
 from divcore.density.bandwidth import sheather_jones
 from divcore.divergences import DIVERGENCES, Divergence
 from divcore.errors import InputError
@@ -33,3 +36,10 @@ __all__ = [
     "kanamori_test",
     "sheather_jones",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Load ``divcore.ims`` when it is first used, so that ``import divcore`` stays quick."""
+    if name != "ims":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module("divcore.ims")

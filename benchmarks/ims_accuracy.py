@@ -1,0 +1,103 @@
+"""How well IMS spectra are fitted and tested, on simulated and on real measurements.
+
+Run as ``python -m benchmarks.ims_accuracy [FOLDER]``. The folder holds real measurements, with
+any peak lists from PEAX beside them as ``<measurement>_peax_peaks.tsv``.
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import print_table
+from divcore import ims
+from divcore.results import percent
+
+REAL_DATA = Path(__file__).parents[2] / "shared" / "ims" / "data"
+RATES = ["Fits", "Median distance", "Divergence test rejects", "AD rejects", "Misfits"]
+# A peak is clear from twice PEAX's own threshold, and isolated if no other listed peak lies within
+# about two peak widths in 1/K0 and PEAX's own tolerance in retention time.
+_CLEAR_HEIGHT, _APART = 20, 0.025
+
+
+def rates(result: ims.Screening) -> list[object]:
+    rows = result.tested
+    rejected = (percent((rows[f"pvalue_{test}"] <= 0.05).mean()) for test in ("divergence", "ad"))
+    return [
+        len(rows),
+        f"{rows['hellinger_distance'].median():.3f}",
+        *rejected,
+        rows["misfit"].sum(),
+    ]
+
+
+def mode_errors(example: ims.Simulation, result: ims.Screening) -> pd.DataFrame:
+    """Each true narrow peak's height, and the grid steps to the nearest fitted peak."""
+    step = np.diff(example.spectrogram.drift_time).mean()
+    truth = example.peaks.query("width < 1 and spectrum in @result.table.index")
+    fitted = result.peaks.query("kind == 'peak'")
+    pairs = truth.reset_index().merge(fitted, how="left", on="spectrum", suffixes=("", "_fit"))
+    errors = ((pairs["mode"] - pairs["mode_fit"]).abs() / step).groupby(pairs["index"]).min()
+    return truth[["height"]].assign(error=errors.fillna(np.inf))
+
+
+def peax_errors(measurement: ims.Spectrogram, listed: Path) -> pd.DataFrame:
+    """PEAX's clear, isolated peaks, each with the 1/K0 gap to our nearest in its spectrum."""
+    peaks = pd.read_csv(listed, sep="\t")
+    time, place = peaks["retention_time"].to_numpy(), peaks["inverse_reduced_mobility"].to_numpy()
+    near = np.abs(place[:, None] - place) < _APART
+    near &= np.abs(time[:, None] - time) < 3 + 0.1 * time[:, None]
+    rip = measurement.inverse_mobility[measurement.rip_index]
+    alone = (near.sum(axis=1) == 1) & (np.abs(place - rip) >= _APART)
+    chosen = peaks[alone & (peaks["intensity"] >= _CLEAR_HEIGHT)]
+    errors = []
+    for at, mobility in chosen[["retention_time", "inverse_reduced_mobility"]].to_numpy():
+        ours = ims.screen(measurement, retention=(at - 0.1, at + 0.1), n_resamples=19, rng=0).peaks
+        errors.append((ours.query("kind == 'peak'")["inverse_mobility"] - mobility).abs().min())
+    return chosen.assign(error=errors)
+
+
+def _simulated() -> None:
+    large = ims.simulate(n_spectra=1500, misfits=False, rng=1)
+    true = ims.screen(large.spectrogram, model=large.peaks, n_resamples=199, rng=1)
+    fitted = ims.screen(large.spectrogram, every=5, n_resamples=199, rng=1)
+    print_table(["Simulated", *RATES], [["True model", *rates(true)], ["Fitted", *rates(fitted)]])
+    errors = mode_errors(large, fitted)
+    heights = pd.cut(errors["height"], [5, 10, 20, 50, np.inf])
+    print_table(
+        ["Height in noise SDs", "Peaks", "Mode within one step", "Median error in steps"],
+        (
+            [band, len(steps), percent((steps <= 1).mean()), f"{steps.median():.2f}"]
+            for band, steps in errors["error"].groupby(heights)
+        ),
+    )
+
+
+def _real(folder: Path) -> Iterator[list[object]]:
+    for path in sorted([*folder.glob("*.csv"), *folder.glob("*.mea*")]):
+        measurement = ims.read(path)
+        for count in (None, 2):
+            result = ims.screen(measurement, n_components=count, n_resamples=499, rng=0)
+            yield [path.name, count or "automatic", *rates(result)]
+
+
+def _peax(folder: Path) -> Iterator[list[object]]:
+    for listed in sorted(folder.glob("*_peax_peaks.tsv")):
+        path = listed.with_name(listed.name.replace("peax_peaks.tsv", "ims.csv"))
+        errors = peax_errors(ims.read(path), listed)["error"]
+        yield [path.name, len(errors), (errors <= 0.003).sum(), f"{errors.max():.4f}"]
+
+
+def main(folder: Path) -> None:
+    _simulated()
+    if not folder.is_dir():
+        print(f"No real measurements: {folder} is not a folder.")
+        return
+    print_table(["File", "Components", *RATES], _real(folder))
+    print_table(["File", "Clear, isolated peaks", "Within 0.003", "Largest gap"], _peax(folder))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else REAL_DATA)

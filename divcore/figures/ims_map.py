@@ -1,0 +1,211 @@
+"""Charts of a whole IMS measurement: the heat map, and the quality of the fits along it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from divcore.arrays import Floats, Ints
+from divcore.figures import theme
+from divcore.figures.theme import ACCENT, NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, line, rule
+from divcore.ims.checking import TESTED, model_curve
+from divcore.ims.result import Screening
+from divcore.ims.spectrogram import UNITS
+from divcore.options import choose
+from divcore.results import capitalised, number
+
+MISFIT_COLOUR = theme.SERIES_COLOURS[2]
+RETENTION = "Retention time (s)"
+LAYERS = {
+    "Data": "Signal over the baseline",
+    "Model": "The fitted mixtures",
+    "Residual": "Data less model: blue where the model falls short, orange where it overshoots",
+}
+
+_MOST_CELLS = 300, 400
+_HEIGHT = 380
+_DIVERGING = [[0, Y_COLOUR], [0.5, theme.translucent(NEUTRAL, 0.08)], [1, X_COLOUR]]
+_ACROSS = {"drift": "y", "retention": "x"}
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A layer thinned for the browser: counts by retention time (s) and drift time (ms)."""
+
+    layer: str
+    counts: Floats
+    retention_time: Floats
+    drift_time: Floats
+
+
+def picture(result: Screening, layer: str = "Data") -> Picture:
+    """One of ``LAYERS``. Each cell keeps the value furthest from zero, so no peak is lost."""
+    choose(LAYERS, layer, "layer")
+    signal = result.signal
+    checks = result.checks if layer != "Data" and result.checks else None
+    indices = signal.indices if checks is None else np.array([c.index for c in checks])
+
+    def values(row: int) -> Floats:
+        data = signal.cut(int(indices[row]))
+        if layer == "Data":
+            return data.y
+        if checks is None or (model := checks[row].model) is None:
+            return np.zeros(len(data.x))
+        curve = model_curve(data, model)
+        return curve if layer == "Model" else data.y - curve
+
+    most = _MOST_CELLS if signal.along_drift else _MOST_CELLS[::-1]
+    groups, starts = _starts(len(indices), most[0]), _starts(len(signal.x), most[1])
+    rows = []
+    for group in np.split(np.arange(len(indices)), groups[1:]):
+        block = np.array([values(row) for row in group])
+        high = np.maximum.reduceat(block.max(axis=0), starts)
+        low = np.minimum.reduceat(block.min(axis=0), starts)
+        rows.append(np.where(-low > high, low, high))
+    across, along = _centres(signal.positions[indices], groups), _centres(signal.x, starts)
+    if signal.along_drift:
+        return Picture(layer, np.array(rows), across, along)
+    return Picture(layer, np.array(rows).T, along, across)
+
+
+def heat_map(
+    result: Screening,
+    shown: Picture,
+    unit: str = "1/K0",
+    picked: int | None = None,
+    *,
+    clickable: bool = True,
+) -> go.Figure:
+    """Drift across and retention up, on a square-root colour scale, with the RIP marked."""
+    signal, scale = result.signal, result.signal.spectrogram.per_ms(unit)
+    x, y, rip = shown.drift_time * scale, shown.retention_time, signal.spectrogram.rip_time * scale
+    label = {"text": "RIP", "x": rip, "y": 1, "yref": "paper", "yanchor": "bottom"}
+    has_rip, across = bool(x[0] <= rip <= x[-1]), _ACROSS[signal.direction.name]
+    shapes = [rule("x", rip)] * has_rip
+    if picked is not None:
+        shapes.append(rule(across, float(_places(result, unit)[picked]), MISFIT_COLOUR, "dash"))
+    return chart(
+        [_cells(shown, x), _handles(result, unit, float(x[-1] if across == "y" else y[-1]))],
+        title=f"The measurement: {shown.layer.lower()}",
+        caption=f"{LAYERS[shown.layer]}, on a square-root scale. Arrows mark misfits."
+        + f" Click to pick a {signal.direction.noun}." * clickable,
+        x=UNITS[unit],
+        y=RETENTION,
+        xaxis={"range": _extent(x), "showgrid": False},
+        yaxis={"range": _extent(y), "showgrid": False},
+        shapes=shapes,
+        annotations=[label | {"showarrow": False}] * has_rip,
+        hovermode=across,
+        hoverdistance=-1,
+        height=_HEIGHT,
+        showlegend=False,
+    )
+
+
+def quality_chart(
+    result: Screening, unit: str = "1/K0", picked: int | None = None, *, clickable: bool = True
+) -> go.Figure:
+    """Each fit's Hellinger distance along the run, marked by what the divergence test says."""
+    table, places, signal = result.table, _places(result, unit), result.signal
+    tested, rejected = (
+        table["status"] == TESTED,
+        table["pvalue_divergence"] <= result.settings.alpha,
+    )
+    kinds = {
+        "Passes": (tested & ~rejected & ~table["misfit"], NEUTRAL, "circle", 5),
+        "Rejected": (rejected & ~table["misfit"], ACCENT, "diamond", 8),
+        "Misfit": (table["misfit"], MISFIT_COLOUR, "triangle-up", 11),
+        "Not tested": (~tested, NEUTRAL, "x-thin-open", 7),
+    }
+    traces = []
+    for name, (members, colour, symbol, size) in kinds.items():
+        if not (rows := table[members]).empty:
+            look = {"mode": "markers", "marker": {"color": colour, "symbol": symbol, "size": size}}
+            heights = rows["hellinger_distance"].fillna(0)
+            hover = _hover(result, rows.index.to_numpy())
+            traces.append(line(places[rows.index], heights, name, colour, **look, **hover))
+    low, high = _extent(places[signal.indices])
+    margin, top = (high - low) / 60, 1.1 * max([0.05, *result.tested["hellinger_distance"]])
+    return chart(
+        traces,
+        title=f"How well each {signal.direction.noun} is fitted",
+        caption="0 is a perfect fit. The divergence test rejects some good fits by chance; misfits "
+        "stand out beyond that." + " Click a point to pick it." * clickable,
+        x=RETENTION if signal.along_drift else UNITS[unit],
+        y="Hellinger distance",
+        xaxis={"range": [low - margin, high + margin]},
+        yaxis={"range": [-top / 30, top]},
+        shapes=[] if picked is None else [rule("x", float(places[picked]), MISFIT_COLOUR, "dash")],
+        hoverdistance=40,
+        height=_HEIGHT,
+        showlegend=True,
+    )
+
+
+def _starts(count: int, most: int) -> Ints:
+    return np.arange(0, count, -(-count // most))
+
+
+def _centres(axis: Floats, starts: Ints) -> Floats:
+    return np.asarray(np.add.reduceat(axis, starts) / np.diff(starts, append=len(axis)))
+
+
+def _extent(axis: Floats) -> list[float]:
+    half = np.ptp(axis) / max(len(axis) - 1, 1) / 2 or 0.5
+    return [float(axis[0] - half), float(axis[-1] + half)]
+
+
+def _places(result: Screening, unit: str) -> Floats:
+    """Where each slice of the file lies, as the charts show it."""
+    signal = result.signal
+    return signal.positions * (1.0 if signal.along_drift else signal.spectrogram.per_ms(unit))
+
+
+def _cells(shown: Picture, x: Floats) -> Trace:
+    """The picture in one byte a cell, which is all that a colour scale can show."""
+    signed = shown.layer == "Residual"
+    counts = shown.counts if signed else np.maximum(shown.counts, 0)
+    top, levels = float(np.abs(counts).max()) or 1.0, 127 if signed else 255
+    z = np.round(np.sign(counts) * np.sqrt(np.abs(counts) / top) * levels)
+    roots = np.array([-0.95, -0.5, 0, 0.5, 0.95] if signed else [0, 0.25, 0.5, 0.75, 0.95])
+    ticks = np.array([float(f"{tick:.1e}") for tick in top * roots * np.abs(roots)])
+    bar = {
+        "title": {"text": "Counts"},
+        "thickness": 10,
+        "outlinewidth": 0,
+        "tickvals": np.sign(ticks) * np.sqrt(np.abs(ticks) / top) * levels,
+        "ticktext": [number(tick) for tick in ticks],
+    }
+    colours = {"colorscale": _DIVERGING if signed else "Viridis", "colorbar": bar}
+    cells = {"x": x, "y": shown.retention_time, "z": z.astype(np.int8 if signed else np.uint8)}
+    limits = {"zmin": -levels * signed, "zmax": levels}
+    return {"type": "heatmap", "hoverinfo": "skip"} | cells | colours | limits
+
+
+def _handles(result: Screening, unit: str, edge: float) -> Trace:
+    """A marker for each slice, seen only for misfits: a heat map itself cannot be clicked."""
+    indices, along_drift = result.table.index.to_numpy(), result.signal.along_drift
+    points = np.full(len(indices), edge), _places(result, unit)[indices]
+    marker = {
+        "color": MISFIT_COLOUR,
+        "symbol": "arrow-left" if along_drift else "arrow-down",
+        "size": 11,
+        "opacity": result.table["misfit"].to_numpy(dtype=float),
+    }
+    x, y = points if along_drift else points[::-1]
+    look = {"mode": "markers", "marker": marker, "cliponaxis": False}
+    return line(x, y, "Misfit", MISFIT_COLOUR, **look, **_hover(result, indices))
+
+
+def _hover(result: Screening, indices: Ints) -> dict[str, Any]:
+    """Each point carries its slice's number, which is what a click reports."""
+    rows, direction = result.table.loc[indices], result.signal.direction
+    columns = direction.position, "status", "hellinger_distance", "pvalue_divergence", "pvalue_ad"
+    texts = [
+        f"at {place:.4g} {direction.position_unit}<br>"
+        + (f"Distance {h:.3f}<br>p = {p:.2g} (AD: {ad:.2g})" if status == TESTED else status)
+        for place, status, h, p, ad in rows[list(columns)].itertuples(index=False)
+    ]
+    template = f"{capitalised(direction.noun)} %{{customdata}}, %{{text}}<extra></extra>"
+    return {"customdata": indices.tolist(), "text": texts, "hovertemplate": template}

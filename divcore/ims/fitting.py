@@ -1,0 +1,146 @@
+"""Starting values for EM, and the choice of the number of components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.ims.em import Em, Estimate
+from divcore.ims.mixture import Mixture
+from divcore.ims.slices import Slice
+
+MAX_COMPONENTS = 20
+_MOST_AUTOMATIC = 14
+_MOST_MAXIMA = 10
+# What one more component must add to the mean log-likelihood. Intensities are not counts, so
+# there is no sample size for an information criterion.
+_LEAST_GAIN = 1e-3
+_SEARCH_TOLERANCE, _FINAL_TOLERANCE = 1e-4, 5e-6
+_SMOOTHER = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
+_CELLS_PER_SD = 3
+_START_SKEWNESS = 0.3
+_WIDTH_PER_SD = 2.3548
+
+
+def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
+    """Fit a slice that is not blank, with a given number of components or as many as pay.
+
+    Each clear maximum starts one component, and one more may take the tailing. Further ones go
+    where the model falls shortest.
+    """
+    maxima = _maxima(signal)
+    em = _binned(signal, maxima[2].min())
+    if n_components is None:
+        best = _first(em, maxima, maxima, _LEAST_GAIN)
+    else:
+        best = _first(em, maxima[:, :n_components], maxima[:, : n_components - 1], 0.0)
+    while len(best) < (n_components or _MOST_AUTOMATIC):
+        larger = em.run(_with_one_more(em, best), _SEARCH_TOLERANCE)
+        if n_components is None and larger.likelihood - best.likelihood < _LEAST_GAIN:
+            break
+        best = larger
+    return em.run(best, _FINAL_TOLERANCE).mixture(signal.edges[0], signal.length)
+
+
+def _first(em: Em, alone: Floats, with_tail: Floats, price: float) -> Estimate:
+    """The better of two starts: peaks alone, or peaks and a broad tail that costs ``price``."""
+    mean = em.mass @ em.centres
+    sd = np.sqrt(em.mass @ (em.centres - mean) ** 2)
+    tail = np.array([max(0.95 - with_tail[0].sum(), 0.05), mean, 0.8 * sd, 1.0])
+    tailed = em.run(Estimate(np.column_stack([with_tail, tail]), 0.05), _SEARCH_TOLERANCE)
+    plain = em.run(Estimate(alone, max(1 - alone[0].sum(), 0.05)), _SEARCH_TOLERANCE)
+    return tailed if tailed.likelihood - price > plain.likelihood else plain
+
+
+def _maxima(signal: Slice) -> Floats:
+    """A starting component for each clear maximum, the most prominent first."""
+    smooth = np.convolve(np.pad(np.maximum(signal.y, 0), 3, mode="edge"), _SMOOTHER, "valid")
+    least = max(4 * signal.noise, 0.01 * smooth.max())
+    found = _prominent(smooth, least)[:_MOST_MAXIMA]
+    edges = (signal.edges - signal.edges[0]) / signal.length
+    columns = []
+    for peak in found:
+        sd = (edges[peak.stop] - edges[peak.start]) / _WIDTH_PER_SD
+        weight = peak.prominence * sd * np.sqrt(2 * np.pi) * signal.length / signal.area
+        columns.append([min(weight, 1.0), edges[peak.top : peak.top + 2].mean(), sd])
+    return np.vstack([np.transpose(columns), np.full(len(found), _START_SKEWNESS)])
+
+
+@dataclass(frozen=True)
+class _Peak:
+    """A maximum, and the points from ``start`` up to ``stop`` in its upper half."""
+
+    top: int
+    prominence: float
+    start: int
+    stop: int
+
+
+def _prominent(y: Floats, least: float) -> list[_Peak]:
+    """The highest point, then the maxima that rise ``least`` over the valley to any higher one.
+
+    SciPy's ``find_peaks`` would cost every worker a second to import.
+    """
+    y = np.concatenate([[0], y, [0]])
+    tops = 1 + np.flatnonzero((y[1:-1] > y[:-2]) & (y[1:-1] >= y[2:]))
+    valleys = np.minimum.reduceat(y, np.append(0, tops)).tolist()
+    heights = y[tops].tolist()
+    left = _lowest_since_higher(heights, valleys[:-1], np.greater_equal)
+    right = _lowest_since_higher(heights[::-1], valleys[:0:-1], np.greater)[::-1]
+    prominences = y[tops] - np.maximum(left, right)
+    order = np.argsort(-prominences, kind="stable")
+    peaks = []
+    for k in order[: max(int((prominences >= least).sum()), 1)]:
+        start, stop = _run_above(y, int(tops[k]), y[tops[k]] - prominences[k] / 2)
+        peaks.append(_Peak(int(tops[k]) - 1, float(prominences[k]), start - 1, stop - 1))
+    return peaks
+
+
+def _lowest_since_higher(heights: list[float], valleys: list[float], higher: np.ufunc) -> Floats:
+    """For each maximum, the lowest valley back to the last higher maximum."""
+    standing: list[tuple[float, float]] = []
+    lowest = []
+    for height, valley in zip(heights, valleys, strict=True):
+        while standing and not higher(standing[-1][0], height):
+            valley = min(valley, standing.pop()[1])
+        standing.append((height, valley))
+        lowest.append(valley)
+    return np.array(lowest)
+
+
+def _run_above(y: Floats, top: int, level: float) -> tuple[int, int]:
+    """The start and stop of the points around ``top`` that exceed a level."""
+    under = np.flatnonzero(np.concatenate([[True], y <= level, [True]])) - 1
+    after = np.searchsorted(under, top)
+    return int(under[after - 1]) + 1, max(int(under[after]), top + 1)
+
+
+def _binned(signal: Slice, narrowest_sd: float) -> Em:
+    """EM on cells as wide as the narrowest peak allows, which is faster and loses nothing."""
+    points = len(signal.x)
+    size = int(np.clip(narrowest_sd * points / _CELLS_PER_SD, 1, max(points // 256, 1)))
+    starts = np.arange(0, points, size)
+    edges = (signal.edges[np.append(starts, points)] - signal.edges[0]) / signal.length
+    places = (signal.x - signal.edges[0]) / signal.length
+    centres = np.add.reduceat(places, starts) / np.diff(starts, append=points)
+    return Em(centres, np.diff(edges), np.add.reduceat(signal.mass, starts))
+
+
+def _with_one_more(em: Em, estimate: Estimate) -> Estimate:
+    """Add a component at the place and of the width where the data most exceed the model."""
+    model = estimate.mixture().density(em.centres) * em.widths
+    excess = np.append(0, np.cumsum(em.mass - model))
+    level = np.append(0, np.cumsum(em.mass + model))
+    best, added = -np.inf, []
+    for size in np.unique(np.geomspace(3, len(model) / 3, 10).astype(int)):
+        gained = excess[size:] - excess[:-size]
+        scores = gained / np.sqrt(level[size:] - level[:-size] + 1e-9)
+        start = int(scores.argmax())
+        if scores[start] > best:
+            low, high = em.centres[[start, start + size - 1]]
+            weight = max(2 * gained[start], 1e-3)
+            best, added = (
+                scores[start],
+                [weight, (low + high) / 2, (high - low) / 3, _START_SKEWNESS],
+            )
+    return Estimate(np.column_stack([estimate.components, added]), estimate.background)

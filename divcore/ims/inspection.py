@@ -1,0 +1,108 @@
+"""One slice looked at closely: its model, its components, and where the two differ."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from divcore.arrays import Floats
+from divcore.errors import InputError
+from divcore.ims.checking import Check, check, draw_samples, model_curve, shuffle_seed
+from divcore.ims.mixture import Mixture
+from divcore.ims.peaks import BACKGROUND, peak_table
+from divcore.ims.preprocessing import Signal
+from divcore.ims.settings import Settings
+from divcore.ims.slices import Slice
+from divcore.inference.compare import compare
+from divcore.inference.comparison import Comparison
+from divcore.results import Result, capitalised, number, percent, probability
+from divcore.samples import Sample
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inspection(Result):
+    """A slice's ``data`` and its ``model``, both in counts at ``data.x``, with the fit's tests."""
+
+    signal: Signal
+    settings: Settings
+    check: Check
+    data: Slice
+    model: Floats
+    notes: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        direction, index = self.signal.direction, self.check.index
+        place = f"{number(self.signal.positions[index], 4)} {direction.position_unit}"
+        return f"{capitalised(direction.noun)} {index}, at {place}"
+
+    @cached_property
+    def peaks(self) -> pd.DataFrame:
+        """This slice's rows of the peak table."""
+        return peak_table(self.signal, [self.check])
+
+    @property
+    def components(self) -> Floats:
+        """Each component in counts: shape (components, points). A model matrix has none."""
+        mixture, x = self.check.model, self.data.x
+        if not isinstance(mixture, Mixture):
+            return self.model[None][:0]
+        return mixture.components(x) * (self.data.area / (mixture.density(x) @ self.data.widths))
+
+    def comparison(self, scale: float = 1.0) -> Comparison:
+        """``compare`` on the samples that were tested, with their values times ``scale``."""
+        index, settings = self.check.index, self.settings
+        x, y = draw_samples(self.data, self.model, index, settings)
+        return compare(
+            Sample("Data", x * scale),
+            Sample("Model", y * scale),
+            n_resamples=settings.n_resamples,
+            alpha=settings.alpha,
+            rng=shuffle_seed(index, settings),
+        )
+
+    def sentences(self) -> list[str]:
+        alpha, pvalues = self.settings.alpha, self.check.pvalues
+        floors = 1 / (1 + self.check.shuffles)
+        first, second = (
+            f"{'rejects' if p <= alpha else 'does not reject'} {what} "
+            f"(p = {probability(p, alpha)}{', the resolution limit' if p <= floor else ''})"
+            for p, floor, what in zip(pvalues, floors, ("the fit", "it"), strict=True)
+        )
+        return [
+            f"{self.title}: the divergence test {first}.",
+            f"Anderson-Darling {second}.",
+            f"The Hellinger distance between data and model is {number(self.check.distance)}.",
+        ]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {} if self.peaks.empty else {"Components": self.component_table("ms")}
+
+    def component_table(self, unit: str) -> pd.DataFrame:
+        """The components for people to read. ``unit`` is that of the drift axis."""
+        rows, scale = self.peaks, self.signal.scale(unit)
+        unit, flat = unit if self.signal.along_drift else "s", rows["kind"] == BACKGROUND
+        columns = {
+            "Kind": rows["kind"],
+            f"Mode ({unit})": (rows["mode"] * scale).map(lambda x: number(x, 4)).mask(flat, ""),
+            f"Width ({unit})": (rows["width"] * scale).map(number).mask(flat, ""),
+            "Height": rows["height"].map(lambda height: number(round(height, 1))),
+            "Share": rows["share"].round(4).map(percent),
+        }
+        return pd.DataFrame(columns)
+
+
+def inspect(
+    signal: Signal, settings: Settings, found: Check, n_components: int | None
+) -> Inspection:
+    """Look at a checked slice, or first fit it again with another number of components."""
+    data = signal.cut(found.index)
+    notes: tuple[str, ...] = ()
+    if n_components is not None:
+        settings = replace(settings, n_components=n_components)
+        found = check(data, found.index, settings)
+        notes = ("This is a trial fit. The tables of the whole screening keep the first one.",)
+    if found.model is None:
+        noun = capitalised(signal.direction.noun)
+        raise InputError(f"{noun} {found.index} has no fit to show ({found.status}). Pick another.")
+    return Inspection(signal, settings, found, data, model_curve(data, found.model), notes)

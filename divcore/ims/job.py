@@ -1,0 +1,48 @@
+"""A screening that runs in the background, for a page that stays usable meanwhile."""
+
+import threading
+import weakref
+from collections.abc import Generator
+from contextlib import closing
+
+from divcore.ims.result import Screening
+
+
+class Job:
+    """Steps through a screening in a thread. It ends early if stopped, or if nobody holds it.
+
+    The first step runs here, so that bad input raises at once.
+    """
+
+    def __init__(self, steps: Generator[Screening, None, None]) -> None:
+        self.latest = next(steps)
+        self.stopped = False
+        self._error: Exception | None = None
+        self._thread = threading.Thread(target=_work, args=(weakref.ref(self), steps), daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        """Whether more is to come. An error in the work is raised here."""
+        if self._error:
+            raise self._error
+        return not (self.stopped or self.latest.finished)
+
+    def stop(self) -> None:
+        self.stopped = not self.latest.finished
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
+
+
+def _work(owner: "weakref.ref[Job]", steps: Generator[Screening, None, None]) -> None:
+    try:
+        with closing(steps):
+            for step in steps:
+                if (job := owner()) is None or job.stopped:
+                    return
+                job.latest = step
+                del job
+    except Exception as error:
+        if job := owner():
+            job._error = error

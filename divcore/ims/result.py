@@ -1,0 +1,216 @@
+"""The result of ``screen``, and how it reads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from divcore.errors import InputError
+from divcore.ims.adjustment import adjust
+from divcore.ims.checking import BLANK, FAILED, NO_MODEL, TESTED, Check
+from divcore.ims.inspection import Inspection, inspect
+from divcore.ims.mixture import Mixture
+from divcore.ims.peaks import peak_table
+from divcore.ims.preprocessing import Signal
+from divcore.ims.settings import Settings
+from divcore.results import Result, capitalised, listing, number, percent, probability, span
+
+_NAMED_MISFITS = 5
+_WORST_ROWS = 10
+# The tests see through a kernel, and miss finer faults however large. The distance does not.
+_FAR_DISTANCE, _FAR_IN_MEDIANS = 0.1, 2.5
+_UNTESTED = {
+    BLANK: "nothing rises clear of the noise",
+    FAILED: "the fit failed, or has nothing in the window",
+    NO_MODEL: "the supplied fit does not cover them",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Screening(Result):
+    """The fits and tests of ``total`` slices, or as many as are done until it is ``finished``.
+
+    ``table`` has a row for each slice, ``peaks`` one for each component, and ``agreement``
+    compares the two tests. ``inspect`` looks at one slice closely.
+    """
+
+    signal: Signal
+    settings: Settings
+    checks: tuple[Check, ...]
+    total: int
+    supplied: bool = False
+    finished: bool = False
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Indexed by the slice's number in the file.
+
+        A ``misfit`` has an adjusted divergence p-value of at most alpha, or lies further from its
+        data than ``far``.
+        """
+        checks, direction = self.checks, self.signal.direction
+        index = pd.Index([check.index for check in checks], name=direction.key, dtype=int)
+        divergence, ad = np.reshape([check.pvalues for check in checks], (-1, 2)).T
+        sizes = [len(c.model) if isinstance(c.model, Mixture) else None for c in checks]
+        distances = np.array([check.distance for check in checks])
+        columns = {
+            direction.position: self.signal.positions[index],
+            "status": pd.array([check.status for check in checks], dtype="str"),
+            "n_components": pd.array(sizes, dtype="Int64"),
+            "hellinger_distance": distances,
+            "divergence": np.array([check.divergence for check in checks]),
+            "pvalue_divergence": divergence,
+            "pvalue_ad": ad,
+            "pvalue_divergence_adjusted": adjust(divergence),
+            "pvalue_ad_adjusted": adjust(ad),
+            "misfit": (adjust(divergence) <= self.settings.alpha) | (distances > self.far),
+            "n_resamples": np.array([check.shuffles[0] for check in checks], dtype=int),
+            "clipped_share": np.array([c.clipped / (c.clipped + c.area or 1) for c in checks]),
+        }
+        return pd.DataFrame(columns, index=index)
+
+    @cached_property
+    def far(self) -> float:
+        """The Hellinger distance past which a fit stands out from the others."""
+        distances = [check.distance for check in self.checks if check.status == TESTED]
+        return max(_FAR_DISTANCE, _FAR_IN_MEDIANS * float(np.median(distances or [0.0])))
+
+    @cached_property
+    def peaks(self) -> pd.DataFrame:
+        """Each component's mode, width, height and share. ``screen`` takes it back as a model."""
+        return peak_table(self.signal, self.checks)
+
+    @cached_property
+    def tested(self) -> pd.DataFrame:
+        return self.table[self.table["status"] == TESTED]
+
+    @cached_property
+    def worst(self) -> pd.DataFrame:
+        """The tested slices: misfits first, and then by Hellinger distance."""
+        return self.tested.sort_values(["misfit", "hellinger_distance"], ascending=False)
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        """The fits that each test rejects, with the count that true models would give.
+
+        The tests are not independent, so the expected counts come from the shuffles.
+        """
+        first, second = (
+            self.tested[f"pvalue_{test}"] <= self.settings.alpha for test in ("divergence", "ad")
+        )
+        one, other, both = sum((check.chance for check in self.checks), np.zeros(3))
+        cells = [(True, True), (True, False), (False, True), (False, False)]
+        return pd.DataFrame(
+            {
+                "count": [int(((first == a) & (second == b)).sum()) for a, b in cells],
+                "expected": [both, one - both, other - both, len(first) - one - other + both],
+            },
+            index=pd.Index(["both", "divergence", "ad", "neither"], name="rejected_by"),
+        )
+
+    def inspect(self, index: int, n_components: int | None = None) -> Inspection:
+        """One slice with its model and tests; with ``n_components``, fitted anew."""
+        found = next((check for check in self.checks if check.index == index), None)
+        if found is None:
+            noun = self.signal.direction.noun
+            raise InputError(f"There is no {noun} {index!r} in the table. Pick one of its index.")
+        return inspect(self.signal, self.settings, found, n_components)
+
+    @property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        signal, direction = self.signal, self.signal.direction
+        notes = list(signal.spectrogram.notes)
+        for status, cause in _UNTESTED.items():
+            if count := int((self.table["status"] == status).sum()):
+                notes.append(f"{count:,} of the {direction.plural} could not be tested: {cause}.")
+        if self.settings.every > 1:
+            notes.append(f"One {direction.noun} in {self.settings.every:,} was screened.")
+        kept, clipped = np.sum([(0, 0), *((c.area, c.clipped) for c in self.checks)], axis=0)
+        if self.settings.compensate_rip and clipped:
+            mostly = int((self.table["clipped_share"] > 0.5).sum())
+            notes.append(
+                f"After RIP compensation, {percent(clipped / (kept + clipped))} of the remaining "
+                f"area was below zero and was clipped; in {mostly:,} of the {direction.plural}, "
+                "more than half."
+            )
+        return tuple(notes)
+
+    def sentences(self) -> list[str]:
+        if self.tested.empty:
+            return [f"No {self.signal.direction.noun} could be tested."]
+        return [self.verdict(), *self.grounds(), self.rejections(), self.quality()]
+
+    def verdict(self) -> str:
+        """The answer: how many misfits there are and, if they are few, where."""
+        direction, misfits = self.signal.direction, self.tested[self.tested["misfit"]]
+        fits = f"{len(self.tested):,} fit{'s' * (len(self.tested) > 1)}"
+        if misfits.empty:
+            return f"No misfit stands out among {fits}."
+        places = listing([number(place, 4) for place in misfits[direction.position]])
+        where = f", at {places} {direction.position_unit}" * (len(misfits) <= _NAMED_MISFITS)
+        verb = "stands out as a misfit" if len(misfits) == 1 else "stand out as misfits"
+        return f"{len(misfits):,} of {fits} {verb}{where}."
+
+    def grounds(self) -> list[str]:
+        """Why the misfits count as such; nothing if there are none."""
+        rejected = int((self.tested["pvalue_divergence_adjusted"] <= self.settings.alpha).sum())
+        far = int((self.tested["hellinger_distance"] > self.far).sum())
+        reasons = {
+            "rejected even after adjusting for the number of tests": rejected,
+            "unusually far from the data": far,
+        }
+        given = [f"{n:,} {'is' if n == 1 else 'are'} {why}" for why, n in reasons.items() if n]
+        return [f"Of these, {listing(given)}."] if given else []
+
+    def rejections(self) -> str:
+        """What the two tests reject one fit at a time, beside what chance gives."""
+        count, expected = self.agreement["count"], self.agreement["expected"]
+        first, second = count["both"] + count["divergence"], count["both"] + count["ad"]
+        return (
+            f"Taken one at a time, the divergence test rejects {first:,} "
+            f"({percent(first / len(self.tested))}) and Anderson-Darling {second:,}; chance alone "
+            f"would give about {number(expected['both'] + expected['divergence'], 2)} each."
+        )
+
+    def quality(self) -> str:
+        """The effect size, and the window that it holds for."""
+        distances, x = self.tested["hellinger_distance"], self.signal.x
+        return (
+            f"The median Hellinger distance between data and model is "
+            f"{number(distances.median(), 2)} (worst {number(distances.max(), 2)}), "
+            f"{span(x[0], x[-1])} {self.signal.direction.unit}."
+        )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        if self.tested.empty:
+            return {}
+        return {"Where the tests agree": self.two_by_two(), "Worst fits": self._worst_table()}
+
+    def two_by_two(self) -> pd.DataFrame:
+        """``agreement`` for people to read."""
+        both, first, second, neither = (
+            f"{count:,.0f} (chance: {expected:,.1f})"
+            for count, expected in self.agreement.to_numpy()
+        )
+        return pd.DataFrame(
+            {
+                "Divergence test": ["rejects", "does not"],
+                "AD rejects": [both, second],
+                "AD does not": [first, neither],
+            }
+        )
+
+    def _worst_table(self) -> pd.DataFrame:
+        rows, direction = self.worst.head(_WORST_ROWS), self.signal.direction
+        columns = {
+            capitalised(direction.key): list(rows.index),
+            f"At ({direction.position_unit})": [number(x, 4) for x in rows[direction.position]],
+            "Components": [number(size) for size in rows["n_components"]],
+            "Distance": [number(distance) for distance in rows["hellinger_distance"]],
+        }
+        titles = {"divergence": "p, divergence", "divergence_adjusted": "Adjusted", "ad": "p, AD"}
+        for name, title in titles.items():
+            columns[title] = [probability(p, self.settings.alpha) for p in rows[f"pvalue_{name}"]]
+        table = pd.DataFrame(columns)
+        return table.drop(columns="Components") if rows["n_components"].isna().all() else table

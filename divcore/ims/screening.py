@@ -1,0 +1,165 @@
+"""Fit and test every slice of a measurement."""
+
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from numbers import Integral
+
+import numpy as np
+
+from divcore.arrays import Ints
+from divcore.errors import InputError
+from divcore.ims.adjustment import undecided
+from divcore.ims.checking import NO_MODEL, Check, Model, check, shuffle_more, unchecked
+from divcore.ims.preprocessing import Signal, prepare
+from divcore.ims.result import Screening
+from divcore.ims.settings import Range, Settings
+from divcore.ims.slices import Slice
+from divcore.ims.spectrogram import Spectrogram
+from divcore.ims.supplied import Fit, supplied_models
+from divcore.io.sources import Source
+from divcore.options import Seed, generator
+from divcore.permutation.engine import MAX_RESAMPLES, Progress
+from divcore.studies.workers import run_tasks
+
+_SLICES_IN_A_TASK = 4
+# Below this, starting the workers takes longer than the work.
+_LEAST_FOR_WORKERS = 40
+
+_Task = tuple[Settings, list[tuple[int, Slice]], Mapping[int, Model] | None]
+
+
+def screen(
+    spectrogram: Spectrogram,
+    *,
+    n_components: int | None = None,
+    model: Fit | Source | None = None,
+    along: str = "drift",
+    drift: Range | None = None,
+    retention: Range | None = None,
+    every: int = 1,
+    compensate_rip: bool = False,
+    n: int = 500,
+    n_resamples: int = 999,
+    alpha: float = 0.05,
+    rng: Seed = None,
+    progress: Progress | None = None,
+    workers: int | None = None,
+) -> Screening:
+    """Fit each spectrum with an inverse Gaussian mixture, and test the fit.
+
+    As in Wornowizki and Fried (2014), section 3.3, n values are drawn from the spectrum and n
+    from its model, and compared by the numerical Hellinger test and by Anderson-Darling. The
+    Hellinger distance sqrt(1 - sum(sqrt(p q))) compares the two directly, without any drawing.
+
+    Parameters
+    ----------
+    n_components
+        The number of components in each fit. By default, as many as pay.
+    model
+        A fit made elsewhere, to be tested instead: a table of parameters, a matrix, or a file.
+    along
+        "drift" screens spectra; "retention" screens the chromatogram at each drift point.
+    drift, retention
+        (low, high) in ms and in s. By default, the drift times that hold ions, and the whole run.
+    every
+        Screen only every so many slices.
+    compensate_rip
+        First subtract the lower quartile over the run at each drift point.
+    n_resamples
+        Shuffles for each slice. The smallest p-values get more, if the adjustment needs them.
+    alpha
+        The level of each test, and the false discovery rate across slices.
+    rng, progress, workers
+        The seed, a function called with (done, total), and the number of processes.
+
+    Examples
+    --------
+    >>> from divcore.ims import simulate
+    >>> result = screen(simulate(rng=1).spectrogram, retention=(20, 21), n_components=1, rng=1)
+    >>> result.table["pvalue_divergence"].tolist()
+    [0.001, 0.001, 0.001]
+    """
+    source = generator(rng)
+    seed = int(rng) if isinstance(rng, Integral) else int(source.integers(2**32))
+    settings = Settings(
+        n_components, along, drift, retention, every, compensate_rip, n, n_resamples, alpha, seed
+    )
+    with closing(screen_in_steps(spectrogram, settings, model, workers)) as steps:
+        for result in steps:
+            if progress:
+                progress(len(result.checks), result.total)
+    return result
+
+
+def screen_in_steps(
+    spectrogram: Spectrogram,
+    settings: Settings,
+    model: Fit | Source | None = None,
+    workers: int | None = None,
+) -> Generator[Screening, None, None]:
+    """The screening so far, from before the first fit to the end. Closing it stops the work."""
+    if not isinstance(spectrogram, Spectrogram):
+        raise InputError(f"Pass the result of ims.read, not a {type(spectrogram).__name__}.")
+    if model is not None and settings.n_components is not None:
+        raise InputError("A fit made elsewhere has its own components. Leave their number open.")
+    signal = prepare(spectrogram, settings)
+    models = None if model is None else supplied_models(model, signal)
+    indices = signal.indices[:: settings.every].tolist()
+    if workers is None and len(indices) < _LEAST_FOR_WORKERS:
+        workers = 1
+    result = Screening(signal, settings, (), len(indices), supplied=models is not None)
+    yield result
+    tasks = _tasks(signal, settings, indices, models)
+    with closing(run_tasks(_check_all, tasks, workers=workers)) as outcomes:
+        for checks in outcomes:
+            result = replace(result, checks=result.checks + checks)
+            yield result
+    while (wanted := _undecided(result)).any():
+        result = _refined(result, wanted, workers)
+        yield result
+    yield replace(result, finished=True)
+
+
+def _tasks(
+    signal: Signal, settings: Settings, indices: list[int], models: Mapping[int, Model] | None
+) -> Iterator[_Task]:
+    for start in range(0, len(indices), _SLICES_IN_A_TASK):
+        some = indices[start : start + _SLICES_IN_A_TASK]
+        own = None if models is None else {i: models[i] for i in some if i in models}
+        yield settings, [(index, signal.cut(index)) for index in some], own
+
+
+def _check_all(task: _Task) -> tuple[Check, ...]:
+    settings, slices, models = task
+    return tuple(
+        check(signal, index, settings, models[index] if models else None)
+        if models is None or index in models
+        else unchecked(signal, index, NO_MODEL)
+        for index, signal in slices
+    )
+
+
+def _undecided(result: Screening) -> Ints:
+    """1 where a test of a slice needs more shuffles: shape (slices, 2)."""
+    by_test = np.array([(c.pvalues, c.reached, c.shuffles) for c in result.checks]).T
+    wanted = [undecided(p, reached, count, result.settings.alpha) for p, reached, count in by_test]
+    return np.column_stack(wanted).astype(int)
+
+
+def _refined(result: Screening, wanted: Ints, workers: int | None) -> Screening:
+    """The screening with four times the shuffles where they are wanted."""
+    rows, checks = np.flatnonzero(wanted.any(axis=1)), list(result.checks)
+    tasks = (
+        (result.signal.cut(checks[row].index), checks[row], result.settings, wanted[row])
+        for row in rows
+    )
+    for row, refined in zip(rows, run_tasks(_refine, tasks, workers=workers), strict=True):
+        checks[row] = refined
+    return replace(result, checks=tuple(checks))
+
+
+def _refine(task: tuple[Slice, Check, Settings, Ints]) -> Check:
+    signal, before, settings, tests = task
+    more = min(3 * (int(before.shuffles.max()) + 1), MAX_RESAMPLES)
+    return shuffle_more(signal, before, settings, tests, more)

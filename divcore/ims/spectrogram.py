@@ -1,0 +1,136 @@
+"""A measurement: one spectrum for each retention time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from divcore.arrays import Floats
+from divcore.errors import InputError
+from divcore.options import choose
+from divcore.results import Result, number
+
+Counts = NDArray[np.integer[Any] | np.floating[Any]]
+
+# The axis title for each unit of drift.
+UNITS = {"1/K0": "1/K0 (Vs/cm²)", "ms": "Drift time (ms)", "RIP": "Drift time relative to the RIP"}
+# The reduced mobility K0 of the reactant ions in cm²/Vs, as the instruments' software takes it.
+REACTANT_MOBILITY = {"positive": 2.06, "negative": 2.22}
+LEAST_POINTS = 16
+_TYPICAL_SPECTRA = 512
+# The gate's switching rings into the start of a spectrum, long before any ion can arrive.
+_GATE_MS, _GATE_SHARE = 2.0, 0.1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Spectrogram(Result):
+    """An ion mobility measurement.
+
+    Attributes
+    ----------
+    intensity
+        Spectra by points, with the signal positive. Whole counts stay in their narrow type.
+    retention_time, drift_time
+        The axes, in seconds and in milliseconds.
+    mobility_per_ms
+        1/K0 for each millisecond of drift, if the file gives it.
+    instrument
+        Header fields known to describe only the instrument. Exports show these.
+    header
+        The whole header. It can name an operator or a patient, so exports leave it out.
+
+    Examples
+    --------
+    >>> drift = np.linspace(5, 15, 101)
+    >>> Spectrogram(np.exp(-((drift - 8) ** 2))[None], np.zeros(1), drift).rip_time
+    8.0
+    """
+
+    intensity: Counts
+    retention_time: Floats
+    drift_time: Floats
+    name: str = "measurement"
+    kind: str = "array"
+    mobility_per_ms: float | None = None
+    instrument: Mapping[str, str] = field(default_factory=dict)
+    header: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        shape = len(self.retention_time), len(self.drift_time)
+        if self.intensity.shape != shape:
+            raise InputError(
+                f"“{self.name}” has intensities of shape {self.intensity.shape}, but "
+                f"{shape[0]:,} retention times and {shape[1]:,} drift times. A spectrum is a row."
+            )
+        if shape[0] < 1 or shape[1] < LEAST_POINTS:
+            raise InputError(
+                f"“{self.name}” has {shape[0]:,} spectra of {shape[1]:,} points. "
+                f"It needs at least one spectrum of {LEAST_POINTS} points."
+            )
+        if self.intensity.dtype.kind == "f" and not np.isfinite(self.intensity).all():
+            raise InputError(f"“{self.name}” has missing or infinite intensities. Fill them in.")
+        if not (np.diff(self.drift_time) > 0).all() or not 0 < self.drift_time[-1] < np.inf:
+            raise InputError(f"The drift times of “{self.name}” must rise, and end above zero.")
+        if not np.isfinite(self.retention_time).all() or (np.diff(self.retention_time) < 0).any():
+            raise InputError(f"The retention times of “{self.name}” must be numbers that rise.")
+
+    @property
+    def gate(self) -> int:
+        """The first point after the gate artefact."""
+        end = min(_GATE_MS, _GATE_SHARE * self.drift_time[-1])
+        return int(min(np.searchsorted(self.drift_time, end), len(self.drift_time) - LEAST_POINTS))
+
+    @property
+    def typical_rows(self) -> slice:
+        """Enough evenly spaced spectra to stand for all of them."""
+        return slice(None, None, max(len(self.intensity) // _TYPICAL_SPECTRA, 1))
+
+    @cached_property
+    def median_spectrum(self) -> Floats:
+        return np.asarray(np.median(self.intensity[self.typical_rows], axis=0), dtype=float)
+
+    @property
+    def rip_index(self) -> int:
+        """The point of the reactant ion peak (RIP): the top of the median spectrum."""
+        return self.gate + int(self.median_spectrum[self.gate :].argmax())
+
+    @property
+    def rip_time(self) -> float:
+        return float(self.drift_time[self.rip_index])
+
+    @cached_property
+    def rip_points(self) -> int:
+        """The RIP's full width at half its height, in points."""
+        spectrum, top = self.median_spectrum[self.gate :], self.rip_index - self.gate
+        half = (spectrum[top] + np.quantile(spectrum, 0.1)) / 2
+        under = np.flatnonzero(np.concatenate([[True], spectrum < half, [True]])) - 1
+        after = np.searchsorted(under, top)
+        return int(under[after] - under[after - 1] - 1)
+
+    def per_ms(self, unit: str) -> float:
+        """What turns milliseconds of drift into a unit from ``UNITS``.
+
+        A file with no 1/K0 axis gets the one that puts the RIP at the reactant ions' mobility.
+        """
+        mobility = REACTANT_MOBILITY.get(self.instrument.get("Polarity", ""), 2.06)
+        relative = 1 / self.rip_time
+        scales = {"1/K0": self.mobility_per_ms or relative / mobility, "ms": 1.0, "RIP": relative}
+        return choose(scales, unit, "unit")
+
+    @property
+    def inverse_mobility(self) -> Floats:
+        """The drift axis as 1/K0, in Vs/cm²."""
+        return self.drift_time * self.per_ms("1/K0")
+
+    def sentences(self) -> list[str]:
+        spectra, points = self.intensity.shape
+        first, last = (number(time, 4) for time in self.retention_time[[0, -1]])
+        return [
+            f"“{self.name}” ({self.kind}) has {spectra:,} spectra of {points:,} points, "
+            f"from {first} to {last} s.",
+            f"The reactant ion peak (RIP) is at {number(self.rip_time, 4)} ms.",
+        ]

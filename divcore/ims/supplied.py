@@ -1,0 +1,188 @@
+"""Fits made elsewhere: a table of mixture parameters, or a matrix of model values."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from divcore.arrays import Bools, Floats, Ints
+from divcore.errors import InputError
+from divcore.ims.checking import Model
+from divcore.ims.formats.mea import is_mea
+from divcore.ims.formats.standard import is_standard
+from divcore.ims.mixture import Mixture
+from divcore.ims.peaks import BACKGROUND, FORMAT_VERSION
+from divcore.ims.preprocessing import Signal
+from divcore.ims.reading import read
+from divcore.ims.slices import Slice
+from divcore.ims.spectrogram import LEAST_POINTS, UNITS, Spectrogram
+from divcore.io import load_table
+from divcore.io.sources import Source, read_content
+from divcore.io.wording import listed, quoted
+
+Fit = pd.DataFrame | Spectrogram | np.ndarray
+
+_SYNONYMS = {"volume": "weight", "pi": "weight", "lam": "lambda", "λ": "lambda", "μ": "mu"}
+_SYNONYMS |= {"shift": "offset", "o": "offset", "skew": "skewness"}
+_FORMS = ("offset", "mu", "lambda"), ("mean", "sd", "skewness")
+
+
+def read_fit(source: Source, *, name: str | None = None) -> pd.DataFrame | Spectrogram:
+    """Read a table of mixture parameters, or a model matrix in any format that ``read`` takes.
+
+    Examples
+    --------
+    >>> read_fit(b"spectrum;weight;mean;sd;skewness\\n0;1;16,9;0,2;0,3\\n")["mean"].tolist()
+    [16.9]
+    """
+    data = read_content(source)[:]
+    name = name or ("fit" if isinstance(source, bytes) else PurePath(source).name)
+    if not (is_mea(data) or is_standard(data)):
+        frame = load_table(data, name=name, header=True).frame
+        if frame.shape[1] <= LEAST_POINTS or "weight" in _tidied(frame):
+            return frame
+    return read(data, name=name)
+
+
+def supplied_models(fit: Fit | Source, signal: Signal) -> Mapping[int, Model]:
+    """The model of each slice that has one, by its number in the file."""
+    if isinstance(fit, str | bytes | PathLike):
+        fit = read_fit(fit)
+    if isinstance(fit, pd.DataFrame):
+        return _mixtures(_tidied(fit), signal)
+    if isinstance(fit, np.ndarray):
+        source = signal.spectrogram
+        fit = Spectrogram(fit, source.retention_time, source.drift_time, "the model")
+    if not isinstance(fit, Spectrogram):
+        raise InputError(
+            f"Pass a file, a table or a matrix as the model, not {type(fit).__name__}."
+        )
+    return _curves(fit, signal)
+
+
+def _curves(fit: Spectrogram, signal: Signal) -> dict[int, Model]:
+    axes = fit.retention_time, fit.drift_time
+    values, (across, along) = (fit.intensity, axes)
+    if not signal.along_drift:
+        values, (along, across) = fit.intensity.T, axes
+    indices = _nearest(signal, across)
+    if along[0] > signal.x[-1] or along[-1] < signal.x[0]:
+        raise _outside(signal)
+    return {
+        int(index): np.interp(signal.x, along, row, left=0, right=0)
+        for index, row in zip(indices, values, strict=True)
+    }
+
+
+def _mixtures(table: pd.DataFrame, signal: Signal) -> dict[int, Model]:
+    if "format_version" in table and (_column(table, "format_version") > FORMAT_VERSION).any():
+        raise InputError("The table of fits comes from a newer divcore. Upgrade to read it.")
+    kinds = table.get("kind", pd.Series("", table.index)).astype(str).str.strip().str.lower()
+    flat: Bools = (kinds == BACKGROUND).to_numpy()
+    scale, grid = _scales(table, signal), Slice(signal.x, signal.x)
+    every = _components(table, signal, flat, scale)
+    if not ((every.offset < grid.x[-1]) & (every.mode + 3 * every.sd > grid.x[0])).any():
+        raise _outside(signal)
+    widths = _column(table, "width") * scale if "width" in table else np.zeros(len(table))
+    floors = flat * every.weight / np.where(widths > 0, widths, grid.length)
+    indices = _indices(table, signal)
+    order = np.argsort(indices, kind="stable")
+    return {
+        int(indices[rows[0]]): every.some(rows[~flat[rows]], float(floors[rows].sum()))
+        for rows in np.split(order, np.flatnonzero(np.diff(indices[order])) + 1)
+    }
+
+
+def _components(table: pd.DataFrame, signal: Signal, flat: Bools, scale: Floats) -> Mixture:
+    """All the table's rows as one mixture. Of a ``flat`` row, only the weight counts."""
+    direction = signal.direction
+    form = next((form for form in _FORMS if set(form) <= set(table)), None)
+    if not form or "weight" not in table or not {direction.key, direction.position} & set(table):
+        raise InputError(
+            f"A table of fits needs the columns {direction.key} (or {direction.position}) and "
+            "weight, with offset, mu and lambda, or with mean, sd and skewness. "
+            f"This one has {listed(list(map(str, table)), 8)}."
+        )
+    weight = _column(table, "weight")
+    place, size, shape = (np.where(flat, np.nan, _column(table, name)) for name in form)
+    _require(weight >= 0, "weight", "a number from 0 up")
+    _require(flat | np.isfinite(place), form[0], "a number")
+    for name, values in zip(form[1:], (size, shape), strict=True):
+        _require(flat | (values > 0), name, "a number above 0")
+    if form == _FORMS[0]:
+        return Mixture(weight, place * scale, size * scale, shape * scale)
+    return Mixture.from_moments(weight, place * scale, size * scale, shape)
+
+
+def _tidied(table: pd.DataFrame) -> pd.DataFrame:
+    names = ["_".join(str(name).lower().replace("µ", "μ").split()) for name in table.columns]
+    table = table.set_axis([_SYNONYMS.get(name, name) for name in names], axis=1)
+    table = table.loc[:, ~table.columns.duplicated()]
+    return table if "weight" in table else table.rename(columns={"share": "weight"})
+
+
+def _column(table: pd.DataFrame, name: str) -> Floats:
+    """The column as numbers, with NaN for anything else."""
+    values = pd.to_numeric(table[name], errors="coerce").to_numpy(dtype=float)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _require(right: Bools, column: str, wanted: str) -> None:
+    if not right.all():
+        raise InputError(f"In row {right.argmin() + 1:,} of the fits, {column} must be {wanted}.")
+
+
+def _scales(table: pd.DataFrame, signal: Signal) -> Floats:
+    """What turns each row's lengths into the slices' unit."""
+    if "unit" not in table:
+        return np.ones(len(table))
+    known = {unit: 1 / signal.spectrogram.per_ms(unit) for unit in UNITS}
+    known = known if signal.along_drift else {"s": 1.0, "min": 60.0}
+    folded = {unit.lower(): scale for unit, scale in known.items()}
+    scales = table["unit"].astype(str).str.strip().str.lower().map(folded).to_numpy(dtype=float)
+    _require(np.isfinite(scales), "unit", f"one of {listed(list(known))}")
+    return scales
+
+
+def _indices(table: pd.DataFrame, signal: Signal) -> Ints:
+    """Times come before numbers, which other programs may count from 1."""
+    direction, count = signal.direction, len(signal.positions)
+    numbers = _column(table, direction.key) if direction.key in table else None
+    if direction.position in table:
+        times = _column(table, direction.position)
+        _require(np.isfinite(times), direction.position, "a number")
+        nearest = _nearest(signal, times)
+        # Only the numbers can tell two slices of one time apart.
+        if numbers is None or not np.isin(numbers, np.arange(count)).all():
+            return nearest
+        same = signal.positions[numbers.astype(int)] == signal.positions[nearest]
+        return np.where(same, numbers.astype(int), nearest)
+    assert numbers is not None
+    _require(np.isin(numbers, np.arange(count)), direction.key, f"from 0 to {count - 1:,}")
+    return numbers.astype(int)
+
+
+def _nearest(signal: Signal, times: Floats) -> Ints:
+    """The slice at each time, which may have been rounded."""
+    axis, direction = signal.positions, signal.direction
+    if np.array_equal(axis, times):
+        return np.arange(len(axis))
+    nearest = np.searchsorted((axis[1:] + axis[:-1]) / 2, times)
+    far = np.abs(axis[nearest] - times) > max(np.diff(axis).max(initial=0) / 2, 1e-3)
+    if far.any():
+        raise InputError(
+            f"The fit has a {direction.noun} at {times[far][0]:g} {direction.position_unit}, but "
+            f"{quoted(signal.spectrogram.name)} runs from {axis[0]:g} to {axis[-1]:g}. "
+            "Check that they belong together."
+        )
+    return nearest
+
+
+def _outside(signal: Signal) -> InputError:
+    return InputError(
+        f"The whole fit lies outside the window, from {signal.x[0]:.4g} to {signal.x[-1]:.4g} "
+        f"{signal.direction.unit}. If a table is in another unit, such as 1/K0, say so in a "
+        "column called unit."
+    )

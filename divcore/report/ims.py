@@ -1,0 +1,120 @@
+"""A screening as tables, a record for JSON, a methods paragraph and an HTML report."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from divcore.ims.inspection import Inspection
+from divcore.ims.result import Screening
+from divcore.report.compare import REFERENCES as _TEST_REFERENCES
+from divcore.results import Result
+from divcore.version import __version__
+
+REFERENCES = (
+    *_TEST_REFERENCES,
+    "Kopczynski, D., Baumbach, J. I. and Rahmann, S. (2012). Peak modeling for ion mobility "
+    "spectrometry measurements. Proceedings of EUSIPCO 2012, 1801-1805.",
+)
+
+
+def results_table(result: Screening) -> pd.DataFrame:
+    """The table of slices, with their numbers as a column."""
+    return result.table.reset_index()
+
+
+def measurement(result: Screening, *, whole_header: bool = False) -> Mapping[str, str]:
+    """What describes the instrument. The whole header may name people, so it must be asked for."""
+    source = result.signal.spectrogram
+    return source.header if whole_header else source.instrument
+
+
+def record(result: Screening, *, whole_header: bool = False) -> dict[str, Any]:
+    """Everything that a program may want of the result, but for the peaks."""
+    source, tested = result.signal.spectrogram, result.tested
+    return {
+        "file": source.name,
+        "format": source.kind,
+        "shape": source.intensity.shape,
+        "rip_drift_time": source.rip_time,
+        "window": result.signal.x[[0, -1]],
+        "n_tested": len(tested),
+        "misfits": tested.index[tested["misfit"]].tolist(),
+        "median_hellinger_distance": tested["hellinger_distance"].median(),
+        "summary": " ".join(result.sentences()),
+        "agreement": result.agreement.to_dict("index"),
+        "notes": result.notes,
+        "measurement": measurement(result, whole_header=whole_header),
+        "settings": asdict(result.settings),
+        "table": results_table(result),
+    }
+
+
+def methods(result: Screening) -> str:
+    """A paragraph for a paper's methods section."""
+    settings, noun = result.settings, result.signal.direction.noun
+    count = settings.n_components or "an automatically chosen number of"
+    fitted = (
+        "compared with a model fitted elsewhere"
+        if result.supplied
+        else f"fitted by weighted EM with {count} shifted inverse Gaussian components and a flat "
+        "background (after Kopczynski et al., 2012)"
+    )
+    removed = "baseline and the reactant ion peak" if settings.compensate_rip else "baseline"
+    return (
+        f"With divcore {__version__}, we subtracted the {removed} and set negative values to zero. "
+        f"Each {noun} was {fitted}. Following Wornowizki and Fried (2014), {settings.n:,} values "
+        f"were drawn from the {noun} and as many from its model, and compared by the numerical "
+        f"Hellinger test and by the Anderson-Darling test on at least {settings.n_resamples:,} "
+        f"permutations (seed {settings.seed}). P-values were adjusted by the Benjamini-Hochberg "
+        f"method. A misfit has an adjusted p-value of at most {settings.alpha:g} in the Hellinger "
+        f"test, or a Hellinger distance above {result.far:.2g}."
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Report(Result):
+    """Several results, read one after another."""
+
+    parts: tuple[Result, ...]
+    notes: tuple[str, ...]
+
+    def sentences(self) -> list[str]:
+        return [sentence for part in self.parts for sentence in part.sentences()]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {title: table for part in self.parts for title, table in part.tables().items()}
+
+
+def html(
+    result: Screening,
+    picked: Inspection | None = None,
+    *,
+    unit: str = "1/K0",
+    whole_header: bool = False,
+) -> str:
+    """One self-contained HTML report, with a close look at one fit: by default the worst."""
+    # Plotly and Jinja load only for a report, so that the command line starts quickly.
+    from divcore.figures.ims_map import heat_map, picture, quality_chart
+    from divcore.figures.ims_slice import slice_charts
+    from divcore.report.html import html_report
+
+    if picked is None and not result.worst.empty:
+        picked = result.inspect(result.worst.index[0])
+    index, source = picked.check.index if picked else None, result.signal.spectrogram
+    charts = [
+        heat_map(result, picture(result), unit, index, clickable=False),
+        quality_chart(result, unit, index, clickable=False),
+        *(slice_charts(picked, unit).values() if picked else ()),
+    ]
+    parts = (result, source, picked) if picked else (result, source)
+    settings = {name: value for name, value in asdict(result.settings).items() if value is not None}
+    return html_report(
+        f"IMS fits: {source.name}",
+        _Report(parts, result.notes + (picked.notes if picked else ())),
+        charts,
+        methods=methods(result),
+        references=REFERENCES,
+        settings={**measurement(result, whole_header=whole_header), **settings},
+    )

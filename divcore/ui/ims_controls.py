@@ -1,0 +1,171 @@
+"""The IMS page's sidebar: the measurement, and how to screen it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from divcore import ims
+from divcore.arrays import Floats
+from divcore.ims.fitting import MAX_COMPONENTS
+from divcore.ims.preprocessing import prepare
+from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Range, Settings
+from divcore.ims.slices import DIRECTIONS
+from divcore.ims.spectrogram import UNITS
+from divcore.ims.supplied import Fit
+from divcore.ui.controls import IN_URL, KEPT, testing_options
+from divcore.ui.memory import remember
+from divcore.ui.uploads import upload
+
+_FORMATS = "Standard IMS CSV, G.A.S. .mea or .mea.gz, or a matrix with a spectrum in each row."
+_FITS = (
+    "A table with spectrum (or retention_time), weight, offset, mu and lambda in ms, such as the "
+    "Peaks export; or a matrix of model values laid out like a measurement."
+)
+_UNIT_NAMES = {"1/K0": "1/K0", "ms": "ms", "RIP": "RIP-relative"}
+_SIGNS = {"Automatic": None, "Positive": 1, "Negative": -1}
+_SLICES_AT_FIRST = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What to screen. ``key`` stands for all of it, and ``file`` for the measurement alone."""
+
+    spectrogram: ims.Spectrogram
+    settings: Settings
+    model: Fit | None
+    file: str
+    key: Hashable
+
+    @property
+    def is_example(self) -> bool:
+        return not self.file
+
+
+@st.cache_resource
+def _example() -> ims.Spectrogram:
+    return ims.simulate(rng=0).spectrogram
+
+
+def sidebar() -> tuple[Request, str]:
+    """The request and the unit of drift. Bad input leaves the controls that can mend it."""
+    file = upload("Open a measurement", "ims.measurement", help=_FORMATS)
+    unit = st.segmented_control(
+        "Drift axis",
+        UNITS,
+        default="1/K0",
+        required=True,
+        format_func=_UNIT_NAMES.__getitem__,
+        key="axis",
+        **IN_URL,
+    )
+    fitting, cropping = st.container(), st.container()
+    with st.expander("Test a fit made elsewhere"):
+        fit = upload("Parameters or a model matrix", "ims.fit", help=_FITS)
+    with fitting:
+        options = _fit_options(supplied=fit is not None)
+    with st.expander("Draws, shuffles and sign"):
+        options |= _test_options()
+        sign = _SIGNS[st.selectbox("Signal in the file is", _SIGNS, key="ims.sign", **KEPT)]
+    name = f"{file.key}.{sign}" if file else ""
+    spectrogram = remember(
+        "ims.read",
+        name,
+        lambda: ims.read(file.content, name=file.name, sign=sign) if file else _example(),
+    )
+    with cropping:
+        options |= _crop_options(spectrogram, name, unit, options["along"])
+    model = remember(
+        "ims.model", fit, lambda: ims.read_fit(fit.content, name=fit.name) if fit else None
+    )
+    settings = Settings(**options)
+    return Request(spectrogram, settings, model, name, (name, fit and fit.key, settings)), unit
+
+
+def _fit_options(*, supplied: bool) -> dict[str, Any]:
+    count = st.selectbox(
+        "Components in each fit",
+        ["Automatic", *range(1, MAX_COMPONENTS + 1)],
+        key="components",
+        disabled=supplied,
+        **IN_URL,
+    )
+    along = st.segmented_control(
+        "Fit",
+        DIRECTIONS,
+        default="drift",
+        required=True,
+        format_func=lambda name: DIRECTIONS[name].plural.capitalize(),
+        key="along",
+        help="A spectrum runs along drift time, and a chromatogram along retention time.",
+        **IN_URL,
+    )
+    risk = "Shows faint compounds, but subtracts too much where they take the RIP's charge."
+    compensate = st.toggle("Subtract the reactant ion peak", key="compensate", help=risk, **IN_URL)
+    fixed = None if supplied or count == "Automatic" else count
+    return {"n_components": fixed, "along": along, "compensate_rip": compensate}
+
+
+def _test_options() -> dict[str, Any]:
+    finer = "From the data, and as many from the model. More draws find smaller faults."
+    n = st.number_input(
+        "Draws", LEAST_DRAWS, MAX_DRAWS, 500, 500, key="draws", help=finer, **IN_URL
+    )
+    options = testing_options()
+    return {"n": n, "seed": options.pop("rng")} | options
+
+
+def _crop_options(spectrogram: ims.Spectrogram, file: str, unit: str, along: str) -> dict[str, Any]:
+    """Each file has its own ranges, which start from the automatic window."""
+    window = remember("ims.window", file, lambda: prepare(spectrogram, Settings()).columns)
+    scale, times = spectrogram.per_ms(unit), spectrogram.retention_time
+    drift = _range(
+        f"Crop drift ({_UNIT_NAMES[unit]})", spectrogram.drift_time, window, scale, f"drift.{file}"
+    )
+    retention = _range("Crop retention (s)", times, slice(0, len(times)), 1.0, f"retention.{file}")
+    axis, whole = (times, retention) if along == "drift" else (spectrogram.drift_time, drift)
+    usual = len(times) if along == "drift" else window.stop - window.start
+    count = int(((axis >= whole[0]) & (axis <= whole[1])).sum()) if whole else usual
+    every = 1
+    if count > _SLICES_AT_FIRST:
+        label = f"Screen all {count:,} {DIRECTIONS[along].plural}"
+        if not st.toggle(label, key=f"ims.all.{file}", **KEPT):
+            every = -(-count // _SLICES_AT_FIRST)
+    return {"drift": drift, "retention": retention, "every": every}
+
+
+def _range(label: str, axis: Floats, usual: slice, scale: float, key: str) -> Range | None:
+    """A slider over an axis times ``scale``; None while it stands at the usual points.
+
+    The crop is kept in the axis's own unit, so that a change of unit changes nothing.
+    """
+    if axis[0] == axis[-1]:
+        return None
+    kept, widget = f"ims.{key}", f"ims.{key}.{scale}"
+    digits = max(2 - int(np.floor(np.log10(np.ptp(axis) * scale / 2))), 0)
+    step = 10.0**-digits
+
+    def shown(low: float, high: float) -> Range:
+        ends = np.floor(low * scale / step) * step, np.ceil(high * scale / step) * step
+        return round(float(ends[0]), digits), round(float(ends[1]), digits)
+
+    def keep() -> None:
+        st.session_state[kept] = tuple(end / scale for end in st.session_state[widget])
+
+    limits: Range | None = st.session_state.get(kept)
+    ends = shown(axis[0], axis[-1])
+    if widget not in st.session_state:
+        start = np.clip(shown(*(limits or axis[usual][[0, -1]])), *ends)
+        st.session_state[widget] = tuple(start.tolist())
+    st.slider(label, *ends, step=step, format=f"%.{digits}f", key=widget, on_change=keep)
+    if limits:
+        reset: dict[str, Any] = {"on_click": _forget, "args": (kept, widget)}
+        st.button("Undo this crop", key=f"{kept}.undo", type="tertiary", **reset)
+    return limits
+
+
+def _forget(*keys: str) -> None:
+    for key in keys:
+        del st.session_state[key]
