@@ -27,8 +27,11 @@ _UNTIDY = r'^[\s\p{Z}#]|[\s\p{Z}]$|[\x00-\x1f"\x85]'
 def read_clean(data: Content, name: str, decimal: str | None, header: bool | None) -> Table | None:
     """The table that the general reader would give, or None if the file needs that reader."""
     excerpt = _excerpt(data) if len(data) >= MIN_BYTES else b""
+    if not excerpt:
+        return None
     try:
-        if not excerpt or (text := as_utf8(excerpt)) != excerpt.removeprefix(codecs.BOM_UTF8):
+        text, _ = as_utf8(excerpt)
+        if text != excerpt.removeprefix(codecs.BOM_UTF8):
             return None
         grid = read_text(text, decimal, header, one_sample=False)
         model = table_from_grid(grid, name, decimal)
@@ -66,17 +69,14 @@ def _excerpt(data: Content) -> bytes:
 
 def _types(grid: Grid, model: Table, decimal: str | None) -> list[pa.DataType]:
     """A column whose points are in doubt is typed as integers, so that the first one fails."""
-    numeric = set(model.numeric_columns)
-    types = []
-    for name, column in zip(model.frame.columns, grid.columns, strict=True):
-        numbers = parse_numbers(pc.utf8_trim_whitespace(column)) if name in numeric else None
-        if numbers is None:
-            types.append(pa.string())
-        elif numbers.marks or (numbers.doubts and grid.separator == "," and decimal != ","):
-            types.append(pa.float64())
-        else:
-            types.append(pa.int64())
-    return types
+    names = list(model.frame.columns)
+    found = parse_numbers(dict(zip(names, map(pc.utf8_trim_whitespace, grid.columns), strict=True)))
+    trusted = grid.separator == "," and decimal != ","
+    types = {
+        name: pa.float64() if numbers.marks or (numbers.doubts and trusted) else pa.int64()
+        for name, numbers in found.items()
+    }
+    return [types.get(name, pa.string()) for name in names]
 
 
 def _is_tidy(column: pa.ChunkedArray) -> bool:

@@ -47,7 +47,7 @@ def gather(rows: Iterable[Row], width: int) -> tuple[list[pa.ChunkedArray], Ints
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines = [np.empty(0, int)]
     rows = iter(rows)
-    while batch := list(islice(rows, min(_BATCH_CELLS // width + 1, 20_000))):
+    while batch := list(islice(rows, min(_BATCH_CELLS // width + 1, 4096))):
         limits.check_shape(sum(map(len, lines)) + len(batch), width)
         lines.append(np.array([line for line, _ in batch]))
         columns = zip_longest([""] * width, *(row for _, row in batch), fillvalue="")
@@ -75,11 +75,24 @@ def keep_data(grid: Grid) -> Grid:
                 f"from line {grid.lines[found[0]]:,}: {text}."
             )
             skipped[found] = True
-    if not skipped.any():
-        return grid
-    kept = pa.array(~skipped)
-    columns = [column.filter(kept) for column in grid.columns]
-    return replace(grid, columns=columns, lines=grid.lines[~skipped], notes=tuple(notes))
+    grid = replace(grid, notes=tuple(notes))
+    if skipped.any():
+        kept = pa.array(~skipped)
+        columns = [column.filter(kept) for column in grid.columns]
+        grid = replace(grid, columns=columns, lines=grid.lines[~skipped])
+    return _without_margins(grid)
+
+
+def _without_margins(grid: Grid) -> Grid:
+    """Trailing separators and margins leave columns with neither name nor content."""
+    used = [
+        j
+        for j, column in enumerate(grid.columns)
+        if grid.names[j] or pc.max(pc.binary_length(pc.utf8_trim_whitespace(column))).as_py()
+    ]
+    return replace(
+        grid, names=[grid.names[j] for j in used], columns=[grid.columns[j] for j in used]
+    )
 
 
 def _rows_equal(grid: Grid, cells: list[str]) -> Ints:

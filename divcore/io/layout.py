@@ -7,7 +7,7 @@ from typing import Literal
 from divcore.errors import InputError
 from divcore.io.cells import kind
 from divcore.io.groups import group_labels
-from divcore.io.roles import group_rank, is_context, is_id, named_as_group, named_as_id
+from divcore.io.roles import group_rank, is_context, is_id, named_as_id
 from divcore.io.table import Table
 from divcore.io.wording import listed, quoted
 
@@ -96,8 +96,8 @@ def _measured(table: Table) -> list[str]:
 def _names_groups(table: Table, group: str, column: str) -> bool:
     """Numbers name groups only by the column's name, or as two codes beside finer values."""
     rank = group_rank(table.frame[group])
-    if rank is None or rank[0]:
+    if rank is None or rank.unlikely:
         return False
-    if group not in table.numeric_columns or named_as_group(group):
+    if not rank.numeric or not rank.other_name:
         return True
-    return rank[3] == 2 and column not in table.group_columns
+    return rank.groups == 2 and column not in table.group_columns

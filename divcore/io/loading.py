@@ -4,14 +4,13 @@ from dataclasses import replace
 from pathlib import PurePath
 
 import pandas as pd
-import pyarrow as pa
 
 from divcore.errors import InputError
-from divcore.io import limits
 from divcore.io.clean import read_clean
 from divcore.io.header import NoNumbers
+from divcore.io.parquet import is_parquet, read_parquet
 from divcore.io.sources import Source, as_utf8, read_content
-from divcore.io.table import Table, table_from_frame, table_from_grid
+from divcore.io.table import Table, table_from_grid
 from divcore.io.text import read_text
 from divcore.io.wording import listed, not_found, quoted
 from divcore.io.workbooks import Workbook, is_workbook
@@ -88,12 +87,13 @@ def load_table(
         return _load_sheet(Workbook(data[:]), name, sheet, decimal, header)
     if sheet is not None:
         raise InputError(f"{quoted(name)} is not a workbook, so it has no sheet {quoted(sheet)}.")
-    # A column may be called PAR1 too, but no control character follows it.
-    if data[:4] == b"PAR1" and (data[4:5] == b"\x15" or data[-4:] == b"PAR1"):
-        return table_from_frame(_read_parquet(data[:]), name)
+    if is_parquet(data):
+        return read_parquet(data[:], name)
     if not one_sample and (table := read_clean(data, name, decimal, header)):
         return table
-    return table_from_grid(read_text(as_utf8(data[:]), decimal, header, one_sample), name, decimal)
+    text, notes = as_utf8(data[:])
+    table = table_from_grid(read_text(text, decimal, header, one_sample), name, decimal)
+    return replace(table, notes=(*notes, *table.notes))
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
@@ -130,27 +130,3 @@ def _load_sheet(
     table = tables[0]
     note = f"Read the sheet {quoted(table.sheet)}, one of {len(choices)}."
     return replace(table, notes=(note, *table.notes)) if len(choices) > 1 else table
-
-
-def _read_parquet(data: bytes) -> pd.DataFrame:
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(data))
-        facts = file.metadata
-        limits.check_shape(facts.num_rows, facts.num_columns)
-        size = sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups))
-        limits.check_bytes(size, unpacked=True)
-        table = file.read()
-        # Through text, since Arrow's direct cast of a decimal is not correctly rounded.
-        columns = [
-            c.cast(pa.string()).cast(pa.float64()) if pa.types.is_decimal(c.type) else c
-            for c in table.columns
-        ]
-        names = [name.replace("__index_level_0__", "Row name") for name in table.column_names]
-        frame: pd.DataFrame = pa.table(columns, names=names).to_pandas()
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise InputError("The Parquet file is truncated or damaged. Write it again.") from error
-    return frame

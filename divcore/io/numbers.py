@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.io import cells
+from divcore.io.spellings import Spellings, read_spellings
 from divcore.io.wording import listed, quoted
 
 _COMMON_GAPS = pa.array(["", "NA"])
@@ -41,9 +42,17 @@ class Numbers:
     unit: str = ""
 
 
-def parse_numbers(column: pa.ChunkedArray) -> Numbers | None:
-    """Convert trimmed cells; None if fewer than half of those present are numbers."""
-    return _plain(column) or _spelled(column)
+def parse_numbers(columns: Mapping[str, pa.ChunkedArray]) -> dict[str, Numbers]:
+    """Convert each column of trimmed cells that has at least as many numbers as words."""
+    found = {name: _plain(column) for name, column in columns.items()}
+    if rest := [name for name in columns if found[name] is None]:
+        # All at once, since compiling the patterns costs more than a short column does.
+        chunks = [chunk for name in rest for chunk in columns[name].chunks]
+        coded = pa.chunked_array(chunks, pa.string()).dictionary_encode().combine_chunks()
+        spellings = read_spellings(coded.dictionary)
+        for name, codes in zip(rest, coded.indices.to_numpy().reshape(len(rest), -1), strict=True):
+            found[name] = _spelled(spellings, codes)
+    return {name: numbers for name, numbers in found.items() if numbers}
 
 
 def _plain(column: pa.ChunkedArray) -> Numbers | None:
@@ -62,71 +71,26 @@ def _plain(column: pa.ChunkedArray) -> Numbers | None:
     return None
 
 
-def _spelled(column: pa.ChunkedArray) -> Numbers | None:
-    """The general path, which reads each distinct cell once."""
-    coded = column.dictionary_encode().combine_chunks()
-    words, codes = _narrow(coded.dictionary), coded.indices.to_numpy()
-    point, comma = (_matches(words, cells.NUMBER[mark]) for mark in ".,")
-    number = point | comma
-    if not number.any():
+def _spelled(spellings: Spellings, codes: Ints) -> Numbers | None:
+    """The general path. ``codes`` are the places of a column's cells in ``spellings``."""
+    values = spellings.values[codes]
+    number = ~np.isnan(values)
+    if number.sum() < max(1, spellings.text[codes].sum()):
         return None
-    counts = np.bincount(codes, minlength=len(words))
-    unit, number = _common_unit(words, number, counts)
-    absent = pc.is_in(pc.utf8_lower(words), pa.array([*cells.MISSING, ""]))
-    text = ~number & ~np.asarray(absent) & ~_matches(words, cells.ERROR)
-    if counts[text].sum() > counts[number].sum():
-        return None
-    has = {mark: _matches(words, f"[{mark}]") & number for mark in ".,"}
-    doubts = {mark: has[mark] & point & comma for mark in ".,"}
-    by_comma = comma & (~point | doubts[","])
-    values = np.full(len(words), np.nan)
-    for mark, chosen in ((".", number & ~by_comma), (",", number & by_comma)):
-        values[chosen] = _convert(words.filter(chosen), mark)
-    marked = has["."] | has[","]
-    proofs = {".": marked & ~comma, ",": marked & ~point}
-    grouped = np.where(by_comma, has["."], has[","]) | _matches(words, f"[0-9][{cells.GAPS}][0-9]")
+    units, unit = spellings.units[codes], ""
+    if units.any():
+        # 5% and 0.05 are not on one scale, nor are $5 and €5. But people leave a currency off.
+        common = np.bincount(units[number]).argmax()
+        unit = ["", *cells.UNITS][common]
+        values[(units != common) & ((units != 0) | (unit == "%"))] = np.nan
+    doubts = {mark: doubtful[codes] for mark, doubtful in spellings.doubts.items()}
     return Numbers(
-        values[codes],
-        frozenset(mark for mark in ".," if proofs[mark].any()),
-        {mark: doubts[mark][codes] for mark in ".," if doubts[mark].any()},
-        bool((grouped & number).any()),
+        values,
+        frozenset(mark for mark, proof in spellings.proves.items() if proof[codes].any()),
+        {mark: doubtful for mark, doubtful in doubts.items() if doubtful.any()},
+        bool(spellings.grouped[codes].any()),
         unit,
     )
-
-
-def _matches(words: pa.Array, pattern: str) -> Bools:
-    return np.asarray(pc.match_substring_regex(words, pattern))
-
-
-def _narrow(words: pa.Array) -> pa.Array:
-    wide = _matches(words, "[\uff01-\uff5e]")
-    return pc.if_else(wide, pc.utf8_normalize(words, "NFKC"), words) if wide.any() else words
-
-
-def _common_unit(words: pa.Array, number: Bools, counts: Ints) -> tuple[str, Bools]:
-    """The sign that most numbers carry, and those numbers: 5% and 0.05 are not on one scale."""
-    bare = number & ~_matches(words, f"[{cells.UNITS}]")
-    if (bare == number).all():
-        return "", number
-    carriers = {"": bare} | {unit: number & _matches(words, f"[{unit}]") for unit in cells.UNITS}
-    unit = max(carriers, key=lambda unit: counts[carriers[unit]].sum())
-    # People often leave the currency off, which changes no scale.
-    return unit, carriers[unit] | bare if unit != "%" else carriers[unit]
-
-
-def _convert(words: pa.Array, mark: str) -> Floats:
-    """Respell numbers as programs write them, so that Arrow rounds each one correctly."""
-    negative = _matches(words, f"^[^0-9]*[{cells.MINUS}(]|-$")
-    words = pc.ascii_lower(words)
-    for old, new in (
-        (f"^[^0-9{mark}i∞]+|[^0-9{mark}fy∞]+$|[{cells.GAPS}{'.,'.replace(mark, '')}]", ""),
-        ("∞", "inf"),
-        ("−", "-"),
-        ("d", "e"),
-    ):
-        words = pc.replace_substring_regex(words, old, new)
-    values: Floats = pc.replace_substring(words, ",", ".").cast(pa.float64()).to_numpy()
-    return np.where(negative, -values, values)
 
 
 def settle_marks(
@@ -142,32 +106,29 @@ def settle_marks(
     # Numbers that a sheet stores as such say nothing of how its text cells were typed.
     proven = {mark for column in columns.values() for mark in column.marks}
     proven -= {"."} if separator is None else set()
-    values, commas, grouped = {}, [], []
-    notes: list[str] = []
+    values, commas, grouped, guesses = {}, [], [], []
     for name, column in columns.items():
-        values[name], own = column.values, column.marks & proven
-        choices = own if len(own) == 1 else {decimal} if decimal else proven
-        in_thousands, by_comma = column.grouped, "," in own
-        for mark, doubtful in column.doubts.items():
-            if len(choices) != 1:
-                line, cell = locate(name, int(doubtful.argmax()))
-                if choices or mark == "," or separator == ";":
-                    whole, fraction = cell.replace(mark, ""), cell.replace(mark, ".")
-                    raise ambiguous(line, cell, f"{whole} or the decimal number {fraction}")
-                if separator != "," and not notes:
-                    notes.append(f"Read {quoted(cell)} on line {line:,} with a decimal point.")
-            elif mark in choices:
-                by_comma |= mark == ","
-            else:
-                values[name] = np.where(doubtful, np.rint(values[name] * 1000), values[name])
-                in_thousands = True
-        commas += [name] * by_comma
-        grouped += [name] * in_thousands
-    signed = [name for name, column in columns.items() if column.unit]
-    for action, names in (
-        ("Read the comma as the decimal mark in", commas),
-        ("Removed thousands separators from", grouped),
-        ("Removed percent or currency signs from", signed),
-    ):
-        notes += [f"{action} {listed(names, 3)}."] if names else []
-    return values, notes
+        own = column.marks & proven
+        marks = own if len(own) == 1 else {decimal} if decimal else proven
+        if column.doubts and len(marks) != 1:
+            doubt = max(column.doubts, key=".,".index)
+            line, cell = locate(name, int(column.doubts[doubt].argmax()))
+            # Three decimals after a point are ordinary, unless semicolons hint at a comma locale.
+            if marks or doubt == "," or separator == ";":
+                whole, fraction = cell.replace(doubt, ""), cell.replace(doubt, ".")
+                raise ambiguous(line, cell, f"{whole} or the decimal number {fraction}")
+            guesses.append(f"Read {quoted(cell)} on line {line:,} with a decimal point.")
+            marks = {"."}
+        thousands = [rows for mark, rows in column.doubts.items() if mark not in marks]
+        values[name] = column.values
+        for rows in thousands:
+            values[name] = np.where(rows, np.rint(column.values * 1000), column.values)
+        commas += [name] * ("," in own or ("," in marks and "," in column.doubts))
+        grouped += [name] * (column.grouped or bool(thousands))
+    changes = {
+        "Read the comma as the decimal mark in": commas,
+        "Removed thousands separators from": grouped,
+        "Removed percent or currency signs from": [c for c in columns if columns[c].unit],
+    }
+    notes = [f"{change} {listed(names, 3)}." for change, names in changes.items() if names]
+    return values, notes + ([] if separator == "," else guesses[:1])

@@ -54,25 +54,19 @@ def from_groups(
     column, groups = _numeric(table, column), find_groups(table, group)
     if column == groups.column:
         raise InputError(f"{quoted(column)} cannot be both the values and the groups.")
-    count = len(groups.labels)
-    if count < 2 or (count > 2 and x is None and y is None):
-        advice = "Choose two, or one against the rest." if count > 2 else "Two are needed."
-        raise InputError(
-            f"{quoted(groups.column)} has {counted(count, 'group')}: "
-            f"{listed(groups.labels)}. {advice}"
-        )
-    first, second = (None if label is None else groups.find(label) for label in (x, y))
-    if first is None and second is None:
-        first = 0
-    if first == second:
-        raise InputError(f"Both samples are the group {quoted(x)}. Choose two different groups.")
-    samples = [
-        _sample(table, column, *_members(groups, code, other))
-        for code, other in ((first, second), (second, first))
-    ]
+    first, second = _chosen(groups, x, y)
+    (x_name, x_rows), (y_name, y_rows) = (
+        _members(groups, first, second),
+        _members(groups, second, first),
+    )
     notes = [*table.notes, *groups.notes]
-    if loose := int(table.frame[column].notna().to_numpy()[groups.codes < 0].sum()):
+    unused = groups.codes[table.frame[column].notna().to_numpy() & ~x_rows & ~y_rows]
+    if loose := int((unused < 0).sum()):
         notes.append(f"Left out {counted(loose, 'row')} with no group in {quoted(groups.column)}.")
+    # Naming the other groups shows up a mistyped label.
+    if others := [groups.labels[code] for code in np.flatnonzero(np.bincount(unused + 1)[1:])]:
+        notes.append(f"Left out {counted(len(unused) - loose, 'row')} of {listed(others, 5)}.")
+    samples = _sample(table, column, x_name, x_rows), _sample(table, column, y_name, y_rows)
     return Pair(*as_samples(*samples), column, tuple(notes))
 
 
@@ -140,6 +134,23 @@ def _numeric(table: Table, column: str) -> str:
             f"The columns of numbers: {listed(table.numeric_columns)}."
         )
     return column
+
+
+def _chosen(groups: Groups, x: str | None, y: str | None) -> tuple[int | None, int | None]:
+    """The codes of the two groups, with None for “the rest”."""
+    count = len(groups.labels)
+    if count < 2 or (count > 2 and x is None and y is None):
+        advice = "Choose two, or one against the rest." if count > 2 else "Two are needed."
+        raise InputError(
+            f"{quoted(groups.column)} has {counted(count, 'group')}: "
+            f"{listed(groups.labels)}. {advice}"
+        )
+    if x is None and y is None:
+        return 0, 1
+    first, second = (None if label is None else groups.find(label) for label in (x, y))
+    if first == second:
+        raise InputError(f"Both samples are the group {quoted(x)}. Choose two different groups.")
+    return first, second
 
 
 def _members(groups: Groups, code: int | None, other: int | None) -> tuple[str, Bools]:

@@ -1,6 +1,7 @@
 """What a column is for, judged by its name and values: an ID, groups, or measurements."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,15 @@ _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
 _MOST_CODES = 12
 _MOST_GROUPS = 1000
 _JUDGED_ROWS = 20_000
+
+
+class GroupRank(NamedTuple):
+    """Sorts the most plausible column first."""
+
+    unlikely: bool
+    other_name: bool
+    numeric: bool
+    groups: int
 
 
 def is_id(column: pd.Series) -> bool:
@@ -58,8 +68,8 @@ def named_as_group(name: str) -> bool:
     return bool(_GROUP.search(name))
 
 
-def group_rank(column: pd.Series) -> tuple[bool, bool, bool, int] | None:
-    """A key that sorts plausible group columns first, and starts with True for the others."""
+def group_rank(column: pd.Series) -> GroupRank | None:
+    """How well a column would name groups; None for numbers with many values."""
     numeric, name = column.dtype.kind in "iuf", str(column.name)
     # A random subset, since a stride could keep hitting one of two alternating groups.
     if len(column) > _JUDGED_ROWS:
@@ -75,13 +85,9 @@ def group_rank(column: pd.Series) -> tuple[bool, bool, bool, int] | None:
         count, rows, first = labels.nunique(), len(labels), "".join(labels.iloc[:1])
     repeats = 2 <= count <= min(rows / 2, _MOST_GROUPS) or (count == 2 and rows == 3)
     sparse = rows < len(column) / 2  # remarks
-    odd = not repeats or sparse or bool(_DATE.match(first) or _ID.search(name))
-    return (
-        odd and not (count > 1 and _GROUP.fullmatch(name)),
-        not named_as_group(name),
-        numeric,
-        count,
-    )
+    odd = not repeats or sparse or bool(_DATE.match(first) or named_as_id(name))
+    unlikely = odd and not (count > 1 and _GROUP.fullmatch(name))
+    return GroupRank(unlikely, not named_as_group(name), numeric, count)
 
 
 def rank_groups(frame: pd.DataFrame) -> tuple[str, ...]:

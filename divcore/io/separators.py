@@ -78,7 +78,8 @@ def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
     for line in lines:
         cells = _split_line(line, separator)
         row = [cell.strip() for cell in cells[:_JUDGED_CELLS]]
-        if is_comment(row) or not any(row):
+        # A column may be called “#”.
+        if not any(row) or (is_comment(row) and (row[0] != "#" or separator == " ")):
             continue
         numbers = sum(is_number(cell, marks) for cell in row)
         # In “a, 1” the comma separates, and the space or tab only pads.

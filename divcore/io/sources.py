@@ -16,10 +16,10 @@ from divcore.io.wording import quoted
 Source = str | PathLike[str] | bytes
 Content = bytes | mmap.mmap
 
-# A table has too few words to tell dozens of code pages apart, so only the usual ones compete.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(<[!?a-z][^>]*>\s*<|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
+_WESTERN = "Read the text as Western European. If names look garbled, save the file as UTF-8."
 _SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
@@ -34,21 +34,30 @@ def read_content(source: Source) -> Content:
     return data
 
 
-def as_utf8(data: bytes) -> bytes:
-    """The same text in UTF-8 with no byte-order mark, which is what Arrow parses."""
+def as_utf8(data: bytes) -> tuple[bytes, tuple[str, ...]]:
+    """The text in UTF-8 with no byte-order mark, which is what Arrow parses, and notes."""
     from charset_normalizer import from_bytes
 
-    # Columns of numbers look like noise to a detector made for prose: rank, but never reject.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    if best := match.best():
-        data = data if best.encoding in ("ascii", "utf_8") else str(best).encode()
+    # A table has too few words for statistics on prose, which garble even valid UTF-8. With one
+    # character to judge, the first of the encodings that fits the whole file wins.
+    best = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if best and best.encoding not in ("ascii", "utf_8"):
+        data = str(best).encode()
     start = data[:4096]
     if not best or len(_CONTROL.findall(start)) > 2 + len(start) / 20:
         raise InputError(f"The file is binary, or text in an unusual encoding. {_SAVE_AS}")
     if _MARKUP.match(start.removeprefix(codecs.BOM_UTF8)):
         raise InputError(f"The file is a document (such as HTML, JSON or PDF). {_SAVE_AS}")
     # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a")
+    text = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a")
+    return text, () if best.encoding.startswith(("ascii", "utf")) else (_WESTERN,)
 
 
 def _read_path(source: str | PathLike[str]) -> Content:

@@ -99,16 +99,9 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     grid = keep_data(grid)
     if not len(grid.lines):
         raise _no_numbers([name for name in grid.names if name], 0)
-    # Trailing separators and margins leave columns with neither name nor content.
-    kept = [
-        (title, raw, trimmed)
-        for title, raw in zip(grid.names, grid.columns, strict=True)
-        for trimmed in [pc.utf8_trim_whitespace(raw)]
-        if title or pc.max(pc.binary_length(trimmed)).as_py()
-    ]
-    names = _unique_names(title for title, _, _ in kept)
-    texts = {name: trimmed for name, (_, _, trimmed) in zip(names, kept, strict=True)}
-    numbers = {name: found for name, text in texts.items() if (found := parse_numbers(text))}
+    names = _unique_names(grid.names)
+    texts = dict(zip(names, map(pc.utf8_trim_whitespace, grid.columns), strict=True))
+    numbers = parse_numbers(texts)
     if not numbers:
         raise _no_numbers(names, len(grid.lines))
     values, notes = settle_marks(
@@ -116,16 +109,16 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     )
     unread = {c: cells for c in values if (cells := _unread(texts[c], values[c]))}
     notes += _unread_notes(unread, grid)
-    for column, (_, raw, trimmed) in zip(names, kept, strict=True):
-        if column not in values and not raw.equals(trimmed) and _distinct(raw) > _distinct(trimmed):
-            notes.append(f"Labels in {quoted(column)} that differ only in spaces count as one.")
+    notes += [
+        f"Labels in {quoted(c)} that differ only in surrounding spaces count as one."
+        for c, raw in zip(names, grid.columns, strict=True)
+        if c not in values and not raw.equals(texts[c]) and _distinct(raw) > _distinct(texts[c])
+    ]
     columns = {
         c: _array(numbers[c], values[c]) if c in values else _labels(texts[c]) for c in names
     }
-    frame, unnamed = (
-        pd.DataFrame(columns, copy=False),
-        frozenset(names) - set(map(_tidy, grid.names)),
-    )
+    frame = pd.DataFrame(columns, copy=False)
+    unnamed = frozenset(c for c, title in zip(names, grid.names, strict=True) if not title)
     return Table(name, frame, (*grid.notes, *notes), unread=unread, unnamed=unnamed)
 
 

@@ -36,7 +36,7 @@ def read_text(data: bytes, decimal: str | None, header: bool | None, one_sample:
     body = [row for _, row in head[found.start :] if not is_comment(row)]
     width = len(found.names) or max([1, *map(len, body)])
     if len(data) > min(limits.MAX_ROWS, limits.MAX_CELLS // width):
-        limits.check_shape(_count_lines(data) - found.start - 1, width)
+        limits.check_shape(_count_lines(data) - found.start, width)
     names, notes = found.names or [""] * width, list(found.notes)
     if separator == NONE and not found.names and any("," in row[0] for row in body if row):
         notes.append("Read each line as one number. If there are two columns, add a header.")

@@ -14,6 +14,8 @@ from divcore.io.grid import Grid, Row, gather
 from divcore.io.header import HEAD_ROWS, find_header
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SHEET = re.compile(r"worksheets/[^/]+\.xml$")
+_FILLED = re.compile(rb'\br="([A-Z]{1,7})(\d{1,10})"[^>/]*><(?!/)')
 _EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
@@ -75,13 +77,26 @@ def _check_archive(data: bytes) -> bool:
             return False
         if not any(name.lower().startswith("xl") for name in names):
             raise InputError("The file is a zip archive, but no workbook. Unpack the table first.")
-        for name in names:
+        for name in filter(_SHEET.search, names):
             with archive.open(name) as member:
-                extent = _EXTENT.search(member.read(4096)) if "worksheets/" in name else None
-            if extent:
-                width = sum((letter - 64) * 26**i for i, letter in enumerate(extent[1][::-1]))
-                limits.check_shape(int(extent[2]), width, sheet=True)
+                extent = _EXTENT.search(member.read(4096))
+            # Formatting alone can stretch the declared extent, so that is only a first check.
+            if not extent or _column(extent[1]) * int(extent[2]) > limits.MAX_SHEET_CELLS:
+                _check_filled_cells(archive.read(name))
     return True
+
+
+def _check_filled_cells(xml: bytes) -> None:
+    """Calamine allocates the rectangle up to the last cell, and aborts if memory runs out."""
+    rows, letters = 0, set()
+    for cell in _FILLED.finditer(xml):
+        rows = max(rows, int(cell[2]))
+        letters.add(cell[1])
+    limits.check_shape(rows, max(map(_column, letters), default=0), sheet=True)
+
+
+def _column(letters: bytes) -> int:
+    return sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
 
 
 @contextmanager

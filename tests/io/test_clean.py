@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from divcore.errors import InputError
+from divcore.io import clean, load_table
+
+VALUES = np.random.default_rng(0).normal(size=1000).tolist()
+ROWS = [f"{i},{'NA' if i % 3 else 'low dose'},{value!r}" for i, value in enumerate(VALUES)]
+
+
+@pytest.fixture(autouse=True)
+def _any_size(monkeypatch):
+    monkeypatch.setattr(clean, "MIN_BYTES", 0)
+
+
+def file(row=None, place=300, top="id,group,value", end="\n"):
+    rows = ROWS if row is None else [*ROWS[:place], row, *ROWS[place:]]
+    return end.join([top, *rows, ""]).encode()
+
+
+def assert_as_general_reader(data, monkeypatch):
+    fast = load_table(data)
+    monkeypatch.setattr(clean, "MIN_BYTES", 2**40)
+    general = load_table(data)
+    pd.testing.assert_frame_equal(fast.frame, general.frame, check_exact=True, check_dtype=False)
+    assert (fast.notes, fast.unread, fast.unnamed) == (
+        general.notes,
+        general.unread,
+        general.unnamed,
+    )
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        file(),
+        file(end="\r\n"),
+        file(top="\ufeffTrial 7\n\nid,group,value"),
+        file('7,"é, b",1.5'),
+        file("7,,"),
+        file(",,"),
+        file(""),
+        file().replace(b",", b"\t"),
+    ],
+    ids=range(8),
+)
+def test_a_clean_file_takes_the_fast_path(data, monkeypatch):
+    assert clean.read_clean(data, "data", None, None) is not None
+    assert_as_general_reader(data, monkeypatch)
+
+
+@pytest.mark.parametrize("place", [0, 300, 1000])
+@pytest.mark.parametrize(
+    "row",
+    ["7,NA ,1.5", "7,NA,n/a", '7,NA,"1,5"', "7.5,NA,1", "id,group,value", "# 7,a,1", ",Total,5"],
+)
+def test_a_flaw_anywhere_gives_what_the_general_reader_gives(row, place, monkeypatch):
+    assert_as_general_reader(file(row, place), monkeypatch)
+
+
+def test_a_doubt_outside_the_excerpt_is_still_raised():
+    rows = b"a;987\n" * 300
+    with pytest.raises(InputError, match=r"Line 302: “1\.234”"):
+        load_table(b"g;v\n" + rows + b"a;1.234\n" + rows * 3)
+
+
+def test_a_large_file_on_disk(tmp_path):
+    (path := tmp_path / "large.csv").write_bytes(file() + file().partition(b"\n")[2] * 49)
+    frame = load_table(path).frame
+    assert frame["value"].tolist() == VALUES * 50
+    frame.loc[0, "value"] = 1.0
