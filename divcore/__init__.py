@@ -16,6 +16,11 @@ from divcore.inference.divergence import (
     estimate_divergence,
 )
 from divcore.inference.kanamori import KanamoriTest, kanamori_test
+from divcore.inference.multivariate.compare import compare_multivariate
+from divcore.inference.multivariate.comparison import TableComparison
+from divcore.io import read_table
+from divcore.ratios.catalogue import TABLE_METHODS
+from divcore.ratios.density_ratio import RatioFit, density_ratio
 from divcore.ratios.registry import RATIOS
 from divcore.version import __version__
 
@@ -23,17 +28,23 @@ __all__ = [
     "DIVERGENCES",
     "ESTIMATORS",
     "RATIOS",
+    "TABLE_METHODS",
     "Comparison",
     "Divergence",
     "DivergenceTest",
     "Estimate",
     "InputError",
     "KanamoriTest",
+    "RatioFit",
+    "TableComparison",
     "__version__",
     "compare",
+    "compare_multivariate",
+    "density_ratio",
     "divergence_test",
     "estimate_divergence",
     "kanamori_test",
+    "read_table",
     "sheather_jones",
 ]
 

@@ -6,6 +6,7 @@ from divcore.arrays import Floats
 
 # Below this, exp gives subnormal numbers, which slow every later product a hundredfold.
 _LEAST_EXPONENT = -36.0
+_AXIS_POINTS = 1000
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
@@ -39,3 +40,24 @@ def eigenpairs(symmetric: Floats, tolerance: float) -> tuple[Floats, Floats]:
     values, vectors = np.linalg.eigh(symmetric)
     keep = np.flatnonzero(values > max(tolerance * values[-1], 1e-14))[::-1]
     return values[keep], vectors[:, keep]
+
+
+def top_eigenvalue(symmetric: Floats) -> float:
+    """The largest eigenvalue, kept above 0 so that it can scale a penalty."""
+    return max(float(np.linalg.eigvalsh(symmetric)[-1]), 1e-12)
+
+
+def inverse_root(centres: Floats, sigma: float) -> Floats:
+    """R such that the features k(., centres) R have the kernel as their inner product."""
+    values, vectors = eigenpairs(kernel(centres, centres, sigma), 1e-13)
+    return vectors / np.sqrt(values)
+
+
+def principal_axes(points: Floats, most: int | None = None) -> Floats:
+    """The leading axes, a column each. By default at most 20, and one for every five points."""
+    sample = points[:: -(-len(points) // _AXIS_POINTS)]
+    _, sizes, axes = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)
+    count = np.count_nonzero(sizes > 1e-7 * sizes[0])
+    axes = axes[: max(min(count, most or min(20, max(len(points) // 5, 2))), 1)].T
+    # The signs that LAPACK returns can change with rounding.
+    return np.asarray(axes * np.where((sample[0] - sample.mean(axis=0)) @ axes < 0, -1, 1))

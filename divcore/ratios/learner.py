@@ -11,18 +11,22 @@ from divcore.arrays import Floats, Ints
 from divcore.ratios.counts import Counts, Folds
 from divcore.ratios.kernels import kernel
 
+_MOST_PRODUCTS = 2**23
+
 
 @dataclass(frozen=True)
 class Settings:
     """Choices that are never tuned.
 
     ``baseline`` is "one", "zero" or "fitted". ``mix`` is the share of p in the denominator of a
-    relative ratio. ``effort`` multiplies the steps of the iterative solvers.
+    relative ratio. ``effort`` multiplies the steps of the iterative solvers. ``dimensions``
+    is the size of LHSS's subspace.
     """
 
     baseline: str = "one"
     mix: float = 0.0
     effort: int = 1
+    dimensions: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +47,19 @@ class Learner(ABC):
         """The part of the ratio that is not fitted."""
         return float(self.settings.baseline == "one")
 
+    @abstractmethod
+    def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
+        """A few penalties that span the useful range, chosen without the labels."""
+
     def features(self, points: Floats) -> Floats:
-        """The basis functions at points; a fitted baseline comes first."""
-        values = kernel(points, self.centres, self.sigma)
-        return np.insert(values, 0, 1.0, axis=1) if self.settings.baseline == "fitted" else values
+        """The basis functions at points."""
+        return self.with_baseline(kernel(points, self.centres, self.sigma))
+
+    def with_baseline(self, kernels: Floats) -> Floats:
+        """A fitted baseline is the first basis function."""
+        return (
+            np.insert(kernels, 0, 1.0, axis=-1) if self.settings.baseline == "fitted" else kernels
+        )
 
     @cached_property
     def design(self) -> Floats:
@@ -55,13 +68,28 @@ class Learner(ABC):
     @cached_property
     def penalised(self) -> Floats:
         """1 for each coefficient that the penalty applies to, and 0 for a fitted baseline."""
-        return 1.0 * (np.arange(-self.design.shape[1], 0) >= -len(self.centres))
+        return 1 - self.with_baseline(np.zeros(len(self.centres)))
+
+    def gram(self, weights: Floats) -> Floats:
+        """The weighted sum of the nodes' outer products, with shape (splits, basis, basis)."""
+        size = self.design.shape[1]
+        if weights.shape[1] > 1 and self.design.size * size <= _MOST_PRODUCTS:
+            return np.asarray((weights.T @ self._products).reshape(-1, size, size))
+        return np.array([(self.design.T * column) @ self.design for column in weights.T])
+
+    def ridge(self, gram: Floats, target: Floats, penalties: Floats) -> Floats:
+        """Solve each split's penalised normal equations. The result has a column a split."""
+        gram = gram + penalties[:, None, None] * np.diag(self.penalised)
+        return np.linalg.solve(gram, target[:, :, None])[:, :, 0].T
 
     def predict(self, coefficients: Floats, points: Floats | None = None) -> Floats:
         """The ratio before any clipping, at the points or else at the nodes."""
-        return (
-            self.offset + (self.design if points is None else self.features(points)) @ coefficients
-        )
+        design = self.design if points is None else self.features(points)
+        return self.offset + design @ coefficients
+
+    def divergence(self, ratio: Floats, p: Floats, q: Floats) -> Floats:
+        """The Pearson divergence that a fit shows: half the gap between its two means."""
+        return np.asarray(((p - q) * ratio).sum(axis=0) * (1 - self.settings.mix) / 2)
 
     def losses(self, counts: Counts, penalties: Floats, folds: Folds) -> Floats:
         """The cross-validated loss, with shape (penalties, splits)."""
@@ -82,12 +110,19 @@ class Learner(ABC):
         The true ratio minimises it, as it does the usual squared error. But it is bounded, so
         two stray values cannot make a wild fit look best.
         """
-        return p * (1 - self._chance_of_x(at_x)) ** 2 + q * self._chance_of_x(at_y) ** 2
-
-    def _chance_of_x(self, ratio: Floats) -> Floats:
         mix = self.settings.mix
-        ratio = np.clip(ratio, 0, 1 / mix if mix else None)
-        return (1 - mix) * ratio / (1 + (1 - 2 * mix) * ratio)
+        return p * (1 - chance_of_x(at_x, mix)) ** 2 + q * chance_of_x(at_y, mix) ** 2
+
+    @cached_property
+    def _products(self) -> Floats:
+        """Each node's outer product, so that a whole batch's sums are one matrix product."""
+        return (self.design[:, :, None] * self.design[:, None, :]).reshape(len(self.design), -1)
+
+
+def chance_of_x(ratio: Floats, mix: float) -> Floats:
+    """p / (p + q), from a fitted ratio that may be relative, or out of its range."""
+    ratio = np.clip(ratio, 0, 1 / mix if mix else None)
+    return np.asarray((1 - mix) * ratio / (1 + (1 - 2 * mix) * ratio))
 
 
 def best_cells(losses: Floats) -> tuple[Ints, Ints]:

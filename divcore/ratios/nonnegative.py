@@ -30,6 +30,9 @@ class Nonnegative(Learner):
     def _fixed(self, p: Floats, q: Floats) -> Floats:
         """The part of the gradient that does not depend on the coefficients."""
 
+    def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
+        return np.array([0.01 * self.design[:, -len(self.centres) :].mean()])
+
     def fit(self, counts: Counts, penalties: Floats) -> Floats:
         return self._solve(counts, penalties, _STEPS * self.settings.effort)
 
@@ -43,7 +46,7 @@ class Nonnegative(Learner):
         # The number of steps is fixed, so that no split's fit depends on the rest of its batch.
         p, q = (np.ascontiguousarray(share) for share in counts.shares)
         fixed, cost = self._fixed(p, q), self.penalised[:, None] * penalties + _FLOOR
-        coefficients = np.ones_like(fixed) / (self.design.T @ (p + q)).sum(axis=0)
+        coefficients: Floats = np.ones_like(fixed) / (self.design.T @ (p + q)).sum(axis=0)
         coefficients[self.penalised == 0] = 0.5
         # Where x has values and y none the optimum is infinite, which no sample can support.
         most = 10.0 * sum(counts.sizes)
@@ -65,6 +68,10 @@ class Lsif(Nonnegative):
 
 class Kliep(Nonnegative):
     """Maximise sum(p log r - q r) - penalty sum(a). With no penalty, r then averages 1 over y."""
+
+    def divergence(self, ratio: Floats, p: Floats, q: Floats) -> Floats:
+        """The Kullback-Leibler divergence."""
+        return np.asarray((p * np.log(np.maximum(ratio, _FLOOR)) - q * ratio).sum(axis=0) + 1)
 
     def _fixed(self, p: Floats, q: Floats) -> Floats:
         return self.design.T @ q

@@ -4,24 +4,30 @@ Kanamori, Hido and Sugiyama (2009), JMLR 10; Yamada et al. (2013), Neural Comput
 weights w = mix p + (1 - mix) q on the nodes, minimise sum(w r^2 / 2 - p r) + penalty |a|^2 / 2.
 """
 
-from functools import cached_property
+from collections.abc import Sequence
 
 import numpy as np
 
 from divcore.arrays import Floats
 from divcore.ratios.counts import Counts, Folds
+from divcore.ratios.kernels import top_eigenvalue
 from divcore.ratios.learner import Learner
-
-_MOST_PRODUCTS = 2**23
 
 
 class Ulsif(Learner):
     """The penalty is a ridge, and the leave-one-out loss has a closed form."""
 
+    def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
+        centred = self.design - self.design.mean(axis=0)
+        return top_eigenvalue(centred.T @ centred / len(centred)) * np.array([1, 0.03])
+
     def fit(self, counts: Counts, penalties: Floats) -> Floats:
-        gram, target = self._equations(counts)
-        gram += penalties[:, None, None] * np.diag(self.penalised)
-        return np.linalg.solve(gram, target[:, :, None])[:, :, 0].T
+        return self.ridge(*self._equations(counts), penalties)
+
+    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
+        equations = self._equations(counts)
+        each = (np.full(len(counts), penalty) for penalty in penalties)
+        return [self.predict(self.ridge(*equations, penalty)) for penalty in each]
 
     def losses(self, counts: Counts, penalties: Floats, folds: Folds) -> Floats:
         """Drop one value's term from the objective, by the Sherman-Morrison formula."""
@@ -52,14 +58,5 @@ class Ulsif(Learner):
     def _equations(self, counts: Counts) -> tuple[Floats, Floats]:
         """H and h of the normal equations, a split at a time along the first axis."""
         p, q = counts.shares
-        weights, size = q + self.settings.mix * (p - q), self.design.shape[1]
-        if len(counts) > 1 and self.design.size * size <= _MOST_PRODUCTS:
-            gram = (weights.T @ self._products).reshape(-1, size, size)
-        else:
-            gram = (self.design.T * weights.T[:, None, :]) @ self.design
-        return gram, (p - self.offset * weights).T @ self.design
-
-    @cached_property
-    def _products(self) -> Floats:
-        """Each node's outer product, so that H for a whole batch is one matrix product."""
-        return (self.design[:, :, None] * self.design[:, None, :]).reshape(len(self.design), -1)
+        weights = q + self.settings.mix * (p - q)
+        return self.gram(weights), (p - self.offset * weights).T @ self.design

@@ -1,0 +1,1 @@
+"""Two samples of many columns: one test, and which columns and rows differ."""

@@ -1,0 +1,124 @@
+"""A statistic for each column that sees location, spread, shape, levels and missing values.
+
+Each is a smooth test (Neyman, 1937): squared mean differences of orthonormal functions of the
+pooled ranks. The column's score is the most surprising of them, on the scale of a z-score.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from divcore.arrays import Bools, Floats, Ints
+from divcore.inference.multivariate.sums import precision, standardised, z_scores
+from divcore.ratios.rows import Rows
+
+KINDS = ("location", "spread", "shape", "levels", "missing values")
+_FUNCTIONS = 6
+# What each kind must beat location by, since differences in location are the commonest.
+_SPREAD_HANDICAP, _SHAPE_HANDICAP = 0.15, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnScores:
+    """``parts`` holds, for each of ``KINDS``, the columns that have it and their scores.
+
+    ``location`` and ``spread`` are z-scores of the numeric columns, and ``squares`` sums the
+    squares of all their z-scores. Arrays have a row a split.
+    """
+
+    parts: list[tuple[Ints, Floats]]
+    location: Floats
+    spread: Floats
+    squares: Floats
+
+    def simple_share(self) -> Floats:
+        """How much of each numeric column's difference is in location and spread."""
+        return np.asarray((self.location**2 + self.spread**2) / (self.squares + 1e-12))
+
+    def largest(self, columns: int) -> Floats:
+        """Each column's score, raised by 1 to keep ties at 0 within the relative tolerance."""
+        numeric, best = self.parts[0][0], np.maximum(self.parts[0][1], self.parts[1][1])
+        np.maximum(best, self.parts[2][1], out=best)
+        if len(numeric) < columns:
+            best, of_numeric = np.zeros((len(best), columns), dtype=best.dtype), best
+            best[:, numeric] = of_numeric
+        for index, scores in self.parts[3:]:
+            best[:, index] = np.maximum(best[:, index], scores)
+        return best + 1
+
+
+class Columns:
+    """The features of every column. ``functions`` has shape (functions, numeric columns, rows)."""
+
+    def __init__(self, rows: Rows) -> None:
+        dtype = precision(rows)
+        self.numeric = np.flatnonzero(~rows.categorical)
+        self.functions = _functions(rows.ranks[self.numeric], dtype)
+        self._gappy = np.flatnonzero(rows.present < rows.size)
+        self._gaps = standardised((rows.ranks[self._gappy] == 0).astype(dtype))
+        self._categorical = np.flatnonzero(rows.categorical)
+        marks = [_marks(rows.values[index], dtype) for index in self._categorical]
+        self.marks = np.vstack([np.empty((0, rows.size), dtype), *marks])
+        self._levels = np.array([len(part) for part in marks], dtype=int)
+        self.mark_owners = np.repeat(self._categorical, self._levels)
+
+    def __len__(self) -> int:
+        """The number of features."""
+        return _FUNCTIONS * len(self.numeric) + len(self.marks) + len(self._gaps)
+
+    def __call__(self, labels: Bools) -> ColumnScores:
+        z = z_scores(self.functions.reshape(-1, labels.shape[1]), labels)
+        z = z.reshape(len(labels), _FUNCTIONS, len(self.numeric))
+        squares = np.einsum("sfc,sfc->sc", z, z)
+        shape = np.sqrt(squares) - (_offset(_FUNCTIONS) + _SHAPE_HANDICAP)
+        parts = [
+            (self.numeric, np.abs(z[:, 0])),
+            (self.numeric, np.abs(z[:, 1]) - _SPREAD_HANDICAP),
+            (self.numeric, shape),
+            (self._categorical, self._of_levels(labels)),
+            (self._gappy, np.abs(z_scores(self._gaps, labels)) - _SHAPE_HANDICAP),
+        ]
+        return ColumnScores(parts, z[:, 0], z[:, 1], squares)
+
+    def _of_levels(self, labels: Bools) -> Floats:
+        """From Pearson's chi-squared."""
+        squares = z_scores(self.marks, labels) ** 2
+        if not len(self._levels):
+            return squares
+        totals = np.add.reduceat(squares, np.cumsum(self._levels) - self._levels, axis=1)
+        offsets = [_offset(max(count - 1, 1)) for count in self._levels]
+        return np.asarray(np.sqrt(totals) - offsets)
+
+
+def _offset(freedom: int) -> float:
+    """By about how much a chi variable's tail lies beyond that of |z|."""
+    return float(np.sqrt(freedom) - 1)
+
+
+def _functions(ranks: Ints, dtype: type[np.floating]) -> Floats:
+    """The normal score, its square and four cosines, orthonormal in each column; 0 if missing."""
+    present = ranks > 0
+    count = np.maximum(present.sum(axis=1, keepdims=True), 1)
+    share = np.where(present, ranks / (2 * count + 2), 0.5).astype(dtype)
+    functions = np.empty((_FUNCTIONS, *ranks.shape), dtype=dtype)
+    functions[0] = ndtri(share)
+    functions[1] = functions[0] ** 2
+    for order in range(2, _FUNCTIONS):
+        functions[order] = np.cos(dtype(np.pi * (order + 1)) * share)
+    for order, function in enumerate(functions):
+        function -= (function * present).sum(axis=1, keepdims=True) / count.astype(dtype)
+        function *= present
+        for earlier in functions[:order]:
+            function -= earlier * (function * earlier).mean(axis=1, keepdims=True)
+        standardised(function)
+    return functions
+
+
+def _marks(codes: Floats, dtype: type[np.floating]) -> Floats:
+    """An indicator for each level, scaled so that the squared z-scores sum to chi-squared."""
+    present = ~np.isnan(codes)
+    marks = codes == np.unique(codes[present])[:, None]
+    counts = marks.sum(axis=1, keepdims=True)
+    centred = (marks - counts / present.sum()) * present
+    return np.asarray(centred * np.sqrt(len(codes) / counts), dtype=dtype)

@@ -1,0 +1,97 @@
+"""Two tables to compare, from two groups of one file's rows or from two files."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from divcore import io
+from divcore.errors import InputError
+from divcore.inference.multivariate.compare import compare_multivariate
+from divcore.inference.multivariate.comparison import TableComparison
+from divcore.io.wording import not_found
+from divcore.samples import as_samples, finite_sample
+
+# No column of a table has this name, since their names are never blank.
+_ROW = ""
+
+
+@dataclass(frozen=True, eq=False)
+class TablePair:
+    """Two samples of rows, indexed by their number in the file, and notes on how they were read."""
+
+    x: pd.DataFrame
+    y: pd.DataFrame
+    names: tuple[str, str]
+    notes: tuple[str, ...] = ()
+
+    def compare(self, **options: Any) -> TableComparison:
+        """``compare_multivariate``, with the reader's notes before its own."""
+        result = compare_multivariate(self.x, self.y, names=self.names, **options)
+        return replace(result, notes=self.notes + result.notes)
+
+    def column(self, name: Hashable) -> io.Pair:
+        """One column of numbers, as two samples."""
+        samples = (
+            finite_sample(pd.to_numeric(frame[name], errors="coerce").to_numpy(float), title)
+            for frame, title in zip((self.x, self.y), self.names, strict=True)
+        )
+        return io.Pair(*as_samples(*samples), str(name), ())
+
+
+def split_rows(
+    table: io.Table,
+    group: str | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    only: Sequence[str] = (),
+    without: Sequence[str] = (),
+) -> TablePair:
+    """Two groups of a table's rows, chosen as in ``io.from_groups``, without the group column.
+
+    Examples
+    --------
+    >>> pair = split_rows(io.load_table(b"arm,u,v\\na,1,5\\nb,2,3\\na,4,4\\nb,3,9\\n"), "arm")
+    >>> pair.names, pair.y.index.tolist(), list(pair.y)
+    (('a', 'b'), [2, 4], ['u', 'v'])
+    """
+    if group is None and not table.group_columns:
+        raise InputError(f"“{table.name}” has no column of groups. Name one, or give two files.")
+    group = table.find(table.group_columns[0] if group is None else group)
+    split = io.from_groups(_numbered(table, [group]), _ROW, group, x, y)
+    frame = _chosen([table], only, (*without, group))[0]
+    first, second = (frame.iloc[sample.values.astype(int)] for sample in (split.x, split.y))
+    return TablePair(first, second, (split.x.name, split.y.name), split.notes)
+
+
+def whole_tables(
+    first: io.Table, second: io.Table, *, only: Sequence[str] = (), without: Sequence[str] = ()
+) -> TablePair:
+    """Two files, each named after itself."""
+    named = io.from_tables(_numbered(first, []), _numbered(second, []), _ROW, _ROW)
+    x, y = _chosen([first, second], only, without)
+    return TablePair(x, y, (named.x.name, named.y.name), named.notes)
+
+
+def _numbered(table: io.Table, columns: list[str]) -> io.Table:
+    """The row numbers as the values, so that splitting them says which rows go where."""
+    return replace(table, frame=table.frame[columns].assign(**{_ROW: np.arange(len(table.frame))}))
+
+
+def _chosen(
+    tables: list[io.Table], only: Sequence[str], without: Sequence[str]
+) -> list[pd.DataFrame]:
+    known = list(dict.fromkeys(name for table in tables for name in table.frame.columns))
+    for name in (*only, *without):
+        if name not in known:
+            raise not_found("column", name, tables[0].name, known)
+    frames = [
+        table.frame.copy().set_axis(pd.RangeIndex(1, len(table.frame) + 1)) for table in tables
+    ]
+    kept = set(only or known) - set(without)
+    if not kept:
+        raise InputError("No column is left to compare. Keep at least one beside the groups.")
+    return [frame.loc[:, frame.columns.isin(kept)] for frame in frames]

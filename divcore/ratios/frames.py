@@ -1,0 +1,225 @@
+"""Two tables as one block of numbers: columns matched by name, typed, and sifted."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from divcore.arrays import Bools, Floats
+from divcore.errors import InputError
+from divcore.io.roles import is_id, named_as_id
+from divcore.io.wording import counted, listed, quoted
+from divcore.samples import MAX_MAGNITUDE
+
+TableLike = ArrayLike | pd.Series | pd.DataFrame
+
+MAX_CELLS = 20_000_000
+MAX_ROWS = 1_000_000
+_MOST_LEVELS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """The rows of x over those of y. ``values`` has shape (columns, rows), with NaN if missing.
+
+    A categorical column holds indices into its ``levels``, and one more for all rarer levels.
+    ``labels`` has each row's index in the user's table, and ``given`` the columns before sifting.
+    """
+
+    columns: list[Hashable]
+    values: Floats
+    levels: Mapping[Hashable, list[str]]
+    in_x: Bools
+    labels: pd.Index
+    given: list[Hashable]
+    notes: tuple[str, ...]
+
+
+def as_frame(data: TableLike, name: str) -> pd.DataFrame:
+    """A row for each observation. A flat list is one column."""
+    if isinstance(data, np.ma.MaskedArray):
+        data = data.astype(float).filled(np.nan)
+    try:
+        # The copy joins the columns into a few blocks, which makes a wide table ten times quicker.
+        frame = pd.DataFrame(data).copy().infer_objects()  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        raise InputError(f"{quoted(name)} is not a table. Pass rows by columns.") from None
+    if frame.columns.has_duplicates:
+        twice = named(frame.columns[frame.columns.duplicated()].unique())
+        raise InputError(f"{quoted(name)} has more than one column called {twice}. Rename them.")
+    return frame
+
+
+def stack(x: TableLike, y: TableLike, names: tuple[str, str]) -> Block:
+    """Match two tables, and leave out the columns and rows that say nothing."""
+    first, second, notes = _matched(as_frame(x, names[0]), as_frame(y, names[1]), names)
+    size, columns = len(first) + len(second), list(first.columns)
+    if size > MAX_ROWS or size * len(columns) > MAX_CELLS:
+        raise InputError(
+            f"There are {size:,} rows by {len(columns):,} columns, and the limits are "
+            f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells. Use a random subset of the rows."
+        )
+    levels, labelling = _levels(first, second, names)
+    values = np.hstack([numbers(frame, levels) for frame in (first, second)])
+    keep, left_out = _informative(columns, values, levels, labelling)
+    filled = ~np.isnan(values[keep]).all(axis=0)
+    in_x = (np.arange(size) < len(first))[filled]
+    for name, count in zip(names, (in_x.sum(), (~in_x).sum()), strict=True):
+        if count < 2:
+            raise InputError(f"{quoted(name)} has {counted(count, 'row')} with values. It needs 2.")
+    if not filled.all():
+        left_out.append(f"Dropped {counted(int((~filled).sum()), 'row')} with no values at all.")
+    columns, values = [columns[i] for i in np.flatnonzero(keep)], values[keep][:, filled]
+    notes += left_out + _missing_notes(columns, values, in_x, names)
+    labels = first.index.to_flat_index().append(second.index.to_flat_index())[filled]
+    return Block(columns, values, levels, in_x, labels, list(first.columns), tuple(notes))
+
+
+def numbers(frame: pd.DataFrame, levels: Mapping[Hashable, list[str]]) -> Floats:
+    """A table's values, with shape (columns, rows). Infinite ones count as missing."""
+    values = np.empty(frame.shape[::-1])
+    plain = _plain(frame) & ~frame.columns.isin(list(levels))
+    values[plain] = frame.loc[:, plain].to_numpy(float, na_value=np.nan).T
+    for index in np.flatnonzero(~plain):
+        column = frame.iloc[:, index]
+        if column.name in levels:
+            codes = pd.Index(levels[column.name]).get_indexer(_text(column))
+            codes[codes < 0] = len(levels[column.name])
+            values[index] = np.where(column.isna(), np.nan, codes)
+        else:
+            values[index] = _parsed(column)
+    values[~(np.abs(values) <= MAX_MAGNITUDE)] = np.nan
+    return values
+
+
+def named(columns: Iterable[Hashable]) -> str:
+    """The first few names, for a sentence."""
+    return listed([str(column) for column in columns], 5)
+
+
+def _matched(
+    x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str]
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    for frame, name in zip((x, y), names, strict=True):
+        if frame.empty:
+            raise InputError(f"{quoted(name)} is empty. It needs at least 2 rows.")
+    if isinstance(x.columns, pd.RangeIndex) or isinstance(y.columns, pd.RangeIndex):
+        if x.shape[1] != y.shape[1]:
+            raise InputError(
+                f"{quoted(names[0])} has {counted(x.shape[1], 'column')} and {quoted(names[1])} "
+                f"has {y.shape[1]:,}. Give both the same columns, or name the columns."
+            )
+        if set(x.columns) != set(y.columns):
+            titles = y.columns if isinstance(x.columns, pd.RangeIndex) else x.columns
+            x, y = x.set_axis(titles, axis=1), y.set_axis(titles, axis=1)
+    if x.columns.equals(y.columns):
+        return x, y, []
+    shared = x.columns[x.columns.isin(y.columns)]
+    only = [
+        f"only {quoted(name)} has {named(extra)}"
+        for frame, name in zip((x, y), names, strict=True)
+        if len(extra := frame.columns[~frame.columns.isin(shared)])
+    ]
+    if shared.empty:
+        raise InputError(
+            f"The tables share no column: {'; '.join(only)}. Give them the same names."
+        )
+    notes = [f"Left out columns that do not match: {'; '.join(only)}."] if only else []
+    return x[shared], y[shared], notes
+
+
+def _plain(frame: pd.DataFrame) -> Bools:
+    return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
+
+
+def _text(column: pd.Series) -> Any:
+    return column.astype(str)
+
+
+def _parsed(column: pd.Series) -> Floats:
+    """Times as seconds, and text as the numbers that it spells."""
+    if column.dtype.kind == "c":
+        raise InputError(f"Column {quoted(column.name)} holds complex values. Pass real numbers.")
+    if column.dtype.kind == "M":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b":
+        return False
+    # A few cells are enough to rule out a long column of labels, which is slow to parse.
+    present = column.dropna()
+    if len(present) > 1000 and np.isnan(_parsed(present.iloc[:: len(present) // 500])).all():
+        return False
+    return bool(2 * np.isnan(_parsed(present)).sum() <= len(present))
+
+
+def _levels(
+    x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str]
+) -> tuple[dict[Hashable, list[str]], set[Hashable]]:
+    """Each categorical column's levels, commonest first, and the columns that label single rows."""
+    levels, labelling = {}, set()
+    for name in x.columns[~(_plain(x) & _plain(y))]:
+        parts = [part for part in (x[name].dropna(), y[name].dropna()) if len(part)]
+        numeric = [_is_numeric(part) for part in parts]
+        if all(numeric):
+            continue
+        counts = pd.concat(map(_text, parts)).value_counts().sort_index()
+        if any(numeric) and not _text(parts[0]).isin(_text(parts[1])).any():
+            raise InputError(
+                f"Column {quoted(name)} holds numbers in {quoted(names[numeric[1]])} and labels "
+                f"in {quoted(names[numeric[0]])}. Give it one type, or leave it out."
+            )
+        levels[name] = list(counts.sort_values(ascending=False, kind="stable").index[:_MOST_LEVELS])
+        if len(counts) > max(counts.sum() / 2, 3):
+            labelling.add(name)
+    return levels, labelling
+
+
+def _informative(
+    columns: list[Hashable],
+    values: Floats,
+    levels: Mapping[Hashable, list[str]],
+    labelling: set[Hashable],
+) -> tuple[Bools, list[str]]:
+    """Which columns to keep, and notes on the others."""
+    gaps = np.isnan(values)
+    constant = gaps.all(axis=1) | (values == values[:, :1]).all(axis=1)
+    numbering = np.array([name in labelling for name in columns]) & ~constant
+    for index in np.flatnonzero(((values == np.rint(values)) | gaps).all(axis=1) & ~constant):
+        name = columns[index]
+        if name in levels:
+            numbering[index] |= named_as_id(str(name)) and len(levels[name]) == _MOST_LEVELS
+        elif isinstance(name, str):  # Sorted, since the order of the rows must not matter.
+            numbering[index] = is_id(pd.Series(np.sort(values[index]), name=name))
+    notes = [
+        f"Left out {counted(int(which.sum()), 'column')} {why}: "
+        f"{named(columns[i] for i in np.flatnonzero(which))}."
+        for which, why in ((constant, "with one value or none"), (numbering, "of IDs or free text"))
+        if which.any()
+    ]
+    keep = ~constant & ~numbering
+    if not keep.any() and numbering.any():
+        raise InputError(f"No column is left to compare. {' '.join(notes)}")
+    # Tables that are constant throughout are simply equal.
+    return (keep, notes) if keep.any() else (constant, [])
+
+
+def _missing_notes(
+    columns: list[Hashable], values: Floats, in_x: Bools, names: tuple[str, str]
+) -> list[str]:
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return []
+    where = named(columns[i] for i in np.flatnonzero(gaps.any(axis=1)))
+    return [
+        f"Missing or unreadable values: {gaps[:, in_x].sum():,} in {quoted(names[0])} and "
+        f"{gaps[:, ~in_x].sum():,} in {quoted(names[1])}, in {where}. Their rows are kept, and "
+        "being missing more often counts as a difference."
+    ]

@@ -1,0 +1,75 @@
+"""Kernel mean matching: reweigh y so that its kernel mean is that of x.
+
+Huang et al. (2007), NIPS 19. Minimise |sum((q r - p) k(., node))|^2 + penalty |a|^2, in the
+kernel's own norm.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.ratios.counts import Counts
+from divcore.ratios.kernels import inverse_root, kernel, top_eigenvalue
+from divcore.ratios.learner import Learner
+
+# The norm is measured at this many nodes, so that there is no nodes x nodes matrix.
+_LANDMARKS = 100
+_STIFF = 1e4
+
+
+class Kmm(Learner):
+    """The plain form, which is a ridge regression."""
+
+    def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
+        matched = self._witness.T @ (self.design - self.design.mean(axis=0)) / len(self.nodes)
+        return top_eigenvalue(matched.T @ matched) * np.array([0.3, 3e-3])
+
+    def fit(self, counts: Counts, penalties: Floats) -> Floats:
+        return self._solve(counts, *self._system(counts), penalties)
+
+    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
+        system = self._system(counts)
+        each = (np.full(len(counts), penalty) for penalty in penalties)
+        return [self.predict(self._solve(counts, *system, penalty)) for penalty in each]
+
+    def _system(self, counts: Counts) -> tuple[Floats, Floats]:
+        """Each split's matrix and target for least squares."""
+        p, q = counts.shares
+        members = (np.flatnonzero(column) for column in q.T)
+        matrices = [
+            self._witness[rows].T @ (self.design[rows] * share[rows, None])
+            for rows, share in zip(members, q.T, strict=True)
+        ]
+        return np.array(matrices), (p - self.offset * q).T @ self._witness
+
+    def _solve(self, counts: Counts, matrix: Floats, target: Floats, penalties: Floats) -> Floats:
+        across = matrix.swapaxes(1, 2)
+        return self.ridge(across @ matrix, (across @ target[:, :, None])[:, :, 0], penalties)
+
+    @cached_property
+    def _witness(self) -> Floats:
+        """Z, with Z Z' the kernel matrix of the nodes."""
+        landmarks = self.nodes[:: -(-len(self.nodes) // _LANDMARKS)]
+        return kernel(self.nodes, landmarks, self.sigma) @ inverse_root(landmarks, self.sigma)
+
+
+class ConstrainedKmm(Kmm):
+    """No coefficient is negative, and r averages within 1 / sqrt(n) of 1 over y."""
+
+    def _solve(self, counts: Counts, matrix: Floats, target: Floats, penalties: Floats) -> Floats:
+        from scipy.optimize import nnls  # Slow to import.
+
+        slack, ridge = counts.sizes[1] ** -0.5, np.diag(self.penalised)
+        means, solutions = counts.shares[1].T @ self.design, []
+        for rows, wanted, mean, penalty in zip(matrix, target, means, penalties, strict=True):
+            rows, wanted = np.vstack([rows, penalty**0.5 * ridge]), np.append(wanted, 0 * mean)
+            best = nnls(rows, wanted, maxiter=30 * len(mean))[0]
+            bound = np.clip(mean @ best, 1 - slack, 1 + slack)
+            # The problem is convex, so if the free optimum breaks a bound, the true one is on it.
+            if bound != mean @ best:
+                rows, wanted = np.vstack([rows, _STIFF * mean]), np.append(wanted, _STIFF * bound)
+                best = nnls(rows, wanted, maxiter=30 * len(mean))[0]
+            solutions.append(best)
+        return np.array(solutions).T

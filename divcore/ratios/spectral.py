@@ -1,0 +1,49 @@
+"""The spectral series estimator of Izbicki, Lee and Schafer (2014), AISTATS.
+
+r is a series in the leading eigenfunctions of the kernel under q. They are orthonormal under q,
+so each coefficient is a mean over x. They are found within the span of the centres (Nyström),
+which is exact when every row is a centre.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.ratios.counts import Counts
+from divcore.ratios.kernels import inverse_root, kernel
+from divcore.ratios.learner import Learner
+
+
+class Spectral(Learner):
+    """The penalty is 1 over the number of terms."""
+
+    def features(self, points: Floats) -> Floats:
+        return kernel(points, self.centres, self.sigma) @ self._root
+
+    def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
+        return 1 / np.unique(np.minimum([4, 10, 25], max(min(sizes) // 2, 2)))
+
+    def fit(self, counts: Counts, penalties: Floats) -> Floats:
+        return self._series(*self._terms(counts), penalties[:, None])
+
+    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
+        terms = self._terms(counts)
+        return [self.predict(self._series(*terms, each)) for each in penalties]
+
+    def _terms(self, counts: Counts) -> tuple[Floats, Floats]:
+        """Each split's eigenvectors, largest first, and their coefficients."""
+        p, q = counts.shares
+        values, vectors = np.linalg.eigh(self.gram(q))
+        means = ((p - self.offset * q).T @ self.design)[:, None, :] @ vectors
+        usable = values > 1e-9 * values[:, -1:]
+        return vectors[:, :, ::-1], (means[:, 0] / np.where(usable, values, np.inf))[:, ::-1]
+
+    def _series(self, vectors: Floats, weights: Floats, penalty: Floats) -> Floats:
+        kept = weights * (np.arange(weights.shape[1]) < np.rint(1 / penalty))
+        return np.asarray((vectors @ kept[:, :, None])[:, :, 0].T)
+
+    @cached_property
+    def _root(self) -> Floats:
+        return inverse_root(self.centres, self.sigma)

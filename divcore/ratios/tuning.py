@@ -1,0 +1,84 @@
+"""One kernel fit to one split, tuned by cross-validation on a grid that widens as needed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from divcore.arrays import Floats
+from divcore.ratios.counts import Counts, Folds
+from divcore.ratios.kernels import principal_axes, squared_distances, typical_distances
+from divcore.ratios.learner import Learner, Settings, best_cells
+from divcore.ratios.lhss import Lhss
+
+_MOST_WIDENINGS = 6
+_WORTHWHILE = 1e-5
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Values to try, largest first. ``step`` is the factor that widens them; None fixes them."""
+
+    values: tuple[float, ...]
+    step: float | None = None
+    limits: tuple[float, float] = (0, np.inf)
+
+    def widened(self, best: int) -> "Axis":
+        """With one more value beyond the best one, if that is at an edge."""
+        if self.step is None or 0 < best < len(self.values) - 1:
+            return self
+        new = self.values[best] * (1 / self.step if best else self.step)
+        if not self.limits[0] <= new <= self.limits[1]:
+            return self
+        return Axis(tuple(sorted((*self.values, new), reverse=True)), self.step, self.limits)
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    """The best learner and penalty, and the ``losses`` of all: a row a width."""
+
+    learner: Learner
+    penalty: float
+    losses: pd.DataFrame
+
+
+def default_widths(learner: type[Learner], nodes: Floats, centres: Floats, count: int) -> Floats:
+    """Widths, largest first, from the median distance down to that between near neighbours."""
+    if learner is Lhss:  # Its distances are within a subspace of a few directions.
+        return np.geomspace(2.8, 0.7, count) * ((nodes @ principal_axes(nodes)).std() or 1)
+    squares = squared_distances(nodes[:: -(-len(nodes) // 500)], centres)
+    near, middle = typical_distances(squares, [0.02, 0.5])
+    return np.geomspace(1.5 * middle, 0.4 * near, count)
+
+
+def tune(
+    learner: type[Learner],
+    points: tuple[Floats, Floats],
+    settings: Settings,
+    counts: Counts,
+    axes: tuple[Axis, Axis],
+    folds: Folds,
+) -> Tuned:
+    """Search widths by penalties. ``points`` holds the nodes and the centres."""
+    known: dict[tuple[float, float], float] = {}
+
+    def row(width: float, penalties: Sequence[float]) -> list[float]:
+        if new := [penalty for penalty in penalties if (width, penalty) not in known]:
+            losses = learner(*points, width, settings).losses(counts, np.array(new), folds)[:, 0]
+            known.update(zip(((width, penalty) for penalty in new), losses, strict=True))
+        return [known[width, penalty] for penalty in penalties]
+
+    least = np.inf
+    for _ in range(_MOST_WIDENINGS + 1):
+        widths, penalties = (axis.values for axis in axes)
+        table = np.array([row(width, penalties) for width in widths])
+        width, penalty = (int(index[0]) for index in best_cells(table[:, :, None]))
+        wider = axes[0].widened(width), axes[1].widened(penalty)
+        if wider == axes or table.min() > least - _WORTHWHILE:
+            break
+        axes, least = wider, table.min()
+    losses = pd.DataFrame(
+        table, pd.Index(widths, name="sigma"), pd.Index(penalties, name="penalty")
+    )
+    return Tuned(learner(*points, widths[width], settings), penalties[penalty], losses)
