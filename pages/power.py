@@ -20,7 +20,7 @@ from divcore.ui.study_runs import show_steps, show_study
 
 CURVE_SIZES = (10, 20, 50, 100, 200, 300, 500, 1000)
 PROMPTS = {
-    "Compare": "Load two samples on the Compare page, then come back here.",
+    "Compare page": "Load two samples on the Compare page, then come back here.",
     "Upload": "Upload the pilot in the sidebar: values and groups, or a column for each sample.",
 }
 
@@ -49,7 +49,7 @@ def power_curves() -> None:
             value, axis = scenario.typical, scenario.parameter
             n = controls.size_control(scenario.n, scenario.name, equal=scenario.size_ratio == 1)
             settings = [scenario.setting(parameter, n) for parameter in scenario.values]
-        tests, options = controls.tests_control(), controls.power_options()
+        tests, options = controls.procedures_control(), controls.power_options()
     shown = scenario.setting(value)
     about = f"{'One point of the curve: ' * bool(axis)}x is {shown.p}; y is {shown.q}."
     simulated = setting_chart(shown, about)
@@ -66,7 +66,7 @@ def power_curves() -> None:
 
 def planning_source() -> tuple[Setting | Pilot, go.Figure] | str:
     """What to plan for, with its chart; or a prompt for data."""
-    origin = choice("Plan from", ["Scenario", "Compare", "Upload"], "plan")
+    origin = choice("Plan from", ["Scenario", *PROMPTS], "plan")
     if origin == "Scenario":
         scenario = controls.scenario_control()
         setting = scenario.setting(controls.parameter_control(scenario))

@@ -183,7 +183,11 @@ def _show(
     elif options.get("markdown"):
         click.echo(" ".join(result.sentences()))
         for title, table in result.tables().items():
-            rows = [list(table), ["---"] * table.shape[1], *table.astype(str).to_numpy().tolist()]
+            rows: list[Any] = [
+                list(table),
+                ["---"] * table.shape[1],
+                *table.astype(str).to_numpy().tolist(),
+            ]
             click.echo(f"\n### {title}\n\n" + "\n".join(f"| {' | '.join(r)} |" for r in rows))
     else:
         click.echo(str(result))

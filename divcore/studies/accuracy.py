@@ -122,6 +122,8 @@ def _errors(estimates: Floats, true: float) -> dict[str, float]:
 
 
 def _coverage(lows: Floats, highs: Floats, *, true: float) -> dict[str, float]:
+    # An output file holds null for an interval with no upper limit.
+    highs = np.where(np.isnan(highs), np.inf, highs)
     covered = ((lows <= true) & (true <= highs)).mean()
     low, high = wilson(covered, len(lows))
     return {

@@ -96,8 +96,7 @@ class Estimates:
 
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
         if self.confidence is None:
-            statistics = SharedStatistics(x, y, self.names, seed)
-            return [values[0] for values in statistics(statistics.default.pooled.observed)]
+            return [values[0] for values in SharedStatistics(x, y, self.names, seed)()]
         estimates = [
             estimate_divergence(
                 x,

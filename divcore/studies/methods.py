@@ -59,8 +59,8 @@ class SharedStatistics:
     def row_elements(self) -> int:
         return max((statistic.row_elements for statistic in self.by_ratio.values()), default=0)
 
-    def __call__(self, splits: Splits) -> list[Floats]:
-        """Each method's estimate for each split."""
+    def __call__(self, splits: Splits | None = None) -> list[Floats]:
+        """Each method's estimate for each split or, without splits, for the samples themselves."""
         fitted = {ratio: _fit(statistic, splits) for ratio, statistic in self.by_ratio.items()}
         return [fitted[method.ratio.name](method) for method in self._methods.values()]
 
@@ -68,14 +68,15 @@ class SharedStatistics:
         return DivergenceStatistic(*self._samples, method, np.random.default_rng(self._seed))
 
 
-def _fit(statistic: DivergenceStatistic, splits: Splits) -> Callable[[Method], Floats]:
+def _fit(statistic: DivergenceStatistic, splits: Splits | None) -> Callable[[Method], Floats]:
     if statistic.model is None:
-        fit = statistic.kde.fit(splits)
+        fit = statistic.observed_fit if splits is None else statistic.kde.fit(splits)
         kept = _KeptFit(fit.batch, fit.widths, fit.fallback)
         return lambda method: KdeDivergence(method.divergence, method.estimator)(kept)
-    model = _KeptModel(statistic.model, splits)
+    batch = statistic.pooled.observed if splits is None else splits
+    model = _KeptModel(statistic.model, batch)
     return lambda method: modelled_divergence(
-        model, method.divergence, method.estimator, splits, method.ratio.parametric
+        model, method.divergence, method.estimator, batch, method.ratio.parametric
     )
 
 

@@ -70,6 +70,9 @@ class SampleSize(Result):
         design = np.vander(np.sqrt(sizes), 2)
         margin = Z_95 * np.sqrt((design @ covariance * design).sum(axis=1))
         reached = design @ line + np.outer([0, 1, -1], margin) >= ndtri(self.target)
+        # In tiny samples the power jumps, so what was measured beyond doubt overrules the line.
+        reached |= sizes >= n[table["low"] >= self.target].min(initial=MAX_SIZE)
+        reached &= sizes > n[table["high"] < self.target].max(initial=0)
         if not reached[0].any():
             return None
         best, low, high = (int(sizes[row.argmax() if row.any() else -1]) for row in reached)

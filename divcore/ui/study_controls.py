@@ -34,7 +34,7 @@ def size_control(default: int, key: str, *, equal: bool = True) -> int:
     return int(st.select_slider(label, sizes, default, key=f"{key}_n", **IN_URL))
 
 
-def tests_control() -> list[str]:
+def procedures_control() -> list[str]:
     return st.multiselect(
         "Tests",
         list(PROCEDURES),
@@ -74,7 +74,7 @@ def power_options() -> dict[str, Any]:
 
 def pilot_control(source: str) -> io.Pair | None:
     """The Compare page's samples, or an upload's."""
-    if source == "Compare":
+    if source == "Compare page":
         return current_pair()
     file = upload("A file with both pilot samples", "pilot")
     return run(one_table(table_call(file, "pilot"), "pilot")) if file else None

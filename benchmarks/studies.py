@@ -1,0 +1,89 @@
+"""The speed of studies: the Power page, the report's tables, and the dearer test statistics.
+
+The report's tables are timed on a twentieth of their repetitions, unless ``--full`` is given.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from scipy import stats
+
+from benchmarks.browser import chromium, serve, settle
+from benchmarks.timing import duration, print_table, seconds
+from divcore import divergence_test
+from divcore.arrays import Floats
+from divcore.studies.power import power_study
+from divcore.studies.reproduction import plan_report
+from divcore.studies.scenarios import SCENARIOS
+
+# Ratio method, and the most that its decomposed test may cost over the numerical one.
+_LIMITS = {"kde": 3, "moment": 10, "ulsif": 40}
+
+
+def power_page() -> Iterator[list[str]]:
+    """From the click in the menu of a fresh server, whose workers have yet to start."""
+    with serve() as (address, _), chromium() as browser:
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.goto(address)
+        settle(page, 4)
+        start = time.perf_counter()
+        page.get_by_test_id("stTopNavLink").filter(has_text="Power").first.click()
+        page.locator(".st-key-power .point").first.wait_for(state="attached")
+        first = time.perf_counter() - start
+        page.get_by_text("Finished:").wait_for()
+        last = time.perf_counter() - start
+    yield ["Power page: first points", duration(first), "2 s"]
+    yield ["Power page: the whole default curve", duration(last), "10 s"]
+
+
+def report_tables(share: int) -> list[str]:
+    start = time.perf_counter()
+    plan_report(range(1, 10), repetitions=500 // share).run()
+    minutes = share * (time.perf_counter() - start) / 60
+    scaled = f" ({share} times a run of {500 // share} repetitions)" * (share > 1)
+    return [f"Tables 1 to 9{scaled}", f"{minutes:.1f} min", "30 min"]
+
+
+def statistics() -> Iterator[list[str]]:
+    x, y = np.random.default_rng(0).normal(size=(2, 700))
+    test = partial(divergence_test, x, y, rng=0)
+    numerical = seconds(test)
+    yield ["kde, numerical", duration(numerical), "1", ""]
+    for ratio, limit in _LIMITS.items():
+        own = seconds(partial(test, ratio=ratio, estimator="decomposed"))
+        yield [f"{ratio}, decomposed", duration(own), f"{own / numerical:.1f}", str(limit)]
+
+
+def against_scipy() -> Iterator[list[str]]:
+    """The same study by ``scipy.stats.power``: Anderson-Darling with 199 shuffles, n = 50."""
+    setting, rng, repetitions = SCENARIOS["gaussian_scale"].setting(), np.random.default_rng(0), 50
+    method = stats.PermutationMethod(199, rng=rng)
+
+    def anderson(x: Floats, y: Floats) -> float:
+        return float(stats.anderson_ksamp([x, y], variant="midrank", method=method).pvalue)
+
+    draws = [partial(rng.normal, 0, sd) for sd in (1, 1.5)]
+    runs: dict[str, Callable[[], object]] = {
+        "power_study": lambda: power_study(
+            [setting], tests="ad", repetitions=repetitions, workers=1
+        ),
+        "scipy.stats.power": lambda: stats.power(
+            anderson, draws, [50, 50], n_resamples=repetitions, vectorized=False
+        ),
+    }
+    for name, run in runs.items():
+        yield [name, duration(seconds(run) / repetitions)]
+
+
+def main() -> None:
+    print_table(["Job", "Time", "Limit"], power_page())
+    print_table(["Job", "Time", "Limit"], [report_tables(1 if "--full" in sys.argv else 20)])
+    print_table(["Hellinger test, n = 700, 999 shuffles", "Time", "Ratio", "Limit"], statistics())
+    print_table(["Power of Anderson-Darling, one core", "Time a repetition"], against_scipy())
+
+
+if __name__ == "__main__":
+    main()

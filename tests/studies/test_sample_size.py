@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from divcore import InputError
+from divcore.studies import sample_size as module
+from divcore.studies.pilot import model_pilot
+from divcore.studies.sample_size import sample_size
+from divcore.studies.scenarios import SCENARIOS
+
+
+@pytest.mark.parametrize(
+    ("scenario", "theory"), [("gaussian_location", 64), ("unequal_location", 39)]
+)
+def test_the_t_test_needs_what_the_theory_says(scenario, theory):
+    result = sample_size(SCENARIOS[scenario].setting(0.5), test="t", workers=1)
+    best, low, high = result.needed
+    assert best == pytest.approx(theory, rel=0.15)
+    assert low < best < high < 1.3 * low
+    assert result.sentences()[0].startswith(f"You need about {best} observations")
+
+
+def test_samples_far_apart_need_the_fewest_that_can_be_significant():
+    result = sample_size(SCENARIOS["gaussian_location"].setting(50), test="ad", repetitions=30)
+    assert result.needed == (4, 4, 4)
+
+
+def test_a_blind_test_never_gets_there(monkeypatch):
+    monkeypatch.setattr(module, "LARGEST", 64)
+    result = sample_size(SCENARIOS["gaussian_scale"].setting(), test="t", workers=1)
+    assert result.needed is None
+    assert result.sentences()[0] == "No size that was tried gives 80% power."
+
+
+def test_a_pilot_says_how_uncertain_it_is():
+    pilot = model_pilot(np.arange(30), np.arange(7.5, 37))
+    result = sample_size(pilot, test="t", repetitions=30, workers=1)
+    assert "The pilot is noisy too" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("mean", "options", "message"), [(0, {}, "are equal"), (1, {"target": 1}, "target power")]
+)
+def test_bad_options(mean, options, message):
+    with pytest.raises(InputError, match=message):
+        sample_size(SCENARIOS["gaussian_location"].setting(mean), **options)

@@ -1,0 +1,65 @@
+import os
+import threading
+import time
+from functools import partial
+
+import pytest
+
+from divcore import InputError
+from divcore.studies.workers import run_tasks
+
+
+def in_process(task):
+    time.sleep(0.01)
+    return task, os.getpid()
+
+
+def fails_at_three(task):
+    if task == 3:
+        raise InputError("three")
+    return task
+
+
+def test_results_come_in_order_from_other_processes():
+    tasks, processes = zip(*run_tasks(in_process, range(20), workers=2), strict=True)
+    assert tasks == tuple(range(20))
+    assert os.getpid() not in processes
+
+
+def test_stopping_or_failing_leaves_another_callers_work_alone():
+    other = run_tasks(in_process, range(60), workers=2)
+    results = [next(other)]
+    stopped = run_tasks(in_process, range(10**6), workers=2)
+    next(stopped)
+    stopped.close()
+    with pytest.raises(InputError, match="three"):
+        list(run_tasks(fails_at_three, range(10), workers=2))
+    results += other
+    assert [task for task, _ in results] == list(range(60))
+    assert len({process for _, process in results}) <= 2
+
+
+def test_a_closed_iterator_starts_no_more_tasks(tmp_path):
+    def mark(folder, task):
+        time.sleep(0.02)
+        (folder / str(task)).touch()
+
+    before = set(threading.enumerate())
+    results = run_tasks(partial(mark, tmp_path), range(200), workers=2)
+    next(results)
+    results.close()
+    for thread in set(threading.enumerate()) - before:
+        if "deque" in thread.name:
+            thread.join()
+    assert len(list(tmp_path.iterdir())) < 100
+
+
+@pytest.mark.parametrize("workers", [0, -1, 1.5])
+def test_bad_workers(workers):
+    with pytest.raises(InputError, match="workers"):
+        list(run_tasks(abs, [1], workers=workers))
+
+
+def test_an_address_that_is_none():
+    with pytest.raises(InputError, match="No Dask scheduler answers"):
+        list(run_tasks(abs, [1], scheduler="nonsense://"))
