@@ -83,7 +83,7 @@ PRESETS = {
     ),
     "nothing": Preset(
         "No difference",
-        *(Distribution(), 200, 0),
+        *(Distribution(), 200, 2),
         "One distribution. The estimate is still above 0, by about what chance gives.",
     ),
 }

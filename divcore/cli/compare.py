@@ -78,7 +78,10 @@ def _pair(
     if not (column and group):
         layout = io.propose(table)
         if layout.kind == "wide" and not (column or group):
-            return io.from_columns(table, x or layout.x, y or layout.y)
+            first, second = (
+                (layout.y, layout.x) if x == layout.y or y == layout.x else (layout.x, layout.y)
+            )
+            return io.from_columns(table, x or first, y or second)
         column, group = column or layout.column or io.likely_column(table), group or layout.group
     if not group:
         raise click.UsageError("Name the column of groups with --group, or two with --x and --y.")

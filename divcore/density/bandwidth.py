@@ -25,6 +25,8 @@ from divcore.samples import SampleLike, as_sample
 
 _BAND_OCTAVES = HOME[1] - HOME[0]
 _PER_OCTAVE = 12
+# A cap on a sample's scale, in pooled scales, under which its seventh power stays finite.
+_WIDEST = 1e30
 _TABLE = np.arange(_BAND_OCTAVES * _PER_OCTAVE + 1) / _PER_OCTAVE
 _WEIGHTS: WeakKeyDictionary[Grid, dict[int, Floats]] = WeakKeyDictionary()
 
@@ -55,7 +57,7 @@ def bandwidths(batch: Batch, *, least: float = 0.0) -> tuple[Floats, Bools]:
     The search gives up on bandwidths below ``least``.
     """
     n = np.maximum(batch.continuous_sizes, 2).astype(float)
-    scale = interquartile_ranges(batch) / NORMAL_IQR
+    scale = np.minimum(interquartile_ranges(batch) / NORMAL_IQR, _WIDEST)
     solvable = scale > 0
     scale[~solvable] = 1.0
     pilot = 1.24 * n ** (-1 / 7)

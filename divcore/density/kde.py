@@ -107,11 +107,16 @@ class Kde:
     """Fits both samples of any split of one pooled sample.
 
     Bandwidths are Sheather and Jones's times ``bandwidth_factor``, but at least half the step
-    of rounded data: a narrower kernel would estimate the rounding, not the distribution.
+    of rounded data: a narrower kernel would estimate the rounding, not the distribution. Unless
+    ``precise``, it works in single precision where that is safe, which is good to four digits.
     """
 
-    def __init__(self, pooled: Pooled, bandwidth_factor: float = 1.0) -> None:
-        self.pooled, self.ladder, self._factor = pooled, Ladder(pooled), bandwidth_factor
+    def __init__(
+        self, pooled: Pooled, bandwidth_factor: float = 1.0, *, precise: bool = False
+    ) -> None:
+        single = not precise and _single_precision_suffices(pooled)
+        self.pooled, self._factor = pooled, bandwidth_factor
+        self.ladder = Ladder(pooled, dtype=np.float32 if single else np.float64)
         self.least = pooled.resolution / pooled.scale / 2
 
     @property
@@ -129,6 +134,13 @@ class Kde:
             return Fit(batch, np.full(shape, np.nan), np.zeros(shape, dtype=bool))
         widths, fallback = bandwidths(batch, least=self.least)
         return Fit(batch, np.maximum(widths, self.least) * self._factor, fallback)
+
+
+def _single_precision_suffices(pooled: Pooled) -> bool:
+    """Not if a shuffle may tie with the observed split, nor if the tails are thin as noise."""
+    smaller = min(pooled.observed.n_x, pooled.observed.n_y)
+    varied = np.count_nonzero(~pooled.is_atom) >= 40
+    return bool(smaller >= 20 and varied and pooled.size <= 100_000)
 
 
 def _within_limit(ladder: Ladder, rung: Rung) -> Rung:

@@ -23,21 +23,21 @@ HOME: Rung = (-2, 1)
 
 _REACH_IN_WIDTHS = 6
 _CHUNK_ELEMENTS = 2**19
-# Past this size the thinnest tails sink into single precision's rounding noise.
-_SINGLE_PRECISION_SIZE = 100_000
 
 
 class Ladder:
     """The grids of one pooled sample, built on demand. Lengths are standardised."""
 
-    def __init__(self, pooled: Pooled, *, most_points: int = 2**18) -> None:
+    def __init__(
+        self, pooled: Pooled, *, dtype: type = np.float64, most_points: int = 2**18
+    ) -> None:
         self.pooled = pooled
         atoms = np.flatnonzero(pooled.is_atom)
         self.atom_starts, self.atom_stops = pooled.edges[atoms], pooled.edges[atoms + 1]
         sizes = [n for n in (pooled.observed.n_x, pooled.observed.n_y) if n]
         # Sheather and Jones's first pilot width for a typical shuffle.
         self.unit = 1.24 * float(np.prod(sizes, dtype=float) ** (-1 / 7 / len(sizes)))
-        self.dtype = np.float32 if pooled.size <= _SINGLE_PRECISION_SIZE else np.float64
+        self.dtype = dtype
         self._most_points = most_points
         self._lock = threading.RLock()
         self._stretches: dict[int, Stretches] = {}

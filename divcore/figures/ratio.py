@@ -48,7 +48,8 @@ def ratio_chart(
         ratio = np.clip(ratio, 1e-9, 1e9)
         traces.append(line(values, ratio, label, colour, style={"width": 1.5}, mode=mode, **_HOVER))
     if truth and truth[0].discrete == truth[1].discrete:
-        log_ratio = np.clip(truth[0].log_density(values) - truth[1].log_density(values), -20, 20)
+        log_p, log_q = (np.maximum(source.log_density(values), -1e300) for source in truth)
+        log_ratio = np.clip(log_p - log_q, -20, 20)
         dashes = {"dash": "dash", "width": 1.5}
         traces.append(line(values, np.exp(log_ratio), "Truth", NEUTRAL, style=dashes, **_HOVER))
     name_x, name_y = result.names

@@ -78,8 +78,10 @@ def compare(
         workers=workers,
     )
     shuffled = dict(zip(names, run.values.T[: len(names)].copy(), strict=True))
+    test = build_test(statistic, shuffled["divergence"], run.exhaustive)
+    shuffled["divergence"][0] = test.statistic
     evidence = Evidence(statistic, shuffled, run.exhaustive)
-    tests, test = run_tests(evidence), build_test(statistic, shuffled["divergence"], run.exhaustive)
+    tests = run_tests(evidence)
     ratios = band.table(run.values[:, len(names) :], alpha)
     found = band.regions(ratios)
     drawn, samples = curves(statistic, evidence.ranks)

@@ -123,9 +123,8 @@ def estimate_divergence(
     source = generator(rng)
     unused = copy.deepcopy(source)
     statistic = DivergenceStatistic(x, y, method, source)
-    value = float(statistic(statistic.pooled.observed)[0])
     notes = (*data_notes(statistic), *fit_notes(statistic))
-    return Estimate(value, method, notes, (statistic.x, statistic.y), unused)
+    return Estimate(statistic.value, method, notes, (statistic.x, statistic.y), unused)
 
 
 def divergence_test(
@@ -181,4 +180,6 @@ def build_test(statistic: DivergenceStatistic, values: Floats, exhaustive: bool)
     notes = [*data_notes(statistic), *fit_notes(statistic)]
     if exhaustive:
         notes.append(f"There are only {len(values):,} ways to split the data, and all were used.")
-    return DivergenceTest(float(values[0]), values[1:], exhaustive, statistic.method, tuple(notes))
+    # Row 0 may be in single precision, and the estimate that users quote should not be.
+    value = float(values[0]) if statistic.model else statistic.value
+    return DivergenceTest(value, values[1:], exhaustive, statistic.method, tuple(notes))

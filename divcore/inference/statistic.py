@@ -101,8 +101,17 @@ class DivergenceStatistic:
 
     @cached_property
     def observed_fit(self) -> Fit:
-        """The KDEs of the two samples themselves."""
-        return self.kde.fit(self.pooled.observed)
+        """The KDEs of the two samples themselves, in double precision."""
+        kde = self.kde
+        if kde.ladder.dtype is not np.float64:
+            kde = Kde(self.pooled, self.method.bandwidth_factor, precise=True)
+        return kde.fit(self.pooled.observed)
+
+    @cached_property
+    def value(self) -> float:
+        """The estimate for the two samples themselves."""
+        values = self(self.pooled.observed) if self.model else self._of_kde(self.observed_fit)
+        return float(values[0])
 
     @cached_property
     def is_lower_bound(self) -> bool:
@@ -120,7 +129,7 @@ class DivergenceStatistic:
     def less_smoothed(self) -> float:
         """The observed estimate with half the bandwidths, if the method has any."""
         if self.model is not None:
-            return float(self(self.pooled.observed)[0])
+            return self.value
         fit = self.observed_fit
         widths = np.maximum(fit.widths / 2, np.minimum(fit.widths, self.kde.least))
         return float(self._of_kde(replace(fit, widths=widths))[0])

@@ -4,7 +4,7 @@ import numpy as np
 
 from divcore.arrays import Bools, Floats
 
-# Equal splits can differ by single-precision rounding, and must still count as ties.
+# Equal splits can differ by rounding, and must still count as ties.
 _RELATIVE_TOLERANCE = 2e-5
 _ABSOLUTE_TOLERANCE = 1e-12
 

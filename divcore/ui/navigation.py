@@ -2,15 +2,21 @@
 
 import streamlit as st
 
-# File stem, which is also the URL path; title; icon. The first is the default page.
-PAGES = (
-    ("compare", "Compare", "compare_arrows"),
-    ("multivariate", "Multivariate", "scatter_plot"),
-    ("ims", "IMS", "science"),
-    ("power", "Power", "trending_up"),
-    ("estimators", "Estimators", "target"),
-    ("learn", "Learn", "school"),
-)
+# Titles by file stem, which is also the URL path. The first is the default page. There are no
+# icons, because Streamlit would fetch a page's Material icon from Google for the browser tab.
+PAGES = {
+    "compare": "Compare",
+    "multivariate": "Multivariate",
+    "ims": "IMS",
+    "power": "Power",
+    "estimators": "Estimators",
+    "learn": "Learn",
+}
+_ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"
+fill="none" stroke-width="3.5">
+<path d="M0 28C9 28 7 4 12 4S15 28 24 28" stroke="#2b83c6"/>
+<path d="M8 28C17 28 15 12 21 12S25 28 32 28" stroke="#e07b1a"/>
+</svg>"""
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 4.5rem min(2.5rem, 4vw) 3rem; }
 [data-testid="stSidebarHeader"] { margin-bottom: 0; }
@@ -26,7 +32,7 @@ _ROUTED = "routed"
 def route() -> None:
     """Show the menu and run the chosen page."""
     page = _menu()
-    st.set_page_config(f"{page.title} · divcore", layout="wide", initial_sidebar_state=330)
+    st.set_page_config(f"{page.title} · divcore", _ICON, layout="wide", initial_sidebar_state=330)
     st.html(_STYLE)
     page.run()
 
@@ -44,7 +50,7 @@ def open_page() -> None:
 def _menu() -> st.Page:
     st.session_state[_ROUTED] = True
     pages = [
-        st.Page(f"pages/{stem}.py", title=title, icon=f":material/{icon}:", default=not index)
-        for index, (stem, title, icon) in enumerate(PAGES)
+        st.Page(f"pages/{stem}.py", title=title, default=not index)
+        for index, (stem, title) in enumerate(PAGES.items())
     ]
     return st.navigation(pages, position="top")
