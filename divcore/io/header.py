@@ -211,6 +211,7 @@ def _has_row_names(head: _Head, line: int, names: list[str]) -> bool:
     """R leaves the column of row names out of the header."""
     below = [head.rows[i] for i in head.records if i > line]
     firsts = [row[0] for row in below]
+    numbers = [(len(cell), cell) for cell in firsts if cell.isdigit()]
     # An unquoted decimal comma adds a cell to every row too.
     if head.separator == "," and all(re.fullmatch(r"-?\d+,\d+", ",".join(r[-2:])) for r in below):
         return False
@@ -218,6 +219,8 @@ def _has_row_names(head: _Head, line: int, names: list[str]) -> bool:
         {len(row) for row in below} == {len(names) + 1}
         and any(row[-1] for row in below)
         and len(set(firsts)) == len(firsts)
+        # Under a one-word title, two columns of counts must not pass for names and values.
+        and (len(names) > 1 or numbers == sorted(numbers))
         and all(cell.isdigit() or kind(cell) == "text" for cell in firsts)
     )
 

@@ -7,7 +7,7 @@ from typing import Literal
 from divcore.errors import InputError
 from divcore.io.cells import kind
 from divcore.io.groups import group_labels
-from divcore.io.roles import group_rank, is_context, is_id, named_as_id
+from divcore.io.roles import group_rank, is_context, is_id, named_as_group, named_as_id
 from divcore.io.table import Table
 from divcore.io.wording import listed, quoted
 
@@ -62,7 +62,8 @@ def propose(table: Table) -> Layout:
             f"{quoted(table.name)} seems to hold one sample, {quoted(likely_column(table))}. "
             "Add a second file, a second column of values, or a column that names the groups."
         )
-    return Layout("wide", measured[0], measured[1])
+    x, y = sorted(measured[:2], key=table.numeric_columns.index)
+    return Layout("wide", x, y)
 
 
 def likely_column(table: Table) -> str:
@@ -98,6 +99,10 @@ def _names_groups(table: Table, group: str, column: str) -> bool:
     rank = group_rank(table.frame[group])
     if rank is None or rank.unlikely:
         return False
-    if not rank.numeric or not rank.other_name:
+    if not rank.numeric:
         return True
-    return rank.groups == 2 and column not in table.group_columns
+    if not rank.other_name:
+        # “Group 1” beside “Group 2”, or “treatment” beside “control”, are two samples.
+        return not named_as_group(column) and column.lower() not in ("control", "placebo")
+    coded = set(table.frame[group].unique()) in ({0, 1}, {1, 2})
+    return coded and column not in table.group_columns

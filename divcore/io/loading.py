@@ -49,11 +49,8 @@ def read_table(
 
     Examples
     --------
-    >>> read_table(b"Trial 7\\n\\nregion;dose\\nNA;1,5\\nEU;n/a\\nEU;1.200,25\\n")
-      region     dose
-    0     NA     1.50
-    1     EU      NaN
-    2     EU  1200.25
+    >>> read_table(b"Trial 7\\n\\nregion;dose\\nNA;1.200,5\\nEU;n/a\\n").to_dict("list")
+    {'region': ['NA', 'EU'], 'dose': [1200.5, nan]}
     """
     table = load_table(source, sheet=sheet, decimal=decimal, header=header)
     table.frame.attrs["notes"] = list(table.notes)

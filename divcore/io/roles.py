@@ -54,8 +54,8 @@ def is_id(column: pd.Series) -> bool:
 
 
 def is_context(name: str) -> bool:
-    """Whether a column says when, where or in which group, rather than how much."""
-    return bool(_CONTEXT.fullmatch(name) or _GROUP.fullmatch(name))
+    """Whether a column says when or where, rather than how much."""
+    return bool(_CONTEXT.fullmatch(name))
 
 
 def named_as_id(name: str) -> bool:
@@ -78,7 +78,7 @@ def group_rank(column: pd.Series) -> GroupRank | None:
         values = column.to_numpy(float, na_value=np.nan)
         values = values[~np.isnan(values)]
         count, rows, first = len(np.unique(values)), len(values), ""
-        if count > (_MOST_GROUPS if named_as_group(name) else _MOST_CODES) or count > rows / 2:
+        if count > _MOST_CODES or count > rows / 2:
             return None
     else:
         labels = column.dropna().astype(str).str.strip().str.lower()

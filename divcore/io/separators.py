@@ -15,6 +15,7 @@ from divcore.io.numbers import ambiguous
 NONE = "\0"
 _END = "\ud800"  # no decoded text holds half a surrogate pair
 _JUDGED_CELLS = 30
+_WORD_COMMA = re.compile(r'^[^"]*[^\W\d],[-"\d]')
 _PAIR = re.compile(r"(?:^| )([-+]?\d+,\d+)\s*$")
 
 
@@ -23,7 +24,7 @@ class _Fit(NamedTuple):
 
     records: int  # rows that hold a number
     under_header: bool
-    share: float  # of their cells, those that are numbers
+    score: float  # the share of cells that are numbers, summed over those rows
     even: bool  # all have the same number of cells
 
 
@@ -68,7 +69,7 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
         return certain[0]
     if "," in fits and _comma_is_decimal(lines, fits, decimal):
         del fits[","]
-    return max(fits, key=lambda mark: (fits[mark].under_header, fits[mark].share), default=",")
+    return max(fits, key=lambda mark: (fits[mark].under_header, fits[mark].score), default=",")
 
 
 def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
@@ -82,8 +83,9 @@ def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
         if not any(row) or (is_comment(row) and (row[0] != "#" or separator == " ")):
             continue
         numbers = sum(is_number(cell, marks) for cell in row)
-        # In “a, 1” the comma separates, and the space or tab only pads.
-        if numbers and not (separator in " \t" and row[0].endswith((",", ";"))):
+        # In “a, 1” and “10 mg,4” it is the comma that separates, not the white space.
+        padded = separator in " \t" and row[0].endswith((",", ";"))
+        if numbers and not (padded or (separator == " " and _WORD_COMMA.search(line))):
             widths.append(len(cells))
             shares += numbers / sum(map(bool, row))
         elif not (widths and header) and "text" in map(kind, row):
@@ -93,7 +95,7 @@ def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
     if not split or (separator == " " and len(split) < len(widths) / 2 and header != split[0]):
         return _Fit(0, False, 0, False)
     width = Counter(split).most_common(1)[0][0]
-    return _Fit(len(widths), header == width, shares / len(widths), len(set(widths)) == 1)
+    return _Fit(len(widths), header == width, shares, len(set(widths)) == 1)
 
 
 def _split_line(line: str, separator: str) -> list[str]:
@@ -113,12 +115,12 @@ def _comma_is_decimal(lines: list[str], fits: dict[str, _Fit], decimal: str | No
     found = [(i, match[1]) for i, line in enumerate(lines) if (match := _PAIR.search(line))]
     if NONE in fits and fits[NONE].records >= commas.records:
         if not commas.under_header:
-            return True
+            return not any(is_number(line.strip()) and line.strip()[-1] == "," for line in lines)
         # “Weight, kg” may name one column or two.
         above = [line for line in lines[: found[0][0]] if line.strip()] if found else []
         in_doubt = bool(above) and ", " in above[-1] and '"' not in above[-1]
     else:
-        in_doubt = bool(found) and fits.get(" ") == commas  # “day 4,5” with no header
+        in_doubt = bool(found) and not commas.under_header and fits.get(" ") == commas  # day 4,5
     if in_doubt and decimal is None:
         raise ambiguous(found[0][0] + 1, found[0][1], "one number or two")
     return in_doubt and decimal == ","

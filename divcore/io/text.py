@@ -19,12 +19,12 @@ from divcore.io.separators import NONE, find_separator, split_lines
 from divcore.io.sources import Content
 from divcore.io.wording import counted, quoted
 
-_HEAD_BYTES = 4_000_000
+_HEAD_CHARACTERS = 1_000_000
 
 
 def read_text(data: bytes, decimal: str | None, header: bool | None, one_sample: bool) -> Grid:
     """Split UTF-8 text into cells."""
-    start = _lines(data).readlines(_HEAD_BYTES // 4)[:HEAD_ROWS] or [""]
+    start = _lines(data).readlines(_HEAD_CHARACTERS)[:HEAD_ROWS] or [""]
     if len(start) < 10:  # very long lines
         start = list(islice(_lines(data), 10)) or [""]
     if not header and is_list(start, one_sample):

@@ -39,9 +39,18 @@ def test_codes_can_name_groups(name):
     assert layout == Layout("long", "0", "1", "v", name)
 
 
-def test_two_columns_of_ratings_are_wide():
-    ratings = table({"old": [1, 2, 2, 1, 2, 1], "new": [3, 3, 2, 2, 5, 5]})
-    assert propose(ratings) == Layout("wide", "old", "new")
+@pytest.mark.parametrize(
+    "names", [("old", "new"), ("Group 1", "Group 2"), ("treatment", "control")]
+)
+@pytest.mark.parametrize("values", [[3, 3, 2, 2, 5, 5], [3, 1, 2, 7, 5, 9]])
+def test_two_columns_of_ratings_are_wide(names, values):
+    ratings = table(dict(zip(names, ([4, 2, 2, 4, 2, 4], values), strict=True)))
+    assert propose(ratings) == Layout("wide", *names)
+
+
+def test_a_column_called_treatment_may_be_a_sample():
+    layout = propose(table({"control": VALUES, "treatment": VALUES}))
+    assert layout == Layout("wide", "control", "treatment")
 
 
 def test_a_named_group_comes_first_and_rare_or_missing_labels_last():

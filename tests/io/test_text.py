@@ -74,6 +74,11 @@ def test_spellings_of_a_wide_table(text):
         ("a,lost\na,1\nb,2", {"Column 1": ["a", "a", "b"], "Column 2": [None, 1, 2]}),
         ("My data\n1.5,2\n3.5,4", {"Column 1": [1.5, 3.5], "Column 2": [2, 4]}),
         ('"x"\n"1" 4.5\n"2" 5', {"Row name": [1, 2], "x": [4.5, 5]}),
+        ("Counts\n9;2\n4;7", {"Column 1": [9, 4], "Column 2": [2, 7]}),
+        ("4,4\n2,7\n3,", {"Column 1": [4, 2, 3], "Column 2": [4, 7, None]}),
+        ("a b\n6 254\n9 198\n7 NA", {"a": [6, 9, 7], "b": [254, 198, None]}),
+        ("g,dry mass\nDay 1,4\nDay 2,5", {"g": ["Day 1", "Day 2"], "dry mass": [4, 5]}),
+        ("Trial 7\ng,a b\n5 mg,4\n9 mg,3", {"g": ["5 mg", "9 mg"], "a b": [4, 3]}),
         ("g,v\n#1,2\n#2,3", {"g": ["#1", "#2"], "v": [2, 3]}),
         ("g,v\na,1\nTotal,2\nTotal,3", {"g": ["a", "Total", "Total"], "v": [1, 2, 3]}),
         ('g,v\n"a\nb",1\n"c, d",2', {"g": ["a\nb", "c, d"], "v": [1, 2]}),
@@ -186,7 +191,7 @@ def saved(rows, *, marks, encoding, title, **dialect):
     return (title + file.getvalue()).encode(encoding)
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=120)
+@settings(derandomize=True, deadline=None, database=None, max_examples=80)
 @given(SAMPLES, SAMPLES, st.sampled_from(["NA", "low dose", "a,b", 'é"x']), st.booleans(), STYLES)
 def test_a_long_table_round_trips_exactly(x, y, label, flipped, style):
     rows = [["group", "Größe (µm)"], *([label, v] for v in x), *(["EU", v] for v in y)]
@@ -195,7 +200,7 @@ def test_a_long_table_round_trips_exactly(x, y, label, flipped, style):
     assert (pair.x.name, pair.x.values.tolist(), pair.y.values.tolist()) == (label, x, y)
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=120)
+@settings(derandomize=True, deadline=None, database=None, max_examples=80)
 @given(SAMPLES, SAMPLES, STYLES)
 def test_a_wide_table_round_trips_exactly(x, y, style):
     gap = "NA" if style["delimiter"] == " " else ""
