@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -33,7 +34,7 @@ def power_page() -> Iterator[list[str]]:
         page.get_by_test_id("stTopNavLink").filter(has_text="Power").first.click()
         page.locator(".st-key-power .point").first.wait_for(state="attached")
         first = time.perf_counter() - start
-        page.get_by_text("Finished:").wait_for()
+        page.get_by_text("Finished:").wait_for(timeout=120_000)
         last = time.perf_counter() - start
     yield ["Power page: first points", duration(first), "2 s"]
     yield ["Power page: the whole default curve", duration(last), "10 s"]
@@ -65,7 +66,7 @@ def against_scipy() -> Iterator[list[str]]:
     def anderson(x: Floats, y: Floats) -> float:
         return float(stats.anderson_ksamp([x, y], variant="midrank", method=method).pvalue)
 
-    draws = [partial(rng.normal, 0, sd) for sd in (1, 1.5)]
+    draws: Any = [partial(rng.normal, 0, sd) for sd in (1, 1.5)]
     runs: dict[str, Callable[[], object]] = {
         "power_study": lambda: power_study(
             [setting], tests="ad", repetitions=repetitions, workers=1

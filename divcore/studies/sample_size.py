@@ -70,9 +70,11 @@ class SampleSize(Result):
         design = np.vander(np.sqrt(sizes), 2)
         margin = Z_95 * np.sqrt((design @ covariance * design).sum(axis=1))
         reached = design @ line + np.outer([0, 1, -1], margin) >= ndtri(self.target)
-        # In tiny samples the power jumps, so what was measured beyond doubt overrules the line.
-        reached |= sizes >= n[table["low"] >= self.target].min(initial=MAX_SIZE)
-        reached &= sizes > n[table["high"] < self.target].max(initial=0)
+        # In tiny samples the power jumps, and no line fits the jump.
+        reached |= sizes >= n[(table["power"] == 1) & (table["low"] > self.target)].min(
+            initial=MAX_SIZE
+        )
+        reached &= sizes > n[table["power"] == 0].max(initial=0)
         if not reached[0].any():
             return None
         best, low, high = (int(sizes[row.argmax() if row.any() else -1]) for row in reached)

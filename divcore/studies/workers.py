@@ -1,10 +1,15 @@
 """Independent tasks on all cores, or on a Dask cluster, with results as they arrive."""
 
-import threading
+import os
+import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from itertools import islice, takewhile
+from concurrent.futures import BrokenExecutor
+from functools import cache, partial
+from itertools import islice
 from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from divcore.errors import InputError
 from divcore.options import check_count
@@ -12,8 +17,8 @@ from divcore.options import check_count
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
-_CONNECT_SECONDS = 10
-_TASKS_IN_A_CLUSTER = 1024
+_CONNECT_SECONDS, _IDLE_SECONDS = 10, 300
+_AHEAD_FOR_EACH_WORKER, _AHEAD_IN_A_CLUSTER = 3, 1024
 
 
 def run_tasks(
@@ -29,54 +34,47 @@ def run_tasks(
     task carries its own seed, so the results do not depend on where they are made. Closing the
     iterator stops this caller's work, and nobody else's.
     """
-    jobs = -1 if workers is None else check_count(workers, "workers", 1024)
+    from joblib import cpu_count  # Slow to import, and most pages never need it.
+
+    count = cpu_count() if workers is None else check_count(workers, "workers", 1024)
     if scheduler is not None:
-        yield from _on_cluster(work, iter(tasks), scheduler)
-    elif jobs == 1:
+        with _connect(scheduler) as client:
+            submit = partial(client.submit, work, pure=False)
+            yield from _in_order(map(submit, tasks), _AHEAD_IN_A_CLUSTER)
+    elif count == 1:
         yield from map(work, tasks)
     else:
-        yield from _on_cores(work, tasks, jobs)
+        try:
+            submit = partial(_pool(count).submit, work)
+            yield from _in_order(map(submit, tasks), _AHEAD_FOR_EACH_WORKER * count)
+        except BrokenExecutor:
+            _pool.cache_clear()
+            raise
 
 
-def _on_cores(
-    work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int
-) -> Iterator[Outcome]:
-    """All callers share joblib's processes, which it kills if a task raises or a caller leaves.
-
-    So errors travel back as values, and a caller that leaves lets its started tasks finish.
-    """
-    from joblib import Parallel, delayed  # Slow to import, and most pages never need it.
-
-    stopped = threading.Event()
-    wanted = takewhile(lambda _: not stopped.is_set(), tasks)
-    parallel = Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)
-    results = parallel(delayed(_attempt)(work, task) for task in wanted)
-    try:
-        for outcome, error in results:
-            if error:
-                raise error
-            yield outcome
-    finally:
-        stopped.set()
-        threading.Thread(target=deque, args=(results, 0)).start()
+def _in_order(futures: Iterator[Any], ahead: int) -> Iterator[Any]:
+    """Only a few tasks wait at a time, so callers take turns and one that leaves is soon gone."""
+    waiting = deque(islice(futures, ahead))
+    while waiting:
+        outcome = waiting.popleft().result()
+        waiting.extend(islice(futures, 1))
+        yield outcome
 
 
-def _attempt(work: Callable[[Task], Any], task: Task) -> tuple[Any, Exception | None]:
-    try:
-        return work(task), None
-    except Exception as error:
-        return None, error
+@cache
+def _pool(workers: int) -> Any:
+    """Processes for all callers. ``joblib.Parallel`` would kill them when one caller stops."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, initializer=_start_worker)
 
 
-def _on_cluster(
-    work: Callable[[Task], Outcome], tasks: Iterator[Task], scheduler: str
-) -> Iterator[Outcome]:
-    with _connect(scheduler) as client:
-        futures = (client.submit(work, task, pure=False) for task in tasks)
-        waiting = deque(islice(futures, _TASKS_IN_A_CLUSTER))
-        while waiting:
-            yield waiting.popleft().result()
-            waiting.extend(islice(futures, 1))
+def _start_worker() -> None:
+    """Leave Ctrl-C to the caller, and the cores to whoever is waiting for a page."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threadpool_limits(1)
+    if hasattr(os, "nice"):
+        os.nice(5)
 
 
 def _connect(scheduler: str) -> Any:

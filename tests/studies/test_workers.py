@@ -1,7 +1,6 @@
 import os
-import threading
 import time
-from functools import partial
+from concurrent.futures import BrokenExecutor
 
 import pytest
 
@@ -39,19 +38,18 @@ def test_stopping_or_failing_leaves_another_callers_work_alone():
     assert len({process for _, process in results}) <= 2
 
 
-def test_a_closed_iterator_starts_no_more_tasks(tmp_path):
-    def mark(folder, task):
-        time.sleep(0.02)
-        (folder / str(task)).touch()
-
-    before = set(threading.enumerate())
-    results = run_tasks(partial(mark, tmp_path), range(200), workers=2)
+def test_a_closed_iterator_starts_no_more_tasks():
+    tasks = iter(range(200))
+    results = run_tasks(in_process, tasks, workers=2)
     next(results)
     results.close()
-    for thread in set(threading.enumerate()) - before:
-        if "deque" in thread.name:
-            thread.join()
-    assert len(list(tmp_path.iterdir())) < 100
+    assert next(tasks) < 10
+
+
+def test_a_dead_worker_spoils_only_its_own_run():
+    with pytest.raises(BrokenExecutor):
+        list(run_tasks(os._exit, [1], workers=2))
+    assert list(run_tasks(abs, [-1, -2], workers=2)) == [1, 2]
 
 
 @pytest.mark.parametrize("workers", [0, -1, 1.5])
