@@ -45,7 +45,9 @@ def null_chart(observed: float, null: Floats, label: str) -> go.Figure:
         xaxis={"range": [low - pad, high + pad]},
         yaxis={"range": [0, 1.3 * max(trace["y"].max(initial=1) for trace in traces)]},
         shapes=[rule("x", observed, ACCENT, "solid")],
-        annotations=[note | {"x": observed, "y": 1, "yref": "paper", "showarrow": False}],
+        annotations=[
+            note | {"x": observed, "y": 1, "yref": "paper", "showarrow": False, "borderpad": 4}
+        ],
         barmode="overlay",
         showlegend=True,
     )

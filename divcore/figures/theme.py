@@ -41,7 +41,7 @@ def chart(
         | {"font": {"size": 16}, "pad": {"t": 8, "l": 2}},
         "meta": {"caption": caption},
         "xaxis": _AXIS | {"title": {"text": x, "standoff": 6}} | (xaxis or {}),
-        "yaxis": _AXIS | {"title": {"text": y, "standoff": 6}} | (yaxis or {}),
+        "yaxis": _AXIS | {"title": {"text": y, "standoff": 14}} | (yaxis or {}),
         "height": 340,
         "margin": {"l": 8, "r": 12, "t": 62, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": _CLEAR},

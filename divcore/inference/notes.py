@@ -35,6 +35,8 @@ def fit_notes(statistic: DivergenceStatistic) -> Iterator[str]:
     """Wherever the fit is not the plain one that the method describes."""
     if statistic.model is not None:
         yield from statistic.model.notes
+        if statistic.method.ratio.parametric:
+            yield "The estimate and its interval rely on the ratio model; the p-value does not."
         return
     fit, kde, scale = statistic.observed_fit, statistic.kde, statistic.pooled.scale
     for densities in fit.densities():

@@ -7,7 +7,7 @@ There one bandwidth suits both samples, the bulk and the tails alike.
 import numpy as np
 import pandas as pd
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 from divcore.density.pooled import Pooled
 from divcore.inference.ranks import RankCells, Ranks
 from divcore.permutation.pvalues import critical_value
@@ -26,7 +26,7 @@ class RatioBand:
         self._is_atom = is_atom[self._probes]
 
         n_x, n_y = pooled.observed.n_x, pooled.observed.n_y
-        width = bandwidth_factor * (2 / (1 / n_x + 1 / n_y)) ** -0.2
+        self._width = width = bandwidth_factor * (2 / (1 / n_x + 1 / n_y)) ** -0.2
         distance = (scores[self._probes, None] - scores) / width
         kernel = np.exp(-0.5 * np.minimum(distance**2, 100)) * ~is_atom
         kernel[self._is_atom] = distance[self._is_atom] == 0
@@ -66,10 +66,8 @@ class RatioBand:
 
     def regions(self, table: pd.DataFrame) -> pd.DataFrame:
         """The runs of probes outside the band, with each sample's share of its values there."""
-        side, observed = table["side"].to_numpy(), self._pooled.observed
-        changes = np.flatnonzero(np.diff(side, prepend=0, append=0))
-        outside = side[changes[:-1]] != 0
-        first, last = changes[:-1][outside], changes[1:][outside] - 1
+        side, observed = self._widened(table["side"].to_numpy()), self._pooled.observed
+        first, last = _runs(side)
         starts = self._cells.edges[self._probes[first]]
         stops = self._cells.edges[self._probes[last] + 1]
         in_x = observed.between(starts, stops)[:, 0]
@@ -84,3 +82,19 @@ class RatioBand:
         # A kernel can carry an excess past the values that cause it; the counts must agree.
         agree = np.sign(share_x - share_y) == side[first]
         return pd.DataFrame({name: column[agree] for name, column in columns.items()})
+
+    def _widened(self, side: Ints) -> Ints:
+        """Each run at least a bandwidth wide: the evidence for a lone probe lies all around it."""
+        scores, widened = self._cells.scores[self._probes], side.copy()
+        for first, last in zip(*_runs(side), strict=True):
+            near = np.abs(scores - (scores[first] + scores[last]) / 2) <= self._width / 2
+            if not self._is_atom[first]:
+                widened[near & (side == 0) & ~self._is_atom] = side[first]
+        return widened
+
+
+def _runs(side: Ints) -> tuple[Ints, Ints]:
+    """The first and last index of each run of one value other than 0."""
+    changes = np.flatnonzero(np.diff(side, prepend=0, append=0))
+    outside = side[changes[:-1]] != 0
+    return changes[:-1][outside], changes[1:][outside] - 1

@@ -25,6 +25,7 @@ _STYLE = """<style>
   font: inherit; color: inherit; background: none; padding: 0;
   white-space: normal; overflow-wrap: break-word;
 }
+.st-key-tests :is(td, th):is(:nth-child(2), :nth-child(3)) code { white-space: nowrap; }
 </style>"""
 _ROUTED = "routed"
 
