@@ -1,6 +1,6 @@
 """The ratio methods for any number of columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from divcore.ratios.kmm import ConstrainedKmm, Kmm
 from divcore.ratios.learner import Learner, Settings
@@ -26,7 +26,7 @@ class TableMethod:
     label: str
     description: str
     learner: type[Learner] | None
-    settings: Settings = Settings()
+    settings: Settings = field(default_factory=Settings)
     penalties: tuple[float, ...] = _RIDGES
     options: tuple[str, ...] = ("penalty", "baseline")
     baselines: tuple[str, ...] = ("one", "zero", "fitted")

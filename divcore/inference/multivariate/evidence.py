@@ -27,7 +27,7 @@ def combined_score(statistics: Floats, weights: Floats) -> Floats:
 
 
 def step_down(scores: Floats) -> tuple[Floats, Floats]:
-    """Plain and Westfall-Young (max T) p-values, from shape (splits, hypotheses), observed first."""
+    """Plain and Westfall-Young (max T) p-values, from a row a split, the observed first."""
     observed = scores[0]
     order = np.argsort(observed, kind="stable")
     largest = np.maximum.accumulate(scores.take(order, axis=1), axis=1)

@@ -51,7 +51,7 @@ class Pairs:
     def table(self, scores: Floats, differing: Bools) -> pd.DataFrame:
         """The pairs that contribute most, from the scores of all splits.
 
-        A ``differing`` column moves its products whatever the dependence, so its pairs are left out.
+        A ``differing`` column moves its products whatever the dependence, so it is left out.
         """
         rows, order = self._rows, np.argsort(-scores[0], kind="stable")
         top = order[~differing[self.owners].any(axis=0)[order]][:_LISTED]

@@ -4,13 +4,17 @@ import numpy as np
 
 from divcore.arrays import Floats
 from divcore.errors import InputError
+from divcore.inference.multivariate.sums import z_scores
 from divcore.permutation.splits import Splits
 from divcore.ratios.catalogue import TableMethod
 from divcore.ratios.counts import Counts
 from divcore.ratios.fitting import pick_centres
+from divcore.ratios.kernels import eigenpairs
+from divcore.ratios.learner import Settings
 from divcore.ratios.lhss import Lhss
 from divcore.ratios.product import ProductKde
 from divcore.ratios.rows import Rows
+from divcore.ratios.spectral import Spectral
 from divcore.ratios.tuning import default_widths
 
 MOST_ROWS = 10_000
@@ -30,7 +34,10 @@ class Refits:
         nodes, sizes = points[rows.edges[:-1]], (rows.observed.n_x, rows.observed.n_y)
         searching = method.learner is Lhss
         centres = pick_centres(nodes, _CENTRES // 2 if searching else _CENTRES, rng)
-        widths = default_widths(method.learner, nodes, centres, 7)[[3] if searching else [1, 3, 5]]
+        # Kernels with weights of one sign can make a peak only if they are narrow.
+        signed = "one" in method.baselines
+        chosen = [3] if searching else [1, 3, 5] if signed else [3, 5, 6]
+        widths = default_widths(method.learner, nodes, centres, 7)[chosen]
         learners = [method.learner(nodes, centres, width, method.settings) for width in widths]
         self._fits = [(learner, learner.untuned_penalties(sizes)) for learner in learners]
         self._edges = rows.edges
@@ -53,8 +60,32 @@ class Refits:
         )
 
 
+class Series:
+    """The spectral estimator with the pooled rows as its denominator, at a few widths and lengths.
+
+    Its eigenfunctions then ignore the labels, and the divergence is the sum of their squared
+    means over either sample, up to a factor: the two directions are one test.
+    """
+
+    def __init__(self, rows: Rows, points: Floats, rng: np.random.Generator) -> None:
+        nodes = points[rows.edges[:-1]]
+        centres = pick_centres(nodes, 4 * _CENTRES, rng)
+        self._series, self.row_elements = [], rows.size
+        for width in default_widths(Spectral, nodes, centres, 7)[[1, 3, 5]]:
+            learner = Spectral(points, centres, width, Settings())
+            lengths = np.rint(1 / learner.untuned_penalties((rows.observed.n_x, rows.observed.n_y)))
+            values, vectors = eigenpairs(learner.design.T @ learner.design / rows.size, 1e-9)
+            functions = (learner.design @ (vectors / np.sqrt(values))[:, : int(lengths.max())]).T
+            within = np.arange(len(functions))[:, None] < lengths
+            self._series.append((functions - functions.mean(axis=1, keepdims=True), within))
+
+    def __call__(self, splits: Splits) -> Floats:
+        labels = splits.labels()
+        return np.hstack([z_scores(terms, labels) ** 2 @ within for terms, within in self._series])
+
+
 class Products:
-    """The same for the product of KDEs, which has one setting. Its null is nearly lognormal."""
+    """The product of KDEs, with its bandwidths chosen again on every shuffle."""
 
     def __init__(self, rows: Rows, points: Floats) -> None:
         self._product = ProductKde(points, rows.in_x)
@@ -66,11 +97,13 @@ class Products:
 
 def refits(
     method: TableMethod, rows: Rows, points: Floats, rng: np.random.Generator
-) -> Refits | Products:
+) -> Refits | Series | Products:
     """The statistics of any method but the multiscale one."""
     if rows.size > MOST_ROWS:
         raise InputError(
-            f"{method.label} is fitted again on every shuffle, so it takes at most "
+            f"{method.label} takes at most "
             f"{MOST_ROWS:,} rows, not {rows.size:,}. Use the multiscale method."
         )
+    if method.learner is Spectral:
+        return Series(rows, points, rng)
     return Refits(method, rows, points, rng) if method.learner else Products(rows, points)

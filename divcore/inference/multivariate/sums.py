@@ -12,7 +12,7 @@ _SMALL = 5000
 
 
 def precision(rows: Rows) -> type[np.floating[Any]]:
-    """Double for small tables, where splits tie and must be seen to; otherwise the faster single."""
+    """Double for small tables, where splits tie and must be seen to; otherwise single."""
     return np.float64 if rows.values.size <= _SMALL else np.float32
 
 

@@ -1,0 +1,141 @@
+"""Size and power of the tests for many columns, at the 5% level.
+
+python -m benchmarks.multivariate_power [power|size|tuning] [--repetitions N] [--only TEXT]
+"""
+
+import argparse
+from collections.abc import Callable, Iterator, Mapping
+from importlib.util import find_spec
+
+import numpy as np
+from numpy.random import Generator
+
+from benchmarks.multivariate_problems import SMALL, TUNING, UNSEEN, Problem
+from benchmarks.multivariate_rivals import hyppo_pvalue, kernel_pvalues
+from benchmarks.timing import print_table
+from divcore import TABLE_METHODS
+from divcore.arrays import Floats
+from divcore.inference.multivariate.evidence import step_down
+from divcore.inference.multivariate.statistic import Shuffled, TableStatistic
+from divcore.permutation.engine import permute
+from divcore.permutation.pvalues import pvalue
+from divcore.permutation.splits import Splits
+from divcore.ratios.counts import Counts, Folds
+from divcore.ratios.encoding import Encoder
+from divcore.ratios.fitting import pick_centres
+from divcore.ratios.learner import tuned_ratios
+from divcore.ratios.rows import pool_rows
+from divcore.ratios.tuning import default_widths
+
+ALPHA = 0.05
+Row = list[object]
+Tests = Callable[[Floats, Floats, Generator], Mapping[str, float]]
+
+
+def shuffled(ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator) -> Shuffled:
+    """The test of ``compare_multivariate``, without the fit that it draws."""
+    return TableStatistic(TABLE_METHODS[ratio], pool_rows(x, y), rng).run(shuffles, rng, workers=1)
+
+
+def retuned_pvalue(ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator) -> float:
+    """The vignette's way, made valid: cross-validate both directions on every shuffle."""
+    method, rows = TABLE_METHODS[ratio], pool_rows(x, y)
+    assert method.learner is not None
+    nodes = Encoder.of(rows).pooled(rows)[rows.edges[:-1]]
+    centres = pick_centres(nodes, min(method.centres, 50), rng)
+    widths = default_widths(method.learner, nodes, centres, min(method.widths, 4))
+    learners = [method.learner(nodes, centres, width, method.settings) for width in widths]
+    sizes, penalties = (len(x), len(y)), np.array(method.penalties)
+    folds = Folds(sizes, rng), Folds(sizes[::-1], rng)
+
+    def statistic(splits: Splits) -> Floats:
+        forward = Counts.of(splits, rows.edges)
+        both = [
+            learners[0].divergence(tuned_ratios(learners, counts, penalties, fold), *counts.shares)
+            for counts, fold in zip((forward, forward.swapped()), folds, strict=True)
+        ]
+        return np.maximum(both[0], both[1])
+
+    return pvalue(permute(statistic, rows.observed, n_resamples=shuffles, rng=rng).values)
+
+
+def rates(problem: Problem, tests: Tests, repetitions: int) -> Floats:
+    """Each test's share of rejections. Every call sees the same samples."""
+    pvalues = []
+    for seed in range(repetitions):
+        rng = np.random.default_rng([2024, seed])
+        pvalues.append(list(tests(*problem(rng), rng).values()))
+    return np.asarray((np.array(pvalues) <= ALPHA).mean(axis=0))
+
+
+def power(repetitions: int, only: str) -> None:
+    """The default test and its rivals, with 199 shuffles."""
+    with_hyppo = find_spec("hyppo") is not None
+
+    def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
+        ours = {"divcore": pvalue(shuffled("multiscale", x, y, 199, rng).score)}
+        hyppo = {"hyppo": hyppo_pvalue(x, y)} if with_hyppo else {}
+        return ours | kernel_pvalues(x, y, 199, rng) | hyppo
+
+    def rows(title: str, problems: Mapping[str, Problem]) -> Iterator[Row]:
+        found = []
+        for name in filter(lambda name: only in title + name, problems):
+            found.append(rates(problems[name], tests, repetitions))
+            yield [name, *(f"{rate:.2f}" for rate in found[-1])]
+        if found:
+            yield ["**Mean**", *(f"**{rate:.3f}**" for rate in np.mean(found, axis=0))]
+
+    rivals = ["MMDAgg", "MMD max", "Energy", *["hyppo MMD"] * with_hyppo]
+    for title, problems in {"Tuned on": TUNING, "Not tuned on": UNSEEN}.items():
+        print_table([title, "divcore", *rivals], rows(title, problems))
+
+
+def size(repetitions: int, only: str) -> None:
+    """False alarms on skewed, tied columns, with 19 shuffles: an exact test gives 0.05."""
+
+    def null(n_x: int, n_y: int) -> Problem:
+        def draw(rng: Generator) -> tuple[Floats, Floats]:
+            points = rng.normal(size=(n_x + n_y, 3))
+            points[:, 1], points[:, 2] = np.exp(points[:, 1]), points[:, 2].round()
+            return points[:n_x], points[n_x:]
+
+        return draw
+
+    def row(ratio: str) -> Row:
+        def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
+            run = shuffled(ratio, x, y, 19, rng)
+            return {"joint": pvalue(run.score), "columns": step_down(run.columns)[1].min()}
+
+        found = np.array([rates(null(*n), tests, repetitions) for n in ((15, 60), (60, 15))])
+        return [ratio, *(f"{rate:.3f}" for rate in found.T.flat)]
+
+    header = ["Method", "15 against 60", "60 against 15", "Any column, 15", "Any column, 60"]
+    print_table(header, (row(ratio) for ratio in TABLE_METHODS if only in ratio))
+
+
+def tuning(repetitions: int, only: str) -> None:
+    """Power with widths from the pooled rows / with cross-validation on each of 39 shuffles."""
+
+    def row(ratio: str) -> Row:
+        def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
+            pooled = pvalue(shuffled(ratio, x, y, 39, rng).score)
+            return {"pooled": pooled, "retuned": retuned_pvalue(ratio, x, y, 39, rng)}
+
+        found = [rates(problem, tests, repetitions) for problem in SMALL.values()]
+        return [
+            ratio,
+            *("{:.2f} / {:.2f}".format(*pair) for pair in (*found, np.mean(found, axis=0))),
+        ]
+
+    ratios = [name for name, method in TABLE_METHODS.items() if method.learner and only in name]
+    print_table(["Method", *SMALL, "Mean"], (row(name) for name in ratios if name != "multiscale"))
+
+
+if __name__ == "__main__":
+    studies = {"power": power, "size": size, "tuning": tuning}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", nargs="?", choices=studies, default="power")
+    parser.add_argument("--repetitions", type=int, default=20)
+    parser.add_argument("--only", default="", help="problems or methods with this in their name")
+    options = parser.parse_args()
+    studies[options.study](options.repetitions, options.only)

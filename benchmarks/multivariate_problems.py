@@ -1,0 +1,135 @@
+"""Simulated two-sample problems in many dimensions.
+
+The default test's weights were chosen on ``TUNING``. ``UNSEEN`` was written at the same time
+and first run after they were fixed.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from divcore.arrays import Floats
+
+Problem = Callable[[Generator], tuple[Floats, Floats]]
+
+
+def _changed(
+    n_x: int, n_y: int, columns: int, change: Callable[[Floats, Generator], object]
+) -> Problem:
+    """Standard Gaussians, with the second sample changed in place."""
+
+    def draw(rng: Generator) -> tuple[Floats, Floats]:
+        x, y = rng.normal(size=(n_x, columns)), rng.normal(size=(n_y, columns))
+        change(y, rng)
+        return x, y
+
+    return draw
+
+
+def _moved(
+    n_x: int, n_y: int, columns: int, first: int, shift: float = 0, sd: float = 1
+) -> Problem:
+    def change(y: Floats, _: Generator) -> None:
+        y[:, :first] = shift + sd * y[:, :first]
+
+    return _changed(n_x, n_y, columns, change)
+
+
+def _correlated(n: int, columns: int, first: int, rho: float) -> Problem:
+    def change(y: Floats, rng: Generator) -> None:
+        y[:, :first] = np.sqrt(1 - rho) * y[:, :first] + np.sqrt(rho) * rng.normal(size=(n, 1))
+
+    return _changed(n, n, columns, change)
+
+
+def _mapped(problem: Problem, function: Callable[[Floats], Floats]) -> Problem:
+    def draw(rng: Generator) -> tuple[Floats, Floats]:
+        x, y = problem(rng)
+        return function(x), function(y)
+
+    return draw
+
+
+def _four_gaussians(sd: float) -> Problem:
+    def draw(rng: Generator) -> tuple[Floats, Floats]:
+        corners = 20.0 * rng.choice([-1, 1], (2, 500, 2))
+        noise = rng.normal(size=(2, 500, 2))
+        noise[1, (corners[1] > 0).all(axis=1)] *= sd
+        return corners[0] + noise[0], corners[1] + noise[1]
+
+    return draw
+
+
+def _blobs(rng: Generator) -> tuple[Floats, Floats]:
+    x, y = _correlated(400, 2, 2, 0.5)(rng)
+    return x + 8 * rng.integers(3, size=x.shape), y + 8 * rng.integers(3, size=y.shape)
+
+
+def _chained(points: Floats) -> Floats:
+    """Columns with correlation 0.7 ** distance."""
+    steps = np.arange(points.shape[1])
+    return points @ np.linalg.cholesky(0.7 ** np.abs(steps[:, None] - steps)).T
+
+
+def _turned(points: Floats) -> Floats:
+    """A fixed rotation, so that no single column holds the difference."""
+    size = points.shape[1]
+    return points @ np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0]
+
+
+def _heavy(y: Floats, rng: Generator) -> None:
+    y *= np.sqrt(8 / rng.chisquare(10, (len(y), 1)))
+
+
+def _cluster(y: Floats, rng: Generator) -> None:
+    y[: len(y) // 10] = 0.8 + 0.3 * y[: len(y) // 10]
+
+
+def _two_peaks(y: Floats, rng: Generator) -> None:
+    y[:, 0] = 0.87 * rng.choice([-1, 1], len(y)) + 0.493 * y[:, 0]
+
+
+def _skewed(y: Floats, rng: Generator) -> None:
+    y[:] = (rng.gamma(10, size=y.shape) - 10) / np.sqrt(10)
+
+
+def _cauchy(rng: Generator) -> tuple[Floats, Floats]:
+    return rng.standard_cauchy((100, 10)), rng.standard_cauchy((100, 10)) + 0.3
+
+
+def _counts(rng: Generator) -> tuple[Floats, Floats]:
+    return 1.0 * rng.poisson(3, (80, 15)), 1.0 * rng.negative_binomial(12, 0.8, (80, 15))
+
+
+TUNING: dict[str, Problem] = {
+    "2-d, four Gaussians, one with SD 1.8, n = 500": _four_gaussians(1.8),
+    "2-d, four Gaussians, one with SD 1.4, n = 500": _four_gaussians(1.4),
+    "20-d, SD 1.08, n = 100": _moved(100, 100, 20, 20, sd=1.08),
+    "5-d, one correlation of 0.5, n = 150": _correlated(150, 5, 2, 0.5),
+    "50-d, all means 0.1, n = 100": _moved(100, 100, 50, 50, 0.1),
+    "200-d, one mean 1, n = 50": _moved(50, 50, 200, 1, 1),
+}
+UNSEEN: dict[str, Problem] = {
+    "2-d, nine blobs, correlation 0.5 within each, n = 400": _blobs,
+    "3-d, one mean 0.5, n = 40 and 160": _moved(40, 160, 3, 1, 0.5),
+    "30-d chained, a shift along one factor, n = 80": _mapped(
+        _moved(80, 80, 30, 5, 0.25), _chained
+    ),
+    "10-d, t with 10 df and equal variance, n = 200": _changed(200, 200, 10, _heavy),
+    "6-d, a tenth in a tight cluster, n = 200": _changed(200, 200, 6, _cluster),
+    "4-d, two peaks along a slant, n = 200": _mapped(_changed(200, 200, 4, _two_peaks), _turned),
+    "8-d, all skewed, n = 200": _changed(200, 200, 8, _skewed),
+    "12-d, all correlations 0.15, n = 100": _correlated(100, 12, 12, 0.15),
+    "10-d Cauchy, all shifted by 0.3, n = 100": _cauchy,
+    "15-d counts, overdispersed, n = 80": _counts,
+    "500-d lognormal, 10 log-means 0.7, n = 40": _mapped(_moved(40, 40, 500, 10, 0.7), np.exp),
+    "40-d, three SDs 1.5, n = 100": _moved(100, 100, 40, 3, sd=1.5),
+}
+# Small enough to cross-validate on every shuffle.
+SMALL: dict[str, Problem] = {
+    "3-d shift, 20 and 40": _moved(20, 40, 3, 3, 0.5),
+    "5-d spread, 30 each": _moved(30, 30, 5, 5, sd=1.35),
+    "2-d correlation, 30 each": _correlated(30, 2, 2, 0.85),
+    "40-d shift, 30 each": _moved(30, 30, 40, 40, 0.22),
+}
