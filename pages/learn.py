@@ -1,1 +1,21 @@
-"""Not written yet."""
+"""Learn: five short lessons, for a projector or a link."""
+
+import streamlit as st
+
+from divcore.ui.display import input_errors
+from divcore.ui.lessons.controls import choice
+from divcore.ui.lessons.stage import STYLE
+from divcore.ui.lessons.syllabus import LESSONS
+from divcore.ui.navigation import open_page
+
+open_page()
+st.html(STYLE)
+
+with st.container(key="stage"):
+    names = list(LESSONS)
+    lesson = LESSONS[choice("Lesson", names, names[0], "lesson", label_visibility="collapsed")]
+    st.container(key="idea").markdown(lesson.idea)
+    with st.container(), input_errors():
+        lesson.show()
+    st.markdown("\n".join(["**Try this**\n", *(f"1. {line}" for line in lesson.questions)]))
+    st.caption("Everything here is simulated. The page's address brings back this very picture.")

@@ -1,0 +1,91 @@
+"""Lesson 3: a permutation test that can be stopped after any shuffle and looked at."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from divcore.arrays import Bools, Floats
+from divcore.inference.divergence import DivergenceTest, build_test
+from divcore.inference.statistic import DivergenceStatistic, as_method
+from divcore.options import generator
+from divcore.permutation.splits import Splits
+from divcore.results import Result, number, probability
+from divcore.studies.settings import Setting
+
+MOST_SHUFFLES = 5000
+_ALPHA = 0.05
+# With fewer shuffles than this, one more that reaches the line could overturn the verdict.
+_ENOUGH = 100
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Shuffling(Result):
+    """Every split with its divergence, the real one first. The first ``count`` shuffles show.
+
+    All are made at once, so a larger count keeps the earlier shuffles and adds to them.
+    """
+
+    statistic: DivergenceStatistic
+    splits: Splits
+    values: Floats
+    count: int = 0
+    notes: tuple[str, ...] = ()
+
+    @property
+    def test(self) -> DivergenceTest:
+        """The test on the shuffles so far."""
+        return build_test(self.statistic, self.values[: self.count + 1], exhaustive=False)
+
+    def in_a(self, row: int) -> Bools:
+        """Which of the pooled values a split calls A. Row 0 is the real split."""
+        return np.asarray(self.splits[row : row + 1].labels()[0])
+
+    def densities(self, row: int, points: Floats) -> Floats:
+        """The KDEs of a split's two groups: shape (2, points)."""
+        return self.statistic.kde.fit(self.splits[row : row + 1]).density(points)[:, :, 0]
+
+    def sentences(self) -> list[str]:
+        test, count = self.test, self.count
+        real = number(test.statistic)
+        if not count:
+            return [
+                f"The real samples have a divergence of {real}. Could chance alone give that?",
+                "If A and B come from one distribution, the labels mean nothing, and dealing the "
+                "values out afresh should give about as much. Press Shuffle 1.",
+            ]
+        shuffles = f"{count:,} shuffle{'s' * (count > 1)}"
+        return [
+            f"{test.reached:,} of {shuffles} reached the real divergence of {real}.",
+            f"The latest gave {number(self.values[count])}.",
+            f"Counting the real split as one more, p = {test.reached + 1:,}/{count + 1:,} = "
+            f"{probability(test.pvalue)}.",
+            self._verdict(test.pvalue),
+        ]
+
+    def _verdict(self, pvalue: float) -> str:
+        if self.count < _ENOUGH:
+            return f"Keep shuffling: so far p cannot go below 1/{self.count + 1}."
+        if pvalue <= _ALPHA:
+            return "Chance alone seldom does this, which is evidence that A and B differ."
+        return "Chance alone could well do this. That does not show that A and B are the same."
+
+
+def shuffling(setting: Setting, seed: int) -> Shuffling:
+    """Two samples from the setting, and ``MOST_SHUFFLES`` shuffles of them.
+
+    Examples
+    --------
+    >>> from dataclasses import replace
+    >>> from divcore.studies.scenarios import SCENARIOS
+    >>> far_apart = shuffling(SCENARIOS["gaussian_location"].setting(5, 30), seed=0)
+    >>> replace(far_apart, count=9).test.pvalue
+    0.1
+    """
+    rng = generator(seed)
+    statistic = DivergenceStatistic(*setting.draw(rng), as_method("hellinger", None, "kde"), rng)
+
+    def with_labels(splits: Splits) -> Floats:
+        return np.column_stack([statistic(splits), splits.labels()])
+
+    rows = statistic.permute(with_labels, n_resamples=MOST_SHUFFLES, rng=rng).values
+    return Shuffling(statistic, Splits.from_labels(rows[:, 1:] > 0), rows[:, 0].copy())

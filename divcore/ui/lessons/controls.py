@@ -1,0 +1,129 @@
+"""Each lesson's controls, and what they show. Every control is in the URL."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from divcore import DIVERGENCES
+from divcore.figures.lessons.bandwidth import smoothing_charts
+from divcore.figures.lessons.contest import contest_charts
+from divcore.figures.lessons.divergence import anatomy_charts
+from divcore.figures.lessons.fishing import fishing_charts
+from divcore.figures.lessons.shuffling import shuffling_charts
+from divcore.studies.engine import Outcomes
+from divcore.studies.lessons.bandwidth import FACTORS, smoothing
+from divcore.studies.lessons.contest import DIFFERENCES, SIZES, Contest, plan_contest
+from divcore.studies.lessons.divergence import anatomy
+from divcore.studies.lessons.fishing import NOTHING_DIFFERS, TRIED, Fishing, plan_fishing
+from divcore.studies.lessons.shuffling import MOST_SHUFFLES, shuffling
+from divcore.ui.controls import IN_URL, pick
+from divcore.ui.lessons.stage import show_result, show_simulation
+from divcore.ui.memory import remember
+
+_SHUFFLED = "shuffled"
+_VALUES_TO_SHUFFLE = 30
+
+
+def divergence_lesson() -> None:
+    columns = _row(2, 2, 3, 4)
+    mean = columns[0].slider("Mean of P", -2.0, 2.0, 1.0, 0.1, "%.1f", "mean", **IN_URL)
+    sd = columns[1].slider("SD of P", 0.5, 2.0, 1.0, 0.1, "%.1f", "sd", **IN_URL)
+    with columns[2]:
+        divergence = DIVERGENCES[pick("Divergence", DIVERGENCES, "f")]
+    columns[3].markdown(rf"$D = \int q\,f(r)\,dx, \quad$ $f(r) = {divergence.formula}$")
+    result = anatomy(round(mean, 6), round(sd, 6), divergence)
+    show_result(result, anatomy_charts(result))
+
+
+def bandwidth_lesson() -> None:
+    columns = _row(3, 2, 1)
+    factor = columns[0].select_slider(
+        "Bandwidth, times the Sheather-Jones choice", FACTORS, 1.0, "{:g}".format, "width", **IN_URL
+    )
+    with columns[1]:
+        n = _size((30, 100, 300, 1000), "values")
+    with columns[2]:
+        seed = _draw("draw")
+    result = replace(remember("smoothing", (n, seed), lambda: smoothing(n, seed)), factor=factor)
+    show_result(result, smoothing_charts(result))
+
+
+def shuffling_lesson() -> None:
+    columns = _row(9, 3, 5, 3)
+    buttons = columns[0].container(horizontal=True, gap="xsmall")
+    for more in (1, 10, 100, 1000):
+        full = st.session_state.get(_SHUFFLED) == MOST_SHUFFLES
+        label = f"Shuffle {more}" if more == 1 else str(more)
+        buttons.button(label, on_click=_shuffle, args=(more,), type="primary", disabled=full)
+    buttons.button("Start again", on_click=_restart)
+    count = columns[1].number_input("Shuffles so far", 0, MOST_SHUFFLES, key=_SHUFFLED, **IN_URL)
+    with columns[2]:
+        kinds = ["None", "Shift", "Spread"]
+        kind = choice("Real difference", kinds, "Spread", "truth", on_change=_restart)
+    with columns[3]:
+        seed = _draw("deal", on_change=_restart)
+    n = _VALUES_TO_SHUFFLE
+    same = replace(NOTHING_DIFFERS, n_x=n, n_y=n)
+    setting = DIFFERENCES[kind].setting("Large", n) if kind in DIFFERENCES else same
+    everything = remember("shuffling", (kind, seed), lambda: shuffling(setting, seed))
+    result = replace(everything, count=count)
+    show_result(result, shuffling_charts(result))
+
+
+def contest_lesson() -> None:
+    columns = _row(5, 3, 3)
+    with columns[0]:
+        difference = DIFFERENCES[choice("Kind of difference", [*DIFFERENCES], "Spread", "kind")]
+    with columns[1]:
+        size = choice("Its size", [*SIZES], "Medium", "size")
+    with columns[2]:
+        n = _size((20, 50, 100, 200, 500), "each")
+
+    def draw(outcomes: Outcomes) -> None:
+        result = Contest(outcomes)
+        show_result(result, contest_charts(result, difference.description))
+
+    show_simulation(plan_contest(difference.setting(size, n)), draw)
+
+
+def fishing_lesson() -> None:
+    columns = _row(1, 1)
+    label = "Tests that you try, keeping the smallest p-value"
+    tried = columns[0].slider(label, 1, len(TRIED), len(TRIED), key="tried", **IN_URL)
+    with columns[1]:
+        levels = ["0.01", "0.05", "0.1"]
+        alpha = float(choice("Call it a difference when p is at most", levels, "0.05", "threshold"))
+
+    def draw(outcomes: Outcomes) -> None:
+        result = Fishing(outcomes, tried, alpha)
+        show_result(result, fishing_charts(result))
+
+    show_simulation(plan_fishing(), draw)
+
+
+def choice(label: str, options: Sequence[str], default: str, key: str, **more: Any) -> str:
+    """A row of buttons, of which one is always chosen."""
+    more |= {"default": default, "required": True, "key": key}
+    return str(st.segmented_control(label, options, **more, **IN_URL))
+
+
+def _row(*widths: int) -> Sequence[Any]:
+    return st.columns(widths, gap="medium", vertical_alignment="bottom")
+
+
+def _size(sizes: Sequence[int], key: str) -> int:
+    return int(st.select_slider("Values in each sample", sizes, 100, key=key, **IN_URL))
+
+
+def _draw(key: str, **more: Any) -> int:
+    return int(st.number_input("Fresh samples (seed)", 0, 2**32, 0, key=key, **more, **IN_URL))
+
+
+def _shuffle(more: int) -> None:
+    st.session_state[_SHUFFLED] = min(st.session_state[_SHUFFLED] + more, MOST_SHUFFLES)
+
+
+def _restart() -> None:
+    st.session_state[_SHUFFLED] = 0
