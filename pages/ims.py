@@ -2,24 +2,33 @@
 
 import streamlit as st
 
-from divcore.ui.display import input_errors
+from divcore.ui.display import input_errors, show_chart
 from divcore.ui.ims_controls import sidebar
 from divcore.ui.ims_overview import job_for, picked, show_lists, show_overview
-from divcore.ui.ims_slice import show_exports, show_slice
+from divcore.ui.ims_slice import show_components, show_exports, show_fit
 from divcore.ui.navigation import open_page
 
 open_page()
 
 with input_errors():
     with st.sidebar:
-        request, unit = sidebar()
+        request, unit, layer = sidebar()
     job = job_for(request)
     running, result = job.running, job.latest
-    show_overview(job, request, unit, running=running)
+    show_overview(job, request, unit, layer, running=running)
 
     index = picked(result, request, running=running)
-    if not (running or result.worst.empty):
-        show_lists(result, request)
-    shown = None if index is None else show_slice(result, request, index, unit)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        shown = None if index is None else show_fit(result, request, index, unit)
+    with right:
+        if not (running or result.worst.empty):
+            show_lists(result, request)
+        if shown:
+            show_components(shown.inspection, unit)
+    if shown:
+        for name, cell in zip(("density", "ratio"), st.columns(2, gap="medium"), strict=True):
+            with cell:
+                show_chart(shown.charts[name], f"ims_{name}")
     if not running:
-        show_exports(result, shown, unit)
+        show_exports(result, shown.inspection if shown else None, unit)

@@ -18,13 +18,13 @@ from divcore.results import capitalised, number
 MISFIT_COLOUR = theme.SERIES_COLOURS[2]
 RETENTION = "Retention time (s)"
 LAYERS = {
-    "Data": "Signal over the baseline",
-    "Model": "The fitted mixtures",
-    "Residual": "Data less model: blue where the model falls short, orange where it overshoots",
+    "Data": "Signal",
+    "Model": "The fits",
+    "Residual": "Data less model (blue: model too low)",
 }
 
 _MOST_CELLS = 300, 400
-_HEIGHT = 380
+_HEIGHT = 350
 _DIVERGING = [[0, Y_COLOUR], [0.5, theme.translucent(NEUTRAL, 0.08)], [1, X_COLOUR]]
 _ACROSS = {"drift": "y", "retention": "x"}
 
@@ -89,7 +89,7 @@ def heat_map(
         [_cells(shown, x), _handles(result, unit, float(x[-1] if across == "y" else y[-1]))],
         title=f"The measurement: {shown.layer.lower()}",
         caption=f"{LAYERS[shown.layer]}, on a square-root scale. Arrows mark misfits."
-        + f" Click to pick a {signal.direction.noun}." * clickable,
+        + " Click to pick." * clickable,
         x=UNITS[unit],
         y=RETENTION,
         xaxis={"range": _extent(x), "showgrid": False},
@@ -99,6 +99,7 @@ def heat_map(
         hovermode=across,
         hoverdistance=-1,
         height=_HEIGHT,
+        margin={"l": 8, "r": 12, "t": 52, "b": 8},
         showlegend=False,
     )
 
@@ -113,7 +114,7 @@ def quality_chart(
         table["pvalue_divergence"] <= result.settings.alpha,
     )
     kinds = {
-        "Passes": (tested & ~rejected & ~table["misfit"], NEUTRAL, "circle", 5),
+        "Not rejected": (tested & ~rejected & ~table["misfit"], NEUTRAL, "circle", 5),
         "Rejected": (rejected & ~table["misfit"], ACCENT, "diamond", 8),
         "Misfit": (table["misfit"], MISFIT_COLOUR, "triangle-up", 11),
         "Not tested": (~tested, NEUTRAL, "x-thin-open", 7),
@@ -122,6 +123,7 @@ def quality_chart(
     for name, (members, colour, symbol, size) in kinds.items():
         if not (rows := table[members]).empty:
             look = {"mode": "markers", "marker": {"color": colour, "symbol": symbol, "size": size}}
+            look["unselected"] = {"marker": {"opacity": 1}}
             heights = rows["hellinger_distance"].fillna(0)
             hover = _hover(result, rows.index.to_numpy())
             traces.append(line(places[rows.index], heights, name, colour, **look, **hover))
@@ -130,8 +132,8 @@ def quality_chart(
     return chart(
         traces,
         title=f"How well each {signal.direction.noun} is fitted",
-        caption="0 is a perfect fit. The divergence test rejects some good fits by chance; misfits "
-        "stand out beyond that." + " Click a point to pick it." * clickable,
+        caption="0 is a perfect fit. Some good fits are rejected by chance."
+        + " Click to pick." * clickable,
         x=RETENTION if signal.along_drift else UNITS[unit],
         y="Hellinger distance",
         xaxis={"range": [low - margin, high + margin]},

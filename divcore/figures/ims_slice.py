@@ -23,10 +23,11 @@ def slice_charts(picked: Inspection, unit: str = "1/K0") -> dict[str, go.Figure]
     """The fit and its residual, then the samples' KDEs (the report's Figure 1) and their ratio."""
     scale, axis = picked.signal.scale(unit), UNITS[unit] if picked.signal.along_drift else RETENTION
     x, comparison = picked.data.x * scale, picked.comparison(scale)
+    drawn = f"The {picked.settings.n:,} draws from each, as tested"
     return {
         "fit": _fit_chart(picked, x, axis),
         "residual": _residual_chart(picked, x, axis),
-        "density": density_chart(comparison, axis),
+        "density": density_chart(comparison, axis).update_layout(title={"text": drawn}),
         "ratio": ratio_chart(comparison, axis),
     }
 
@@ -34,13 +35,13 @@ def slice_charts(picked: Inspection, unit: str = "1/K0") -> dict[str, go.Figure]
 def _fit_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
     traces = [
         *_components(picked, x),
-        _curve(x, picked.data.y, "Data", X_COLOUR, 1.2) | _HOVER,
-        _curve(x, picked.model, "Model", Y_COLOUR, 1.6) | _HOVER,
+        _curve(x, picked.data.y, "Data", X_COLOUR, 2.6) | _HOVER,
+        _curve(x, picked.model, "Model", Y_COLOUR, 1.3) | _HOVER,
     ]
     summed = " The model is the sum of the shaded components and a flat background."
     return chart(
         traces,
-        title=picked.title,
+        title="The data and the fit",
         caption="Drag to zoom in." + summed * bool(len(picked.components)),
         x=axis,
         y="Counts over the baseline",

@@ -1,5 +1,6 @@
 """Fit one slice and test the fit, as in section 3.3 of Wornowizki and Fried (2014)."""
 
+import zlib
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -64,7 +65,9 @@ def draw_samples(
     signal: Slice, curve: Floats, index: int, settings: Settings
 ) -> tuple[Floats, Floats]:
     """A sample from the slice and one from its model. Cropping other slices changes neither."""
-    rng = np.random.default_rng([settings.seed, index, 0])
+    # Without the slice's own pattern, a seed's unlucky draw would hit one number in every file.
+    pattern = zlib.crc32((np.diff(signal.y) > 0).tobytes())
+    rng = np.random.default_rng([settings.seed, index, 0, pattern])
     return signal.draw(signal.y, settings.n, rng), signal.draw(curve, settings.n, rng)
 
 

@@ -10,7 +10,8 @@ from divcore.ims.mixture import Mixture
 from divcore.ims.slices import Slice
 
 MAX_COMPONENTS = 20
-_MOST_AUTOMATIC = 14
+_MOST_BY_GAIN, _MOST_AUTOMATIC = 14, 17
+_TAILS = 0, 1, 3
 _MOST_MAXIMA = 10
 # What one more component must add to the mean log-likelihood. Intensities are not counts, so
 # there is no sample size for an information criterion.
@@ -18,8 +19,10 @@ _LEAST_GAIN = 1e-3
 _SEARCH_TOLERANCE, _FINAL_TOLERANCE = 1e-4, 5e-6
 _SMOOTHER = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
 _CELLS_PER_SD = 3
-_START_SKEWNESS = 0.3
+_START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
 _WIDTH_PER_SD = 2.3548
+# A peak is narrow up to this many widths of the strongest.
+_NARROW = 3
 
 
 def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
@@ -28,35 +31,60 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
     Each clear maximum starts one component, and one more may take the tailing. Further ones go
     where the model falls shortest.
     """
-    maxima = _maxima(signal)
+    least = max(4 * signal.noise, 0.01 * float(signal.y.max()))
+    maxima = _maxima(signal, signal.y, least)
     em = _binned(signal, maxima[2].min())
     if n_components is None:
-        best = _first(em, maxima, maxima, _LEAST_GAIN)
+        best = _best_start(em, [(maxima, tails) for tails in _TAILS])
     else:
-        best = _first(em, maxima[:, :n_components], maxima[:, : n_components - 1], 0.0)
-    while len(best) < (n_components or _MOST_AUTOMATIC):
+        counts = [tails for tails in _TAILS if tails <= n_components]
+        best = _best_start(em, [(maxima[:, : n_components - tails], tails) for tails in counts])
+    while len(best) < (n_components or _MOST_BY_GAIN):
         larger = em.run(_with_one_more(em, best), _SEARCH_TOLERANCE)
         if n_components is None and larger.likelihood - best.likelihood < _LEAST_GAIN:
             break
         best = larger
+    if n_components is None:
+        faint = _faint_peaks(signal, best, least, usual=maxima[2, 0])
+        best = Estimate(np.hstack([best.components, faint])[:, :_MOST_AUTOMATIC], best.background)
     return em.run(best, _FINAL_TOLERANCE).mixture(signal.edges[0], signal.length)
 
 
-def _first(em: Em, alone: Floats, with_tail: Floats, price: float) -> Estimate:
-    """The better of two starts: peaks alone, or peaks and a broad tail that costs ``price``."""
-    mean = em.mass @ em.centres
-    sd = np.sqrt(em.mass @ (em.centres - mean) ** 2)
-    tail = np.array([max(0.95 - with_tail[0].sum(), 0.05), mean, 0.8 * sd, 1.0])
-    tailed = em.run(Estimate(np.column_stack([with_tail, tail]), 0.05), _SEARCH_TOLERANCE)
-    plain = em.run(Estimate(alone, max(1 - alone[0].sum(), 0.05)), _SEARCH_TOLERANCE)
-    return tailed if tailed.likelihood - price > plain.likelihood else plain
+def _best_start(em: Em, starts: list[tuple[Floats, int]]) -> Estimate:
+    """Try each set of peaks with its number of tails. With too few, peaks would take the tail."""
+    runs = (em.run(_start(em, peaks, tails), _SEARCH_TOLERANCE) for peaks, tails in starts)
+    return max(runs, key=lambda run: run.likelihood - _LEAST_GAIN * len(run))
 
 
-def _maxima(signal: Slice) -> Floats:
-    """A starting component for each clear maximum, the most prominent first."""
-    smooth = np.convolve(np.pad(np.maximum(signal.y, 0), 3, mode="edge"), _SMOOTHER, "valid")
-    least = max(4 * signal.noise, 0.01 * smooth.max())
-    found = _prominent(smooth, least)[:_MOST_MAXIMA]
+def _start(em: Em, peaks: Floats, tails: int) -> Estimate:
+    """The peaks, and broad components that share equally what the peaks leave."""
+    left = np.maximum(em.mass - Mixture.from_moments(*peaks).density(em.centres) * em.widths, 1e-12)
+    if not tails:
+        return Estimate(peaks, max(float(left.sum()), _START_BACKGROUND))
+    shares = (np.arange(tails)[:, None] + [0.1, 0.5, 0.9]) / tails
+    low, middle, high = np.interp(shares, np.cumsum(left) / left.sum(), em.centres).T
+    weight = np.full(tails, max(left.sum(), _START_BACKGROUND) / tails)
+    broad = np.array([weight, middle, (high - low) * (0.4 if tails == 1 else 0.7), np.ones(tails)])
+    return Estimate(np.hstack([peaks, broad]), _START_BACKGROUND)
+
+
+def _faint_peaks(signal: Slice, estimate: Estimate, least: float, usual: float) -> Floats:
+    """The narrow peaks that are left over. On a tail's slope they make no maximum."""
+    model = estimate.mixture(signal.edges[0], signal.length).density(signal.x) * signal.area
+    found = _maxima(signal, signal.y - model, least)
+    weight, mean, sd, _ = found
+    height = weight / (sd * np.sqrt(2 * np.pi)) * signal.area / signal.length
+    known = estimate.mixture()
+    # What is left over beside a peak is a flaw in its shape, not another compound.
+    beside = np.abs(mean[:, None] - known.mode) < 1.5 * known.width
+    beside &= known.width < _WIDTH_PER_SD * _NARROW * usual
+    return found[:, (height >= least) & (sd < _NARROW * usual) & ~beside.any(axis=1)]
+
+
+def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
+    """A starting component for each maximum of a curve, the most prominent first."""
+    smooth = np.convolve(np.pad(y, 3, mode="edge"), _SMOOTHER, "valid")
+    found = _prominent(np.maximum(smooth, 1e-9 * least), least)[:_MOST_MAXIMA]
     edges = (signal.edges - signal.edges[0]) / signal.length
     columns = []
     for peak in found:

@@ -93,7 +93,7 @@ class Inspection(Result):
 
 
 def inspect(
-    signal: Signal, settings: Settings, found: Check, n_components: int | None
+    signal: Signal, settings: Settings, found: Check, n_components: int | None, far: float
 ) -> Inspection:
     """Look at a checked slice, or first fit it again with another number of components."""
     data = signal.cut(found.index)
@@ -105,4 +105,9 @@ def inspect(
     if found.model is None:
         noun = capitalised(signal.direction.noun)
         raise InputError(f"{noun} {found.index} has no fit to show ({found.status}). Pick another.")
+    if found.distance > far and found.pvalues[0] > settings.alpha:
+        notes += (
+            f"The model is far from the data, but in details too fine for {settings.n:,} draws to "
+            "show. Go by the residual, or take more draws.",
+        )
     return Inspection(signal, settings, found, data, model_curve(data, found.model), notes)

@@ -115,7 +115,7 @@ class Screening(Result):
         if found is None:
             noun = self.signal.direction.noun
             raise InputError(f"There is no {noun} {index!r} in the table. Pick one of its index.")
-        return inspect(self.signal, self.settings, found, n_components)
+        return inspect(self.signal, self.settings, found, n_components, self.far)
 
     @property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -160,8 +160,10 @@ class Screening(Result):
             "rejected even after adjusting for the number of tests": rejected,
             "unusually far from the data": far,
         }
-        given = [f"{n:,} {'is' if n == 1 else 'are'} {why}" for why, n in reasons.items() if n]
-        return [f"Of these, {listing(given)}."] if given else []
+        total = int(self.tested["misfit"].sum())
+        subjects = {1: "one is"} | {total: "they are" if total > 1 else "it is"}
+        given = [f"{subjects.get(n, f'{n:,} are')} {why}" for why, n in reasons.items() if n]
+        return [f"{capitalised(listing(given))}."] if given else []
 
     def rejections(self) -> str:
         """What the two tests reject one fit at a time, beside what chance gives."""

@@ -41,7 +41,7 @@ class Simulation:
 
 
 def simulate(
-    *, n_spectra: int = 80, n_points: int = 1250, misfits: bool = True, rng: Seed = None
+    *, n_spectra: int = 60, n_points: int = 1250, misfits: bool = True, rng: Seed = None
 ) -> Simulation:
     """Simulate an MCC/IMS measurement in which seven compounds take charge from the RIP.
 
@@ -53,7 +53,7 @@ def simulate(
     --------
     >>> example = simulate(rng=1)
     >>> example.spectrogram.intensity.shape, example.misfits
-    ((80, 1250), (18, 49, 63))
+    ((60, 1250), (13, 37, 47))
     """
     check_count(n_spectra, "n_spectra", 20_000)
     check_count(n_points, "n_points", 10_000, least=200)

@@ -9,6 +9,7 @@ import streamlit as st
 
 from divcore import ims
 from divcore.arrays import Floats
+from divcore.figures.ims_map import LAYERS
 from divcore.ims.fitting import MAX_COMPONENTS
 from divcore.ims.preprocessing import prepare
 from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Range, Settings
@@ -49,8 +50,8 @@ def _example() -> ims.Spectrogram:
     return ims.simulate(rng=0).spectrogram
 
 
-def sidebar() -> tuple[Request, str]:
-    """The request and the unit of drift. Bad input leaves the controls that can mend it."""
+def sidebar() -> tuple[Request, str, str]:
+    """The request, the unit of drift and the layer. Bad input leaves the controls in place."""
     file = upload("Open a measurement", "ims.measurement", help=_FORMATS)
     unit = st.segmented_control(
         "Drift axis",
@@ -60,6 +61,9 @@ def sidebar() -> tuple[Request, str]:
         format_func=_UNIT_NAMES.__getitem__,
         key="axis",
         **IN_URL,
+    )
+    layer = st.segmented_control(
+        "Heat map of", LAYERS, default="Data", required=True, key="layer", **IN_URL
     )
     fitting, cropping = st.container(), st.container()
     with st.expander("Test a fit made elsewhere"):
@@ -81,7 +85,8 @@ def sidebar() -> tuple[Request, str]:
         "ims.model", fit, lambda: ims.read_fit(fit.content, name=fit.name) if fit else None
     )
     settings = Settings(**options)
-    return Request(spectrogram, settings, model, name, (name, fit and fit.key, settings)), unit
+    key = name, fit and fit.key, settings
+    return Request(spectrogram, settings, model, name, key), unit, layer
 
 
 def _fit_options(*, supplied: bool) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from functools import partial
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -12,13 +13,13 @@ from divcore.ims.result import Screening
 from divcore.ims.screening import screen_in_steps
 from divcore.ims.settings import Settings
 from divcore.results import capitalised
-from divcore.ui.controls import KEPT
 from divcore.ui.display import literal, show_chart, show_notes, show_table, show_verdict
 from divcore.ui.ims_controls import Request
 from divcore.ui.memory import remember
 
 _PICKED, _RESTARTS = "ims.picked", "ims.restarts"
 _REFRESH_SECONDS = 1.0
+_LIST_ROWS, _ROW_PIXELS = 9, 28
 _EXAMPLE = (
     "Simulated data: seven compounds, and three spectra hit by electrical interference. "
     "Open your own file in the sidebar."
@@ -56,7 +57,7 @@ def pick(request: Request, index: int) -> None:
     st.session_state[_PICKED] = (request.file, request.settings.along), index
 
 
-def show_overview(job: Job, request: Request, unit: str, *, running: bool) -> None:
+def show_overview(job: Job, request: Request, unit: str, layer: str, *, running: bool) -> None:
     """The verdict and both charts. While the job runs they redraw alone, and then the page does."""
 
     @st.fragment(run_every=_REFRESH_SECONDS if running else None)
@@ -66,22 +67,11 @@ def show_overview(job: Job, request: Request, unit: str, *, running: bool) -> No
         result = job.latest
         _show_status(job, result, request)
         index = picked(result, request, running=running)
-        left, right = st.columns(2, gap="medium")
-        with left:
-            place = st.container()
-            layer = st.segmented_control(
-                "Show",
-                LAYERS,
-                default="Data",
-                required=True,
-                key="ims.layer",
-                label_visibility="collapsed",
-                **KEPT,
-            )
         progress = 0 if layer == "Data" else len(result.checks)
         thinned = partial(picture, result, layer)
         shown = remember("ims.picture", (request.key, layer, progress), thinned, keep=len(LAYERS))
-        with place:
+        left, right = st.columns(2, gap="medium")
+        with left:
             _show_clickable(heat_map(result, shown, unit, index), "ims_map", request)
         with right:
             _show_clickable(quality_chart(result, unit, index), "ims_quality", request)
@@ -124,6 +114,11 @@ def _show_clickable(figure: go.Figure, key: str, request: Request) -> None:
         st.rerun()
 
 
+def list_size(rows: int) -> dict[str, Any]:
+    """Options for a compact ``st.dataframe`` that scrolls if it is long."""
+    return {"height": min(rows, _LIST_ROWS) * _ROW_PIXELS + 36, "row_height": _ROW_PIXELS}
+
+
 def show_lists(result: Screening, request: Request) -> None:
     """The worst-first list, in which a click picks a slice, and the two-by-two table."""
     direction, rows = result.signal.direction, result.worst.reset_index()
@@ -141,19 +136,17 @@ def show_lists(result: Screening, request: Request) -> None:
         for row, _ in st.session_state["ims_worst"].selection.cells:
             pick(request, int(rows[direction.key][row]))
 
-    left, right = st.columns(2, gap="medium")
-    with left.container(gap="xxsmall"):
+    with st.container(gap="xxsmall"):
         st.markdown("**Worst fits first**")
         st.dataframe(
             rows[[*columns, "misfit"]],
-            height=178,
             hide_index=True,
             column_config=config | {"misfit": "Misfit"},
             key="ims_worst",
             on_select=clicked,
             selection_mode="single-cell",
+            **list_size(len(rows)),
         )
-        st.caption("Click a row to pick it. p is from the divergence test.")
-    with right:
-        note = "Counts of fits, with what true models would give. AD is Anderson-Darling."
-        show_table("Where the two tests agree", result.two_by_two(), note)
+        st.caption("Click a row to pick it. p is the divergence test's, AD is Anderson-Darling.")
+    note = "Counts of fits, with what chance would give if every model were true."
+    show_table("Where the two tests agree", result.two_by_two(), note)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import PurePath
+from typing import NamedTuple
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from divcore.figures.ims_slice import slice_charts
@@ -12,19 +14,24 @@ from divcore.ims.result import Screening
 from divcore.report import ims as exports
 from divcore.report.data import csv_bytes, json_text
 from divcore.results import capitalised, number
-from divcore.ui.display import input_errors, literal, show_chart, show_notes, show_table
+from divcore.ui.display import input_errors, literal, show_chart, show_notes
 from divcore.ui.downloads import show_downloads
 from divcore.ui.ims_controls import Request
-from divcore.ui.ims_overview import pick
+from divcore.ui.ims_overview import list_size, pick
 from divcore.ui.memory import remember
 
 
-def show_slice(result: Screening, request: Request, index: int, unit: str) -> Inspection | None:
-    """The slice with its model and tests, unless it has none."""
-    left, right = st.columns(2, gap="medium")
-    with left:
+class Picked(NamedTuple):
+    inspection: Inspection
+    charts: dict[str, go.Figure]
+
+
+def show_fit(result: Screening, request: Request, index: int, unit: str) -> Picked | None:
+    """The slice with its model, residual and tests, unless it has no model."""
+    wide, narrow = st.columns([3, 2])
+    with wide:
         _slider(result, request, index)
-    with right:
+    with narrow:
         count = _components(result, request, index)
     with input_errors():
         key = (request.key, index, count)
@@ -34,15 +41,20 @@ def show_slice(result: Screening, request: Request, index: int, unit: str) -> In
             st.markdown(f"**{literal(first)}** {literal(' '.join(rest))}")
             show_notes(shown.notes)
         charts = remember("ims.charts", (key, unit), lambda: slice_charts(shown, unit))
-        cells = [cell for _ in range(2) for cell in st.columns(2, gap="medium")]
-        for (name, figure), cell in zip(charts.items(), cells, strict=True):
-            with cell:
-                show_chart(figure, f"ims_{name}")
-        if not shown.peaks.empty:
-            note = "Width is at half height. Tailing is too broad to be one compound."
-            show_table("Components", shown.component_table(unit), note)
-        return shown
+        for name in ("fit", "residual"):
+            show_chart(charts[name], f"ims_{name}")
+        return Picked(shown, charts)
     return None
+
+
+def show_components(shown: Inspection, unit: str) -> None:
+    if shown.peaks.empty:
+        return
+    table = shown.component_table(unit)
+    with st.container(gap="xxsmall"):
+        st.markdown(f"**Components of {shown.signal.direction.noun} {shown.check.index}**")
+        st.dataframe(table, hide_index=True, **list_size(len(table)))
+        st.caption("Width is at half height. Tailing is too broad to be one compound.")
 
 
 def _slider(result: Screening, request: Request, index: int) -> None:
@@ -63,7 +75,7 @@ def _components(result: Screening, request: Request, index: int) -> int | None:
     """The number of components to refit with; None while it is that of the screening."""
     own = int(result.table["n_components"].fillna(0)[index])
     count = st.number_input(
-        "Components (change to refit)",
+        "Refit with components",
         1,
         max(MAX_COMPONENTS, own),
         own or None,
