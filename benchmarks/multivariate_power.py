@@ -110,7 +110,7 @@ def size(repetitions: int, only: str) -> None:
         return [ratio, *(f"{rate:.3f}" for rate in found.T.flat)]
 
     header = ["Method", "15 against 60", "60 against 15", "Any column, 15", "Any column, 60"]
-    print_table(header, (row(ratio) for ratio in TABLE_METHODS if only in ratio))
+    print_table(header, (row(ratio) for ratio in TABLE_METHODS if only in ("", ratio)))
 
 
 def tuning(repetitions: int, only: str) -> None:
@@ -127,7 +127,9 @@ def tuning(repetitions: int, only: str) -> None:
             *("{:.2f} / {:.2f}".format(*pair) for pair in (*found, np.mean(found, axis=0))),
         ]
 
-    ratios = [name for name, method in TABLE_METHODS.items() if method.learner and only in name]
+    ratios = [
+        name for name, method in TABLE_METHODS.items() if method.learner and only in ("", name)
+    ]
     print_table(["Method", *SMALL, "Mean"], (row(name) for name in ratios if name != "multiscale"))
 
 
@@ -136,6 +138,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", nargs="?", choices=studies, default="power")
     parser.add_argument("--repetitions", type=int, default=20)
-    parser.add_argument("--only", default="", help="problems or methods with this in their name")
+    parser.add_argument(
+        "--only", default="", help="one method, or problems with this in their name"
+    )
     options = parser.parse_args()
     studies[options.study](options.repetitions, options.only)

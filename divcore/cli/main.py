@@ -10,7 +10,7 @@ from divcore.errors import InputError
 from divcore.version import __version__
 
 # Each is a module in this package with a click command called ``command``.
-COMMANDS = ("compare", "study", "ims")
+COMMANDS = ("compare", "multivariate", "study", "ims")
 
 
 class _Commands(click.Group):

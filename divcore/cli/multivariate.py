@@ -1,0 +1,72 @@
+"""``divcore multivariate``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from divcore import TABLE_METHODS, io
+from divcore.cli import shared
+from divcore.inference.multivariate.tables import TablePair, split_rows, whole_tables
+from divcore.report import multivariate as exports
+from divcore.report.data import csv_bytes, json_text
+
+
+@click.command("multivariate", short_help="Compare two samples of many columns.")
+@click.argument("files", nargs=-1, required=True, type=shared.INPUT, metavar="FILE [FILE]")
+@click.option("--group", help="The column that says which sample a row is in.")
+@click.option("--x", help="The first group.")
+@click.option("--y", help="The second group. With --x alone, all the other rows.")
+@click.option("--column", "only", multiple=True, help="Use only this column. Can be repeated.")
+@click.option("--without", multiple=True, help="Leave this column out. Can be repeated.")
+@shared.reading_options
+@click.option(
+    "--ratio", type=click.Choice(list(TABLE_METHODS)), default="multiscale", show_default=True
+)
+@shared.testing_options
+@shared.output_options
+@click.option("--csv", type=shared.OUTPUT, help="Also write the table of all columns.")
+@click.option("--weights", type=shared.OUTPUT, help="Also write each row's ratio and weight.")
+def command(
+    files: tuple[Path, ...],
+    as_json: bool,
+    report: Path | None,
+    csv: Path | None,
+    weights: Path | None,
+    **options: Any,
+) -> None:
+    """Compare two files, or two groups of one file's rows, on all their columns at once.
+
+    \b
+    Examples:
+      divcore multivariate train.csv live.csv --without timestamp
+      divcore multivariate tissues.csv --group class --csv genes.csv --report tissues.html
+      divcore multivariate survey.xlsx --group wave --x 2019 --y 2024 --weights weights.csv
+    """
+    if len(files) > 2:
+        raise click.UsageError(f"Give one file or two, not {len(files)}.")
+    for output in (report, csv, weights):
+        shared.check_output(output, files)
+    reading = {name: options.pop(name) for name in ("sheet", "decimal", "header")}
+    choice = {name: options.pop(name) for name in ("group", "x", "y", "only", "without")}
+    pair = _pair([io.load_table(file, **reading) for file in files], **choice)
+    with shared.progress_line("Shuffles") as progress:
+        result = pair.compare(progress=progress, **options)
+    click.echo(json_text(exports.record(result)) if as_json else str(result))
+    if report:
+        shared.write(report, exports.html(result))
+    if csv:
+        shared.write(csv, csv_bytes(result.features.reset_index()))
+    if weights:
+        shared.write(weights, csv_bytes(exports.weights(result)))
+        click.echo(exports.about_weights(result), err=True)
+
+
+def _pair(
+    tables: list[io.Table], group: str | None, x: str | None, y: str | None, **columns: Any
+) -> TablePair:
+    if len(tables) == 1:
+        return split_rows(tables[0], group, x, y, **columns)
+    if group or x or y:
+        raise click.UsageError("--group, --x and --y split one file, and two were given.")
+    return whole_tables(tables[0], tables[1], **columns)

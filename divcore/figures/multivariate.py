@@ -1,0 +1,125 @@
+"""Charts of a comparison of two tables."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from divcore.figures.null import null_chart
+from divcore.figures.theme import NEUTRAL, SAMPLE_COLOURS, Trace, chart, literal, rule, translucent
+from divcore.inference.multivariate.comparison import TableComparison
+from divcore.results import number
+
+_BINS = 24
+_POINTS = 400
+_SYMBOLS = {"x": "circle", "y": "diamond"}
+_MIDDLE = "#c9ccd1"
+
+
+def table_charts(result: TableComparison) -> dict[str, go.Figure]:
+    """The standard charts, by name."""
+    return {
+        "null": null_chart(result.statistic, result.null_distribution, "Score of the joint test"),
+        "ratios": ratios_chart(result),
+        "projection": projection_chart(result),
+    }
+
+
+def ratios_chart(result: TableComparison) -> go.Figure:
+    """A histogram of the held-out ratios in each sample."""
+    reach, traces = _reach(result), []
+    edges = np.linspace(-reach, reach, _BINS + 2)
+    for side, name, rows in _samples(result):
+        logs = np.clip(np.log10(rows["ratio"]), -reach, reach)
+        traces.append(
+            {
+                "type": "bar",
+                "name": name,
+                "x": (edges[1:] + edges[:-1]) / 2,
+                "y": np.histogram(logs, edges)[0] / len(rows),
+                "customdata": 10 ** ((edges[1:] + edges[:-1]) / 2),
+                "marker": {"color": SAMPLE_COLOURS[side]},
+                "hovertemplate": "%{y:.1%} of rows near a ratio of %{customdata:.2g}",
+            }
+        )
+    first, second = result.names
+    return chart(
+        traces,
+        title="The ratio at each row",
+        caption=f"Rows above 1 are more typical of “{first}”, and those below of “{second}”. Each "
+        "row is judged by a fit that left it out, so alike samples overlap.",
+        x="Estimated density ratio",
+        y="Share of the sample",
+        xaxis=_ticks(reach) | {"range": [-1.03 * reach, 1.03 * reach]},
+        yaxis={"tickformat": ".0%"},
+        shapes=[rule("x", 0)],
+        bargap=0.12,
+    )
+
+
+def projection_chart(result: TableComparison) -> go.Figure:
+    """The rows in two dimensions, coloured by their log ratio."""
+    reach, traces = _reach(result), []
+    for side, name, rows in _samples(result):
+        traces += _points(side, name, rows.iloc[:: -(-len(rows) // _POINTS)])
+    first, second = result.names
+    thinned = f" Up to {_POINTS} rows of each are drawn." * (max(result.sizes) > _POINTS)
+    scale = [[0, SAMPLE_COLOURS["y"]], [0.5, _MIDDLE], [1, SAMPLE_COLOURS["x"]]]
+    bar = _ticks(reach) | {"title": {"text": "Ratio"}, "thickness": 12, "outlinewidth": 0}
+    return chart(
+        traces,
+        title="Where the rows differ",
+        caption=f"Blue places are more typical of “{first}”, orange ones of “{second}”. The shape "
+        f"shows which sample a row is really in.{thinned}",
+        x=literal(result.picture.axes[0]),
+        y=literal(result.picture.axes[1]),
+        coloraxis={"colorscale": scale, "cmin": -reach, "cmax": reach, "colorbar": bar},
+        height=420,
+    )
+
+
+def _points(side: str, name: str, rows: pd.DataFrame) -> list[Trace]:
+    """The markers, and a grey entry for the legend, since their colour means something else."""
+    shared = {"type": "scatter", "mode": "markers", "name": name, "legendgroup": side}
+    look = {"symbol": _SYMBOLS[side], "size": 8 if len(rows) < 150 else 6}
+    marker = look | {"color": np.log10(rows["ratio"].to_numpy()), "coloraxis": "coloraxis"}
+    points = {
+        "x": rows["axis_1"].to_numpy(),
+        "y": rows["axis_2"].to_numpy(),
+        "text": [
+            f"Row {literal(str(row))}: ratio {number(ratio, 2)}"
+            for row, ratio in zip(rows["row"], rows["ratio"], strict=True)
+        ],
+        "marker": marker | {"line": {"color": translucent(NEUTRAL, 0.8), "width": 0.5}},
+        "hovertemplate": "%{text}",
+        "showlegend": False,
+    }
+    return [
+        shared | points,
+        shared | {"x": [None], "y": [None], "marker": look | {"color": NEUTRAL}},
+    ]
+
+
+def _samples(result: TableComparison) -> list[tuple[str, str, pd.DataFrame]]:
+    return [
+        (side, literal(name), result.rows[result.rows["sample"] == side])
+        for side, name in zip("xy", result.names, strict=True)
+    ]
+
+
+def _reach(result: TableComparison) -> float:
+    """How far the log ratios go. At least to 2, so that noise around 1 is not magnified."""
+    return max(float(np.abs(np.log10(result.rows["ratio"])).quantile(0.995)), math.log10(2.1))
+
+
+def _ticks(reach: float) -> dict[str, Any]:
+    """Round ratios on an axis of their logarithms."""
+    steps = [1.5, 2, 3] if reach < 0.6 else [2, 5, 10] if reach < 1.2 else [3, 10, 30, 100]
+    steps = [
+        step for step in ([10, 100, 1000] if reach > 2 else steps) if math.log10(step) <= reach
+    ]
+    labels = [*(f"1/{step:g}" for step in steps[::-1]), "1", *(f"{step:g}" for step in steps)]
+    logs = np.log10(steps)
+    return {"tickvals": [*-logs[::-1], 0, *logs], "ticktext": labels}

@@ -1,0 +1,72 @@
+"""Where the Multivariate page's two tables come from."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from divcore import io
+from divcore.errors import InputError
+from divcore.inference.multivariate.tables import TablePair, split_rows, whole_tables
+from divcore.report.snippet import Call, call
+from divcore.ui.controls import IN_URL, KEPT, pick
+from divcore.ui.layouts import _groups, _keyed
+from divcore.ui.memory import run
+from divcore.ui.multivariate_examples import TABLE_EXAMPLES
+from divcore.ui.uploads import table_call, upload
+
+
+@dataclass(frozen=True)
+class TableSource:
+    """The call that gives the pair of tables, or else a ``problem``; neither before an upload."""
+
+    pair: Call[TablePair] | None = None
+    about: str = ""
+    tables: tuple[Call[io.Table], ...] = ()
+    problem: InputError | None = None
+
+
+def table_controls() -> TableSource:
+    """The choice of source, and its own controls. Bad input leaves all of them in place."""
+    sources = {"Example": _example, "Upload": _upload}
+    name = st.segmented_control(
+        "Data", list(sources), default="Example", required=True, key="tables", **IN_URL
+    )
+    return sources[name]()
+
+
+def _example() -> TableSource:
+    example = TABLE_EXAMPLES[pick("Example", TABLE_EXAMPLES, "table_example")]
+    if not example.simulated:
+        return TableSource(call(example.make), example.about)
+    seed = st.number_input("Seed of the simulation", 0, 2**32, 0, key="table_seed", **IN_URL)
+    return TableSource(call(example.make, seed), example.about)
+
+
+def _upload() -> TableSource:
+    files = {
+        "rows.first": upload("A file with both samples, or the first", "rows.first"),
+        "rows.second": upload("A file with the second sample (optional)", "rows.second"),
+    }
+    tables: tuple[Call[io.Table], ...] = ()
+    try:
+        tables = tuple(table_call(file, key) for key, file in files.items() if file)
+        return TableSource(_pair(tables) if tables else None, tables=tables)
+    except InputError as error:
+        return TableSource(tables=tables, problem=error)
+
+
+def _pair(readings: tuple[Call[io.Table], ...]) -> Call[TablePair]:
+    table = run(readings[0])
+    key, columns = _keyed("rows", table), list(table.frame.columns)
+    if readings[1:]:
+        return call(whole_tables, *readings, without=_left_out(columns, key))
+    likely_first = list(dict.fromkeys([*table.group_columns, *columns]))
+    group = st.selectbox("Groups", likely_first, key=f"{key}.group", **KEPT)
+    chosen = _groups(readings[0], group, None, key)
+    without = _left_out([name for name in columns if name != group], f"{key}.{group}")
+    return call(split_rows, readings[0], group, *chosen, without=without)
+
+
+def _left_out(columns: list[str], key: str) -> tuple[str, ...] | None:
+    chosen = st.multiselect("Leave out", columns, key=f"{key}.without", placeholder="None", **KEPT)
+    return tuple(chosen) or None
