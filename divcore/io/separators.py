@@ -69,6 +69,8 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
         return certain[0]
     if "," in fits and _comma_is_decimal(lines, fits, decimal):
         del fits[","]
+    elif "," in fits and fits[","].under_header:  # labels often hold spaces, and seldom commas
+        return ","
     return max(fits, key=lambda mark: (fits[mark].under_header, fits[mark].score), default=",")
 
 

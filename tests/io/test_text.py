@@ -79,6 +79,7 @@ def test_spellings_of_a_wide_table(text):
         ("a b\n6 254\n9 198\n7 NA", {"a": [6, 9, 7], "b": [254, 198, None]}),
         ("g,dry mass\nDay 1,4\nDay 2,5", {"g": ["Day 1", "Day 2"], "dry mass": [4, 5]}),
         ("Trial 7\ng,a b\n5 mg,4\n9 mg,3", {"g": ["5 mg", "9 mg"], "a b": [4, 3]}),
+        ("Run 7\ng,a b\nDay 1,173\nDay 2,71", {"g": ["Day 1", "Day 2"], "a b": [173, 71]}),
         ("g,v\n#1,2\n#2,3", {"g": ["#1", "#2"], "v": [2, 3]}),
         ("g,v\na,1\nTotal,2\nTotal,3", {"g": ["a", "Total", "Total"], "v": [1, 2, 3]}),
         ('g,v\n"a\nb",1\n"c, d",2', {"g": ["a\nb", "c, d"], "v": [1, 2]}),
