@@ -1,6 +1,6 @@
 """Starting values for EM, and the choice of the number of components."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,8 +28,8 @@ _NARROW = 3
 def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
     """Fit a slice that is not blank, with a given number of components or as many as pay.
 
-    Each clear maximum starts one component, and one more may take the tailing. Further ones go
-    where the model falls shortest.
+    Each clear maximum starts one component, and a few broad ones may take the tailing. Further
+    ones go where the model falls shortest. The result is a density on the window.
     """
     least = max(4 * signal.noise, 0.01 * float(signal.y.max()))
     maxima = _maxima(signal, signal.y, least)
@@ -47,7 +47,9 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
     if n_components is None:
         faint = _faint_peaks(signal, best, least, usual=maxima[2, 0])
         best = Estimate(np.hstack([best.components, faint])[:, :_MOST_AUTOMATIC], best.background)
-    return em.run(best, _FINAL_TOLERANCE).mixture(signal.edges[0], signal.length)
+    fit = em.run(best, _FINAL_TOLERANCE).mixture(signal.edges[0], signal.length)
+    inside = float(fit.density(signal.x) @ signal.widths)
+    return replace(fit, weight=fit.weight / inside, floor=fit.floor / inside)
 
 
 def _best_start(em: Em, starts: list[tuple[Floats, int]]) -> Estimate:

@@ -77,6 +77,10 @@ def _curves(fit: Spectrogram, signal: Signal) -> dict[int, Model]:
 
 
 def _mixtures(table: pd.DataFrame, signal: Signal) -> dict[int, Model]:
+    if "file" in table and table["file"].nunique() > 1:
+        table = table[table["file"] == signal.spectrogram.name]
+    if table.empty:
+        raise InputError(f"The table of fits has no rows for {quoted(signal.spectrogram.name)}.")
     if "format_version" in table and (_column(table, "format_version") > FORMAT_VERSION).any():
         raise InputError("The table of fits comes from a newer divcore. Upgrade to read it.")
     kinds = table.get("kind", pd.Series("", table.index)).astype(str).str.strip().str.lower()

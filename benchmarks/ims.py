@@ -1,0 +1,102 @@
+"""How long IMS files take to open, fit and test: ``python -m benchmarks.ims [FILE]``.
+
+FILE is the measurement to screen. By default it is a real one if there is one, and otherwise a
+simulated one of the same size.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import ims_files
+from benchmarks.browser import DASHBOARD, chromium, serve, settle
+from benchmarks.ims_accuracy import REAL_DATA
+from benchmarks.timing import duration, print_table, seconds
+from divcore import ims
+
+# Run in a process of its own, so that the peak memory is that of this work alone.
+_OPEN = """
+import resource, sys, time
+from divcore import ims
+from divcore.figures.ims_map import heat_map, picture
+from divcore.ims.screening import screen_in_steps
+from divcore.ims.settings import Settings
+start = time.perf_counter()
+first = next(screen_in_steps(ims.read(sys.argv[1]), Settings()))
+heat_map(first, picture(first)).to_json()
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+"""
+_MAP = "document.querySelector('.st-key-ims_map .hm image')?.getAttribute('href')"
+
+Row = tuple[str, str]
+
+
+def _opening(folder: Path, measurement: Path) -> Iterator[tuple[str, str, str, str]]:
+    small = ims.simulate(n_spectra=1200, n_points=4500, rng=0).spectrogram
+    counts = np.repeat(small.intensity, 14, axis=0)
+    large = replace(small, intensity=counts, retention_time=0.15 * np.arange(len(counts)))
+    (folder / "large.mea").write_bytes(ims_files.mea(large))
+    (folder / "matrix.csv").write_bytes(ims_files.matrix_csv(ims.read(measurement)))
+    for path in (measurement, folder / "matrix.csv", folder / "large.mea"):
+        taken, memory = subprocess.check_output([sys.executable, "-c", _OPEN, path]).split()
+        size = f"{path.stat().st_size / 1e6:.0f} MB"
+        yield path.name, size, duration(float(taken)), f"{float(memory):.0f} MB"
+
+
+def _screening(measurement: Path) -> Iterator[Row]:
+    command = [*DASHBOARD, "ims", str(measurement)]
+    whole = seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+    yield "`divcore ims`: start, read, fit, test with 999 shuffles", duration(whole)
+    result = ims.screen(ims.read(measurement), every=50, rng=0)
+    index = result.worst.index[0]
+    yield "Refit and test one spectrum", duration(seconds(lambda: result.inspect(index, 6)))
+
+
+def _page(measurement: Path, large: Path) -> Iterator[Row]:
+    with serve() as (address, _), chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(180_000)
+        finished = page.get_by_text("Take it with you")
+
+        def opened(path: Path) -> str:
+            before, start = page.evaluate(_MAP), time.perf_counter()
+            page.locator("input[type=file]").first.set_input_files(path)
+            page.wait_for_function(f"(before) => ({_MAP} ?? before) != before", arg=before)
+            return duration(time.perf_counter() - start)
+
+        start = time.perf_counter()
+        page.goto(f"{address}/ims")
+        finished.wait_for()
+        yield "Page: first visit to a fresh server, finished", duration(time.perf_counter() - start)
+        settle(page, charts=6)
+        start = time.perf_counter()
+        yield "Page: upload to heat map", opened(measurement)
+        finished.wait_for(state="detached")
+        finished.wait_for()
+        yield "Page: upload to verdict", duration(time.perf_counter() - start)
+        settle(page, charts=6)
+        yield f"Page: upload of {large.name} to heat map", opened(large)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        measurement = Path(sys.argv[1]) if sys.argv[1:] else REAL_DATA / "BD18_1408280834_ims.csv"
+        if not sys.argv[1:] and not measurement.exists():
+            simulated = ims.simulate(n_spectra=300, n_points=2499, rng=0).spectrogram
+            measurement = folder / "simulated_ims.csv"
+            measurement.write_bytes(ims_files.standard_csv(simulated))
+        header = ["File", "Size", "Read to heat map", "Peak memory"]
+        print_table(header, _opening(folder, measurement))
+        print_table([measurement.name, "Time"], _screening(measurement))
+        print_table(["In Chromium", "Time"], _page(measurement, folder / "large.mea"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+import io
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.browser import settle
+from benchmarks.ims_files import PATIENT, mea, standard_csv
+from tests.browser.actions import chart_data, download, upload, verdict
+from tests.ims.data import MCC_FILES, real, small
+
+SLOW = 120_000
+
+
+def finish(page, fits):
+    expect(verdict(page)).to_contain_text(f"{fits} fits", timeout=SLOW)
+    settle(page, charts=6)
+
+
+def picked(page):
+    return page.locator(".st-key-picked")
+
+
+def click_on(page, chart, retention_time):
+    """Click the heat map, or a point of the quality chart, at a retention time."""
+    plot = page.locator(f".st-key-{chart} .js-plotly-plot")
+    plot.scroll_into_view_if_needed()
+    x, y = plot.evaluate(
+        """(plot, time) => {
+            const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
+            const pixel = (axis, value) => axis._offset + axis.l2p(value);
+            const trace = plot._fullData.find((t) => t.type == "scatter" && t.x.includes(time));
+            if (plot.data[0].type == "heatmap")
+                return [box.x + xaxis._offset + 50, box.y + pixel(yaxis, time)];
+            const distance = trace.y[trace.x.indexOf(time)];
+            return [box.x + pixel(xaxis, time), box.y + pixel(yaxis, distance)];
+        }""",
+        retention_time,
+    )
+    page.mouse.move(x - 1, y)
+    page.wait_for_timeout(200)
+    page.mouse.click(x, y)
+
+
+def test_it_opens_on_a_simulated_measurement_with_misfits_to_find(page):
+    page.goto("/ims")
+    finish(page, "of 60")
+    expect(page.get_by_text("Simulated data:")).to_be_visible()
+    for key in ("map", "quality"):
+        expect(page.locator(f".st-key-ims_{key}")).to_be_in_viewport(ratio=1)
+
+    click_on(page, "ims_map", 10)
+    expect(picked(page)).to_contain_text("Spectrum 20, at 10 s")
+    settle(page)
+    page.locator(".st-key-ims_worst canvas").first.click(position={"x": 60, "y": 50}, force=True)
+    expect(picked(page)).to_contain_text(re.compile("Spectrum (13|37|47),"))
+
+    page.get_by_role("radio", name="Residual").click()
+    expect(page.locator(".st-key-ims_map")).to_contain_text("The measurement: residual")
+    page.get_by_role("radio", name="ms", exact=True).click()
+    expect(page.locator(".st-key-ims_fit")).to_contain_text("Drift time (ms)")
+
+
+@pytest.mark.parametrize("name", ["written", MCC_FILES[0]])
+def test_an_analyst_finds_a_bad_fit_refits_it_and_exports(page, tmp_path, name):
+    if name == "written":
+        path, spectra = tmp_path / "breath_ims.csv", 16
+        path.write_bytes(standard_csv(small(misfits=True).spectrogram))
+    else:
+        path, spectra = real(name), 300
+    page.goto("/ims?shuffles=99")
+    upload(page, path)
+    finish(page, spectra)
+
+    results = pd.read_csv(io.BytesIO(download(page, "Test results")), index_col="spectrum")
+    assert len(results) == spectra
+    bad = results["hellinger_distance"].nlargest(2).index[-1]
+    click_on(page, "ims_quality", results["retention_time"][bad])
+    expect(picked(page)).to_contain_text(f"Spectrum {bad},")
+    settle(page, charts=6)
+
+    before = chart_data(page, "ims_fit")
+    components = page.get_by_label("Refit with components")
+    expect(components).to_have_value(str(results["n_components"][bad]))
+    components.fill("1")
+    components.press("Enter")
+    expect(picked(page)).to_contain_text("This is a trial fit")
+    settle(page, charts=6)
+    assert chart_data(page, "ims_fit") != before
+
+    peaks = pd.read_csv(io.BytesIO(download(page, "Peaks")))
+    assert len(peaks) == (results["n_components"] + 1).sum()
+    report = download(page, "Report").decode()
+    assert f"Spectrum {bad}," in report
+    assert PATIENT not in report
+
+
+def test_a_truncated_file_gets_a_message_and_the_next_file_opens(page, tmp_path):
+    content = mea(small().spectrogram)
+    (tmp_path / "cut.mea").write_bytes(content[:-100])
+    (tmp_path / "whole.mea").write_bytes(content)
+    page.goto("/ims?shuffles=99&components=2")
+    upload(page, tmp_path / "cut.mea")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("“cut.mea” is truncated")
+    upload(page, tmp_path / "whole.mea")
+    finish(page, 16)
+    page.get_by_role("slider", name=re.compile("Crop retention")).last.press("Home")
+    expect(verdict(page)).to_contain_text(re.compile(r"\b1 fit\b"))

@@ -1,0 +1,55 @@
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from benchmarks.ims_files import mea, standard_csv
+from divcore import ims
+from divcore.cli.main import cli
+from tests.ims.data import small
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.csv").write_bytes(standard_csv(small().spectrogram))
+    (tmp_path / "b.mea").write_bytes(mea(small().spectrogram))
+    (tmp_path / "cut.mea").write_bytes(mea(small().spectrogram)[:-9])
+    return lambda line: CliRunner().invoke(cli, f"ims {line} --every 6 --resamples 99")
+
+
+def test_json_holds_the_numbers_of_the_library(run):
+    [record] = json.loads(run("a.csv --json --seed 4 --components 2").stdout)["measurements"]
+    table = ims.screen(ims.read("a.csv"), n_components=2, every=6, n_resamples=99, rng=4).table
+    assert [row["divergence"] for row in record["table"]] == table["divergence"].tolist()
+
+
+def test_exported_peaks_can_be_tested_again(run):
+    first = run("b.mea --peaks peaks.csv")
+    assert "has 16 spectra of 1,000 points" in first.stdout
+    assert run("b.mea --model peaks.csv").stdout == first.stdout
+
+
+def test_a_bad_file_among_many_does_not_stop_the_others(run, tmp_path):
+    outcome = run("a.csv cut.mea b.mea --csv rows.csv --peaks peaks.csv --report r.html")
+    assert outcome.exit_code == 2
+    assert "Skipped cut.mea: “cut.mea” is truncated" in outcome.stderr
+    assert pd.read_csv("rows.csv")["file"].tolist() == ["a.csv"] * 3 + ["b.mea"] * 3
+    assert sorted(path.name for path in tmp_path.glob("*.html")) == ["r-a.html", "r-b.html"]
+    assert run("b.mea --model peaks.csv").stdout == run("b.mea").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("cut.mea", "truncated"),
+        ("a.csv --csv a.csv", "is an input file"),
+        ("a.csv --drift 70 80", "Nothing lies"),
+        ("a.csv b.mea --alpha 2", "alpha must be"),
+    ],
+)
+def test_bad_input_is_one_plain_message(run, line, cause):
+    outcome = run(line)
+    assert (outcome.exit_code, outcome.stdout) == (2, "")
+    assert cause in outcome.stderr

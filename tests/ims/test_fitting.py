@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from scipy import optimize, signal, stats
+
+from benchmarks.ims_accuracy import mode_errors, peax_errors
+from divcore import ims
+from divcore.ims.em import Em, Estimate
+from divcore.ims.fitting import _prominent, fit_mixture
+from divcore.ims.slices import Slice
+from tests.ims.data import MCC_FILES, exact, mixture, real, screened, small
+
+X = np.linspace(10, 30, 1001)
+THREE = mixture([0.4, 14, 0.2, 0.4], [0.1, 17, 0.25, 1.0], [0.45, 21, 2.0, 0.8], floor=0.0025)
+
+
+@pytest.mark.parametrize("skewness", [0.05, 0.5, 4])
+def test_a_component_agrees_with_scipy(skewness):
+    peak = mixture([2, 15, 0.5, skewness])
+    law = stats.invgauss((peak.mu / peak.lam)[0], loc=peak.offset[0], scale=peak.lam[0])
+    assert law.stats("mvs") == pytest.approx((15, 0.25, skewness))
+    fine = np.linspace(12, 20, 400_001)
+    density = 2 * law.pdf(fine)
+    np.testing.assert_allclose(peak.density(fine), density, atol=1e-9)
+    assert peak.mode[0] == pytest.approx(fine[density.argmax()], abs=1e-4)
+    assert peak.height[0] == pytest.approx(density.max())
+    assert peak.width[0] == pytest.approx(np.ptp(fine[density > density.max() / 2]), abs=1e-4)
+
+
+def test_em_reaches_the_maximum_that_a_general_optimiser_finds():
+    x = (np.arange(300) + 0.5) / 300
+    mass = stats.gamma.pdf(x, 5, 0.2, 0.04) + 0.1
+    mass /= mass.sum()
+
+    def loss(values):
+        density = mixture([1, *values[:3]], floor=values[3]).density(x)
+        return -mass @ np.log(density / density.mean())
+
+    bounds = [(0.1, 0.9), (0.01, 0.3), (0.05, 4), (1e-3, 1)]
+    best = optimize.minimize(loss, [0.4, 0.1, 1, 0.1], bounds=bounds, tol=1e-12)
+    start = Estimate(np.array([[0.5], [0.5], [0.05], [0.3]]), 0.5)
+    found = Em(x, np.full(300, 1 / 300), mass).run(start, 1e-9)
+    assert found.likelihood == pytest.approx(-best.fun, abs=1e-6)
+    assert found.components[1:, 0] == pytest.approx(best.x[:3], rel=0.01)
+
+
+@pytest.mark.parametrize("count", [None, 3])
+def test_an_exact_mixture_is_recovered(count):
+    found = fit_mixture(exact(THREE, X), count)
+    assert found.mode == pytest.approx(THREE.mode, abs=0.02)
+    assert found.width == pytest.approx(THREE.width, rel=0.02)
+    assert found.weight == pytest.approx(THREE.weight, rel=0.02)
+
+
+def test_a_peak_cut_by_the_window_keeps_its_shape():
+    peak = mixture([1, 20, 1, 0.5])
+    found = fit_mixture(exact(peak, np.linspace(15, 20.8, 300)), 1)
+    assert (found.mode[0], found.width[0]) == pytest.approx((peak.mode[0], peak.width[0]), abs=0.04)
+
+
+def test_an_uneven_grid_weighs_each_point_by_its_bin():
+    found = fit_mixture(exact(THREE, np.geomspace(10, 30, 700)), 3)
+    assert found.weight == pytest.approx(THREE.weight, rel=0.02)
+
+
+def test_the_fit_does_not_depend_on_units():
+    data = exact(THREE, X)
+    first, second = fit_mixture(data), fit_mixture(Slice(X / 64 - 1, data.y * 1024))
+    assert (second.mode + 1) * 64 == pytest.approx(first.mode, abs=1e-3)
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 20])
+def test_a_fixed_number_of_components_is_kept(count):
+    assert len(fit_mixture(exact(THREE, X), count)) == count
+
+
+@pytest.mark.parametrize("y", [np.ones(40), np.eye(40)[0], np.eye(40)[17], np.arange(40.0)])
+def test_odd_shapes_are_fitted_without_error(y):
+    data = Slice(np.arange(40.0), y)
+    density = fit_mixture(data).density(data.x)
+    assert density.sum() == pytest.approx(1)
+    assert y[density.argmax()] >= 0.9 * y.max()
+
+
+def test_prominences_agree_with_scipy():
+    y = np.abs(np.random.default_rng(0).normal(size=400).cumsum())
+    tops, facts = signal.find_peaks(np.pad(y, 1), prominence=1)
+    found = {peak.top: peak.prominence for peak in _prominent(y, 1)}
+    assert found == pytest.approx(dict(zip(tops - 1, facts["prominences"], strict=True)))
+
+
+def test_modes_of_clear_simulated_peaks_are_within_one_step():
+    errors = mode_errors(small(), screened()).query("height > 20")["error"]
+    assert len(errors) > 25
+    assert errors.max() <= 1
+
+
+@pytest.mark.parametrize("name", MCC_FILES[::2])
+def test_the_clear_isolated_peaks_of_peax_are_found(name):
+    listed = real(name.replace("ims.csv", "peax_peaks.tsv"))
+    errors = peax_errors(ims.read(real(name)), listed)["error"]
+    assert len(errors) >= 6
+    assert (errors <= 0.003).all()

@@ -1,0 +1,161 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from divcore import InputError, ims
+from divcore.ims.adjustment import adjust, undecided
+from divcore.ims.job import Job
+from divcore.ims.screening import screen_in_steps
+from divcore.ims.settings import Settings
+from tests.ims.data import MCC_FILES, exact, mixture, real, screened, small
+
+SOURCE = small().spectrogram
+
+
+def test_a_true_model_is_rejected_at_the_nominal_rate():
+    example = ims.simulate(n_spectra=300, n_points=400, misfits=False, rng=2)
+    result = ims.screen(example.spectrogram, model=example.peaks, n_resamples=39, rng=2, workers=1)
+    low, high = stats.binom.interval(0.999, 300, 0.05)
+    for test in ("divergence", "ad"):
+        assert low <= (result.table[f"pvalue_{test}"] <= 0.05).sum() <= high
+    assert result.agreement.sum().tolist() == pytest.approx([300, 300])
+    assert result.agreement["expected"][["both", "ad"]].sum() == pytest.approx(15, rel=0.01)
+
+
+def test_the_disturbed_spectra_are_the_worst_and_are_misfits():
+    worst = screened(misfits=True).worst
+    assert set(worst.index[:3]) == set(small(misfits=True).misfits)
+    assert worst["misfit"].iloc[:3].all()
+
+
+def test_a_lone_misfit_gets_the_shuffles_that_the_adjustment_needs():
+    fits = small().peaks.copy()
+    fits.loc[fits["spectrum"] == 4, "offset"] += 0.5
+    row = ims.screen(SOURCE, model=fits, n_resamples=99, rng=0).table.loc[4]
+    assert row["n_resamples"] > 99
+    assert row["pvalue_divergence"] == 1 / (1 + row["n_resamples"])
+    assert row["pvalue_divergence_adjusted"] <= 0.05
+
+
+def test_many_misfits_need_no_more_shuffles():
+    reached = np.array([0] * 50 + [60] * 50)
+    assert not undecided((1 + reached) / 100, reached, np.full(100, 99), 0.05).any()
+
+
+def test_the_adjustment_agrees_with_scipy():
+    pvalues = np.random.default_rng(0).random(50).round(2) ** 3
+    adjusted = adjust(np.insert(pvalues, 7, np.nan))
+    assert np.delete(adjusted, 7) == pytest.approx(stats.false_discovery_control(pvalues))
+    assert np.isnan(adjusted[7])
+
+
+def test_the_distance_has_its_closed_form():
+    x = np.linspace(0, 20, 4001)
+    data, shifted = exact(mixture([1, 10, 1, 1e-3]), x), mixture([1, 11, 1, 1e-3])
+    expected = np.sqrt(1 - np.exp(-1 / 8))
+    assert data.hellinger_distance(shifted.density(x)) == pytest.approx(expected, rel=1e-3)
+
+
+def test_draws_follow_the_curve_and_have_no_ties():
+    data = exact(mixture([1, 10, 1, 1e-3]), np.linspace(4, 16, 60))
+    values = data.draw(data.y, 5000, np.random.default_rng(0))
+    assert len(set(values)) == 5000
+    assert stats.kstest(values, stats.norm(10, 1).cdf).pvalue > 0.001
+
+
+def test_the_distance_does_not_depend_on_the_draws():
+    other = ims.screen(SOURCE, every=5, n=100, n_resamples=19, rng=9).table
+    assert other["hellinger_distance"].equals(screened().table["hellinger_distance"][::5])
+
+
+def test_workers_and_cropping_change_no_row():
+    columns = ["hellinger_distance", "divergence", "pvalue_divergence", "pvalue_ad"]
+    part = ims.screen(SOURCE, retention=(1, 3.5), n_resamples=199, rng=1, workers=2).table
+    whole = screened().table.loc[2:7]
+    same = part["n_resamples"] == whole["n_resamples"]
+    assert same.sum() >= 5
+    pd.testing.assert_frame_equal(part[columns][same], whole[columns][same])
+
+
+def test_blank_and_failed_spectra_are_marked_rows():
+    counts = SOURCE.intensity.copy()
+    counts[1] = np.random.default_rng(0).normal(3, 1, counts.shape[1]).round()
+    counts[2] = 0
+    fits = small().peaks.query("spectrum != 4").copy()
+    fits.loc[fits["spectrum"] == 3, "weight"] = 0
+    result = ims.screen(replace(SOURCE, intensity=counts), model=fits, n_resamples=19, rng=0)
+    statuses = ["tested", "blank", "blank", "failed", "no model", "tested"]
+    assert result.table["status"].tolist()[:6] == statuses
+    assert result.table["pvalue_divergence"].isna().sum() == 4
+    assert len(result.notes) == 3
+    with pytest.raises(InputError, match=r"Spectrum 2 has no fit to show \(blank\)"):
+        result.inspect(2)
+
+
+def test_an_empty_measurement_has_a_result():
+    result = ims.screen(replace(SOURCE, intensity=np.zeros_like(SOURCE.intensity)))
+    assert result.sentences() == ["No spectrum could be tested."]
+    assert result.peaks.empty
+
+
+def test_chromatograms_show_when_a_compound_elutes():
+    example = ims.simulate(n_spectra=200, misfits=False, rng=0)
+    truth = example.peaks.query("29 < mode < 30")
+    apex = example.spectrogram.retention_time[truth["spectrum"][truth["height"].idxmax()]]
+    result = ims.screen(example.spectrogram, along="retention", drift=(29.3, 29.4), rng=0)
+    highest = result.peaks.loc[result.peaks.groupby("point")["height"].idxmax()]
+    assert result.table["drift_time"].between(29.3, 29.4).all()
+    assert highest["mode"].tolist() == pytest.approx([apex] * 4, abs=0.5)
+
+
+def test_the_peak_table_gives_the_true_widths_and_heights():
+    truth, found = small().peaks.query("spectrum == 0"), screened().peaks.query("spectrum == 0")
+    assert found["kind"].tolist() == ["peak", "peak", "tailing", "background"]
+    assert found["share"].sum() == pytest.approx(1)
+    for column in ("mode", "width", "height"):
+        assert found[column].tolist()[1:3] == pytest.approx(truth[column].tolist()[1:3], rel=0.03)
+
+
+def test_inspection_shows_the_very_samples_that_were_tested():
+    row = screened().table.query("n_resamples == 199").iloc[3]
+    picked = screened().inspect(row.name)
+    tests = picked.comparison().tests
+    assert tests["statistic"]["divergence"] == pytest.approx(row["divergence"], rel=1e-3)
+    assert tests["pvalue"]["divergence"] == row["pvalue_divergence"]
+    assert tests["pvalue"]["ad"] == row["pvalue_ad"]
+    assert picked.model - picked.components.sum(axis=0) == pytest.approx(
+        picked.peaks["height"].iloc[-1]
+    )
+
+
+def test_a_refit_leaves_the_screening_as_it_was():
+    picked = screened().inspect(5, n_components=1)
+    assert len(picked.components) == 1
+    assert "the divergence test rejects the fit" in picked.sentences()[0]
+    assert screened().table["hellinger_distance"][5] < 0.1 < picked.check.distance
+
+
+def test_a_job_can_be_stopped_and_passes_errors_on():
+    job = Job(screen_in_steps(SOURCE, Settings(n_resamples=19)))
+    job.stop()
+    job.wait()
+    assert not job.running
+    assert len(job.latest.checks) < 16
+
+    failing = Job(screen_in_steps(SOURCE, Settings(), workers=0))
+    failing.wait()
+    with pytest.raises(InputError, match="workers"):
+        _ = failing.running
+
+
+def test_real_spectra_are_fitted_well_but_not_by_two_components():
+    measurement = ims.read(real(MCC_FILES[1]))
+    options = {"every": 10, "n_resamples": 99, "rng": 0}
+    automatic = ims.screen(measurement, **options).table
+    assert automatic["hellinger_distance"].median() <= 0.08
+    assert (automatic["pvalue_divergence"] <= 0.05).sum() <= stats.binom.ppf(0.99, 30, 0.1)
+    two = ims.screen(measurement, n_components=2, **options).table
+    assert (two["pvalue_divergence"] <= 0.05).sum() > 2 * (two["pvalue_ad"] <= 0.05).sum()

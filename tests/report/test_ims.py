@@ -1,0 +1,39 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.ims_files import OPERATOR, PATIENT, standard_csv
+from divcore import ims
+from divcore.report import ims as exports
+from divcore.report.data import json_text
+from tests.ims.data import small
+
+
+@pytest.fixture(scope="module")
+def result():
+    measurement = ims.read(standard_csv(small().spectrogram), name="<img src=x>.csv")
+    return ims.screen(measurement, every=8, n_resamples=19, rng=0)
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_people_are_exported_only_on_request(result, whole):
+    record = json_text(exports.record(result, whole_header=whole))
+    for text in (record, exports.html(result, whole_header=whole)):
+        assert (PATIENT in text, OPERATOR in text) == (whole, whole)
+
+
+def test_the_report_holds_the_verdict_and_the_worst_fit_and_escapes_the_name(result):
+    report = exports.html(result)
+    assert result.verdict() in report
+    assert result.inspect(result.worst.index[0]).sentences()[0] in report
+    assert report.count("<figure>") == 6
+    assert "<img src=x>" not in report
+
+
+def test_a_measurement_with_nothing_to_test_still_exports():
+    source = small().spectrogram
+    blank = ims.screen(replace(source, intensity=np.zeros_like(source.intensity)))
+    assert json.loads(json_text(exports.record(blank)))["median_hellinger_distance"] is None
+    assert "No spectrum could be tested." in exports.html(blank)
