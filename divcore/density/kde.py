@@ -108,7 +108,7 @@ class Kde:
 
     Bandwidths are Sheather and Jones's times ``bandwidth_factor``, but at least half the step
     of rounded data: a narrower kernel would estimate the rounding, not the distribution. Unless
-    ``precise``, it works in single precision where that is safe, which is good to four digits.
+    ``precise``, it works in single precision where that is safe, which is good to about 0.5%.
     """
 
     def __init__(
@@ -140,7 +140,7 @@ def _single_precision_suffices(pooled: Pooled) -> bool:
     """Not if a shuffle may tie with the observed split, nor if the tails are thin as noise."""
     smaller = min(pooled.observed.n_x, pooled.observed.n_y)
     varied = np.count_nonzero(~pooled.is_atom) >= 40
-    return bool(smaller >= 20 and varied and pooled.size <= 100_000)
+    return bool(smaller >= 20 and varied and pooled.size <= 2_500_000)
 
 
 def _within_limit(ladder: Ladder, rung: Rung) -> Rung:

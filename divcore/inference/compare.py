@@ -79,7 +79,6 @@ def compare(
     )
     shuffled = dict(zip(names, run.values.T[: len(names)].copy(), strict=True))
     test = build_test(statistic, shuffled["divergence"], run.exhaustive)
-    shuffled["divergence"][0] = test.statistic
     evidence = Evidence(statistic, shuffled, run.exhaustive)
     tests = run_tests(evidence)
     ratios = band.table(run.values[:, len(names) :], alpha)

@@ -176,10 +176,16 @@ def divergence_test(
 
 
 def build_test(statistic: DivergenceStatistic, values: Floats, exhaustive: bool) -> DivergenceTest:
-    """The result for a statistic's values over the splits, the observed one first."""
+    """The result for a statistic's values over the splits, the observed one first.
+
+    ``values`` may be rescaled in place.
+    """
     notes = [*data_notes(statistic), *fit_notes(statistic)]
     if exhaustive:
         notes.append(f"There are only {len(values):,} ways to split the data, and all were used.")
-    # Row 0 may be in single precision, and the estimate that users quote should not be.
-    value = float(values[0]) if statistic.model else statistic.value
-    return DivergenceTest(value, values[1:], exhaustive, statistic.method, tuple(notes))
+    if statistic.model is None and values[0] != statistic.value:
+        # Users quote the double-precision estimate. Scaling every split alike keeps the p-value.
+        # A larger factor means an estimate that is all rounding, below every shuffle in any case.
+        values *= np.clip(statistic.value / max(values[0], 1e-300), 0.95, 1.05)
+        values[0] = statistic.value
+    return DivergenceTest(float(values[0]), values[1:], exhaustive, statistic.method, tuple(notes))

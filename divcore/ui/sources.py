@@ -91,10 +91,10 @@ def _paste() -> Source:
         name: st.text_area(label, key=f"paste.{name}", placeholder=hint, height=120, **KEPT)
         for name, (label, hint) in hints.items()
     }
+    filled = {name: text.encode() for name, text in texts.items() if text.strip()}
     tables = [
-        table_call(text.encode(), f"paste.{name}", name=f"Pasted {name}")
-        for name, text in texts.items()
-        if text.strip()
+        table_call(text, f"paste.{name}", name=f"Pasted {name}", one_sample=len(filled) == 2)
+        for name, text in filled.items()
     ]
     prompt = (
         "Paste cells from a spreadsheet into the first box in the sidebar, or a list of numbers "

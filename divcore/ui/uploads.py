@@ -32,7 +32,9 @@ def upload(label: str, key: str, *, help: str | None = None) -> File | None:
     return file
 
 
-def table_call(source: File | bytes, key: str, *, name: str | None = None) -> Call[io.Table]:
+def table_call(
+    source: File | bytes, key: str, *, name: str | None = None, one_sample: bool = False
+) -> Call[io.Table]:
     """Controls for how to read a file or pasted text, and the call that reads it."""
     kept: dict[str, Any] = {"persist_state": "session"}
     sheet = None
@@ -50,7 +52,7 @@ def table_call(source: File | bytes, key: str, *, name: str | None = None) -> Ca
         decimal = st.selectbox("Decimal mark", _DECIMALS, key=f"{key}.decimal", **kept)
         header = st.selectbox("First row", _HEADERS, key=f"{key}.header", **kept)
     options = {"sheet": sheet, "decimal": _DECIMALS[decimal], "header": _HEADERS[header]}
-    return call(io.load_table, source, name=name, **options)
+    return call(io.load_table, source, name=name, one_sample=one_sample or None, **options)
 
 
 def show_preview(reading: Call[io.Table]) -> None:

@@ -117,3 +117,13 @@ def test_an_estimate_can_be_pickled_and_gives_one_interval():
 def test_bad_options_are_explained(options, cause):
     with pytest.raises(InputError, match=cause):
         divergence_test(X, Y, **options)
+
+
+@pytest.mark.parametrize("name", ["hellinger", "kl"])
+def test_single_precision_keeps_the_pvalue_of_double_precision(name, monkeypatch):
+    x, y = np.random.default_rng(0).standard_cauchy((2, 5000))
+    fast = divergence_test(x, y, divergence=name, n_resamples=199, rng=0)
+    monkeypatch.setattr("divcore.density.kde._single_precision_suffices", lambda _: False)
+    precise = divergence_test(x, y, divergence=name, n_resamples=199, rng=0)
+    assert fast.pvalue == precise.pvalue
+    np.testing.assert_allclose(fast.null_distribution, precise.null_distribution, rtol=1e-3)
