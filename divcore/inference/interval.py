@@ -1,7 +1,8 @@
 """A confidence interval for a divergence that allows for the estimate's two biases.
 
 Noise raises the estimate by about the mean of its null distribution, and smoothing lowers it.
-The lower limit takes the first off in full; the upper limit starts from a less smoothed estimate.
+The lower limit takes the first off an estimate with one common kernel, which can only shrink the
+true divergence. The upper limit starts from an estimate extrapolated to no smoothing at all.
 Both invert a test in which the variance grows in proportion to the divergence.
 """
 
@@ -24,9 +25,10 @@ def confidence_interval(
     slope = ndtri(tail) ** 2 * _variance(statistic) / value if value > 0 else 0.0
     below, above = np.quantile(null, [tail, 1 - tail]) - chance
 
-    excess = value - chance
+    common, halved = statistic.with_other_bandwidths()
+    excess = min(value, common) - chance
     low = excess + slope / 2 - _reach(excess, slope, above) if excess > max(above, 0) else 0.0
-    centre = max(value, statistic.less_smoothed() - chance)
+    centre = max(value, 2 * halved - value - chance)
     high = centre + slope / 2 + _reach(centre, slope, below)
     if statistic.is_lower_bound:
         high = np.inf

@@ -126,13 +126,16 @@ class DivergenceStatistic:
                 return True
         return False
 
-    def less_smoothed(self) -> float:
-        """The observed estimate with half the bandwidths, if the method has any."""
+    def with_other_bandwidths(self) -> tuple[float, float]:
+        """The estimate with one common bandwidth, and with half of each, if the method has any."""
         if self.model is not None:
-            return self.value
-        fit = self.observed_fit
-        widths = np.maximum(fit.widths / 2, np.minimum(fit.widths, self.kde.least))
-        return float(self._of_kde(replace(fit, widths=widths))[0])
+            return self.value, self.value
+        fit, least = self.observed_fit, self.kde.least
+        common = np.full_like(fit.widths, np.sqrt(fit.widths.prod()))
+        # Kernels narrower than the rounding are spikes, which compare only at equal widths.
+        halved = np.full_like(common, least / 2) if fit.widths.min() < 2 * least else fit.widths / 2
+        first, second = (self._of_kde(replace(fit, widths=widths)) for widths in (common, halved))
+        return float(first[0]), float(second[0])
 
     def ratio_at(self, points: Floats) -> Floats:
         """The observed ratio at points in the user's units."""
