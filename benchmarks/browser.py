@@ -17,6 +17,16 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 _QUIET = ("background-networking", "component-update", "sync", "quic")
 _IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
+_REDRAW = """async (control) => {
+    const plots = () => [...document.querySelectorAll('.js-plotly-plot')];
+    const before = plots().map((plot) => plot.data), start = performance.now();
+    document.querySelector(`.st-key-${control} [data-testid="stNumberInputStepUp"]`).click();
+    const frame = () => new Promise(requestAnimationFrame);
+    while (plots().some((plot, i) => plot.data === before[i]) && performance.now() < start + 60000)
+        await frame();
+    await frame();
+    return performance.now() - start;
+}"""
 
 
 @contextmanager
@@ -53,6 +63,12 @@ def settle(page: Page, charts: int = 0) -> None:
     page.wait_for_timeout(300)
     page.wait_for_function(_IDLE)
     page.wait_for_function(f"document.querySelectorAll('.plot-container').length >= {charts}")
+
+
+def redraw_seconds(page: Page, control: str = "data_seed") -> float:
+    """Step a number input up, and time until every chart shows new data."""
+    settle(page)
+    return float(page.evaluate(_REDRAW, control)) / 1000
 
 
 def _wait_for(port: int, server: "subprocess.Popen[bytes]") -> None:

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
 
 
@@ -16,6 +17,15 @@ def seconds(work: Callable[[], object], *, budget: float = 1.0, most: int = 51) 
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times[1:] or times)
+
+
+def peak_megabytes(work: Callable[[], object]) -> float:
+    """The most memory that the work held at once, NumPy's arrays included."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def duration(value: float) -> str:

@@ -1,0 +1,50 @@
+"""``compare`` on data of awkward shapes, against Gaussian data of the same size.
+
+Usage: python -m benchmarks.shapes
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.timing import duration, peak_megabytes, print_table, seconds
+from divcore import compare
+from divcore.arrays import Floats
+
+SIZES = [(50, 50), (500, 500), (20, 20_000), (10**4, 10**4), (10**5, 10**5), (10**6, 10**6)]
+SHAPES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
+    "Gaussian": lambda rng, n: rng.normal(size=n),
+    "Lognormal, log SD 1": lambda rng, n: rng.lognormal(0, 1, n),
+    "Lognormal, log SD 2": lambda rng, n: rng.lognormal(0, 2, n),
+    "Student t (3)": lambda rng, n: rng.standard_t(3, n),
+    "Cauchy": lambda rng, n: rng.standard_cauchy(n),
+    "Sharp mixture": lambda rng, n: rng.normal(size=n) * rng.choice([1, 0.02], n, p=[0.8, 0.2]),
+    "Poisson counts": lambda rng, n: rng.poisson(20, n).astype(float),
+    "Rounded to 0.1": lambda rng, n: rng.normal(size=n).round(1),
+    "Half zeros": lambda rng, n: rng.normal(size=n) * rng.integers(2, size=n),
+}
+
+
+def _work(shape: str, sizes: tuple[int, int]) -> Callable[[], object]:
+    rng = np.random.default_rng(sizes)
+    return partial(compare, SHAPES[shape](rng, sizes[0]), SHAPES[shape](rng, sizes[1]), rng=0)
+
+
+def shapes() -> Iterator[list[str]]:
+    gaussian = [seconds(_work("Gaussian", sizes)) for sizes in SIZES]
+    yield ["Gaussian", *map(duration, gaussian)]
+    for shape in list(SHAPES)[1:]:
+        times = (seconds(_work(shape, sizes), budget=0.3) for sizes in SIZES)
+        yield [shape, *(f"{t / base:.1f}×" for t, base in zip(times, gaussian, strict=True))]
+
+
+def growth() -> Iterator[list[str]]:
+    for power in range(4, 8):
+        work = _work("Gaussian", (10**power, 10**power))
+        yield [f"{10**power:,}", duration(seconds(work)), f"{peak_megabytes(work):,.0f} MB"]
+
+
+if __name__ == "__main__":
+    print_table(["Data", *("{:,} and {:,}".format(*sizes) for sizes in SIZES)], shapes())
+    print_table(["Gaussian, n", "Time", "Peak memory"], growth())

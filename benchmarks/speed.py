@@ -1,0 +1,75 @@
+"""The numerical Hellinger test with 1000 shuffles, beside the report's recipe in R and SciPy's.
+
+Usage: python -m benchmarks.speed    It needs Rscript and the bench extra.
+"""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from KDEpy import FFTKDE
+from scipy import stats
+
+from benchmarks.timing import duration, peak_megabytes, print_table, seconds
+from divcore import compare, divergence_test
+from divcore.arrays import Floats
+
+SHUFFLES = 1000
+# The peers' time is proportional to their shuffles, so at large n they run fewer and are scaled.
+PEER_SHUFFLES = {50: 1000, 500: 1000, 10**4: 200, 10**6: 10}
+METHODS = [
+    ("kde", "decomposed"),
+    *((ratio, "decomposed") for ratio in ("moment", "ulsif", "lsif", "kliep")),
+]
+
+
+def recipe_in_r(n: int, shuffles: int) -> float:
+    script = Path(__file__).with_name("report_recipe.R")
+    return float(subprocess.check_output(["Rscript", script, str(n), str(shuffles)]))
+
+
+def with_scipy(
+    density: Callable[[Floats, Floats], Floats], x: Floats, y: Floats, count: int
+) -> float:
+    """Seconds for each shuffle. The peers use rule-of-thumb bandwidths, which is less work."""
+    grid = np.linspace(min(x.min(), y.min()) - 2, max(x.max(), y.max()) + 2, 256)
+
+    def hellinger(a: Floats, b: Floats) -> float:
+        return float(np.sum((np.sqrt(density(a, grid)) - np.sqrt(density(b, grid))) ** 2))
+
+    test = partial(stats.permutation_test, (x, y), hellinger, vectorized=False, n_resamples=count)
+    return seconds(test, budget=0) / (count + 1)
+
+
+def peers() -> Iterator[list[str]]:
+    for n, count in PEER_SHUFFLES.items():
+        x, y = np.random.default_rng(n).normal(size=(2, n))
+        ours = seconds(partial(divergence_test, x, y, n_resamples=SHUFFLES), budget=2)
+        whole = seconds(partial(compare, x, y, n_resamples=SHUFFLES), budget=2)
+        r = recipe_in_r(n, count) / count
+        exact = with_scipy(lambda v, at: stats.gaussian_kde(v)(at), x, y, max(count // 10, 1))
+        binned = with_scipy(lambda v, at: FFTKDE(bw="silverman").fit(v).evaluate(at), x, y, count)
+        others = [
+            f"{duration(t * SHUFFLES)} ({t * SHUFFLES / ours:,.0f}×)" for t in (r, exact, binned)
+        ]
+        yield [f"{n:,}", duration(ours), *others, f"{duration(whole)} ({whole / ours:.1f}×)"]
+
+
+def methods() -> Iterator[list[str]]:
+    x, y = np.random.default_rng(0).normal(size=(2, 700))
+    base = seconds(partial(divergence_test, x, y))
+    yield ["kde, numerical", duration(base), "1"]
+    for ratio, estimator in METHODS:
+        taken = seconds(partial(divergence_test, x, y, ratio=ratio, estimator=estimator))
+        yield [f"{ratio}, {estimator}", duration(taken), f"{taken / base:.1f}"]
+
+
+if __name__ == "__main__":
+    rivals = ["Recipe in R", "SciPy with gaussian_kde", "SciPy with KDEpy"]
+    print_table(["n", "divergence_test", *rivals, "compare"], peers())
+    print_table(["Method, n = 700", "Time", "Times the default"], methods())
+    rng = np.random.default_rng(0)
+    peak = peak_megabytes(lambda: compare(rng.normal(size=10**6), rng.normal(size=10**6)))
+    print(f"compare on two samples of a million, the samples included: {peak:.0f} MB")
