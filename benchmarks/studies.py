@@ -1,11 +1,14 @@
 """The speed of studies: the Power page, the report's tables, and the dearer test statistics.
 
 The report's tables are timed on a twentieth of their repetitions, unless ``--full`` is given.
+``--pilots`` measures instead how well a pilot predicts the power.
 """
 
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,14 +17,17 @@ from scipy import stats
 
 from benchmarks.browser import chromium, serve, settle
 from benchmarks.timing import duration, print_table, seconds
-from divcore import divergence_test
+from divcore import InputError, divergence_test
 from divcore.arrays import Floats
+from divcore.studies.pilot import model_pilot
 from divcore.studies.power import power_study
 from divcore.studies.reproduction import plan_report
+from divcore.studies.sample_size import sample_size
 from divcore.studies.scenarios import SCENARIOS
 
 # Ratio method, and the most that its decomposed test may cost over the numerical one.
 _LIMITS = {"kde": 3, "moment": 10, "ulsif": 40}
+_PILOT_SCENARIOS = ("gaussian_location", "gaussian_scale", "skewness", "side_peak", "counts")
 
 
 def power_page() -> Iterator[list[str]]:
@@ -79,7 +85,29 @@ def against_scipy() -> Iterator[list[str]]:
         yield [name, duration(seconds(run) / repetitions)]
 
 
+def pilots() -> Iterator[list[object]]:
+    """At the size that truly gives 80% power, the power that 40 simulated pilots predict."""
+    rng = np.random.default_rng(0)
+    for name in _PILOT_SCENARIOS:
+        needed = sample_size(SCENARIOS[name].setting()).needed
+        assert needed
+        row: list[object] = [name, n := needed[0]]
+        for size in (n // 2, 2 * n):
+            modelled = []
+            for _ in range(40):
+                with suppress(InputError):
+                    pilot = model_pilot(*SCENARIOS[name].setting(n=size).draw(rng))
+                    modelled.append(replace(pilot.setting, n_x=n, n_y=n))
+            power = power_study(modelled, tests="combined", repetitions=20).table["power"]
+            low, median, high = 100 * power.quantile([0.25, 0.5, 0.75])
+            row.append(f"{median:.0f} ({low:.0f} to {high:.0f}); {40 - len(modelled)} refused")
+        yield row
+
+
 def main() -> None:
+    if "--pilots" in sys.argv:
+        print_table(["Scenario", "n for 80%", "Pilot of n / 2", "Pilot of 2 n"], pilots())
+        return
     print_table(["Job", "Time", "Limit"], power_page())
     print_table(["Job", "Time", "Limit"], [report_tables(1 if "--full" in sys.argv else 20)])
     print_table(["Hellinger test, n = 700, 999 shuffles", "Time", "Ratio", "Limit"], statistics())

@@ -14,7 +14,7 @@ from divcore.studies.scenarios import SCENARIOS
 from divcore.studies.settings import Setting
 from divcore.ui import study_controls as controls
 from divcore.ui.controls import IN_URL, pick
-from divcore.ui.display import input_errors, literal, show_chart, show_table
+from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.navigation import open_page
 from divcore.ui.study_runs import show_study
 
@@ -42,7 +42,6 @@ def ratio_label(name: str) -> str:
 
 
 def draw(accuracy: Accuracy) -> None:
-    st.caption(literal(f"Each pair is {setting}."))
     figures = {"spread": charts.spread_chart(accuracy)}
     if np.isfinite(accuracy.table["truth"][0]):
         figures["error"] = charts.error_chart(accuracy)

@@ -163,12 +163,12 @@ def _size_axis(sizes: Sequence[int]) -> dict[str, Any]:
     return {"type": "log", "tickvals": list(sizes), "ticktext": [f"{n:,}" for n in sizes]}
 
 
-def curve_layout() -> dict[str, Any]:
+def curve_layout(height: int = _HEIGHT) -> dict[str, Any]:
     """The legend goes below, where any number of long names has room."""
     below = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
     return {
         "hovermode": "x unified",
-        "height": _HEIGHT,
+        "height": height,
         "showlegend": True,
         "legend": below | {"bgcolor": "rgba(0,0,0,0)"},
         "margin": {"l": 8, "r": 12, "t": 40, "b": 8},

@@ -10,7 +10,6 @@ from divcore.figures.ratio import ratio_axis
 from divcore.figures.studies import PRINTED_MARKER, curve_layout
 from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, Trace, chart, line, rule
 from divcore.ratios.registry import RATIOS
-from divcore.results import capitalised
 from divcore.studies.accuracy import Accuracy
 from divcore.studies.distributions import Distribution
 from divcore.studies.methods import METHODS, estimator_label
@@ -22,7 +21,7 @@ _HOVER = {"hovertemplate": "%{y:.3g}"}
 
 def spread_chart(accuracy: Accuracy) -> go.Figure:
     """A box for each estimator's estimates, and the truth as a line."""
-    table, (_, values) = accuracy.table, next(iter(accuracy.outcomes))
+    table, (case, values) = accuracy.table, next(iter(accuracy.outcomes))
     quantiles = np.quantile(values, [0.025, 0.25, 0.5, 0.75, 0.975], axis=0).T
     traces = [
         {"type": "box", "orientation": "h", "y": [_label(name)], "hoverinfo": "x"}
@@ -31,14 +30,17 @@ def spread_chart(accuracy: Accuracy) -> go.Figure:
         for name, own in zip(table["estimator"], quantiles, strict=False)
     ]
     true = table["truth"][0]
+    # One wild estimator would squeeze the others into a line.
+    most = 3 * max(np.median(quantiles[:, -1]), true if np.isfinite(true) else 0)
+    cut = {"range": [0, most]} if quantiles.max() > most > 0 else {}
     return chart(
         traces,
         title="The spread of the estimates",
         caption="A box holds half of the estimates and its whiskers 95%. The dashed line is the "
-        "truth: a good estimator is narrow and centred on it.",
-        x=capitalised(METHODS[table["estimator"][0]].divergence.label),
+        f"truth. Each pair of samples is {case.setting}.",
+        x="Estimate",
         y="",
-        xaxis={"hoverformat": ".3g"},
+        xaxis={"hoverformat": ".3g"} | cut,
         shapes=[rule("x", true, dash="dash")] if np.isfinite(true) else [],
         **_rows(table),
     )
@@ -115,7 +117,7 @@ def _ratio_chart(accuracy: Accuracy, traces: list[Trace], title: str, caption: s
         x="Value",
         y="Ratio of x to y (log scale)",
         yaxis=ratio_axis(float(np.exp(np.abs(ends).max()))) | {"range": ends / np.log(10)},
-        **curve_layout(),
+        **curve_layout(480),
     )
 
 

@@ -84,8 +84,8 @@ class Accuracy(Result):
         return [
             f"{estimator_label(METHODS[best['estimator']])} comes closest, "
             f"with an RMS error of {number(np.sqrt(best['mse']), 2)}.",
+            *[f"This simulation cannot tell it from {level} of the others."] * bool(level),
             f"The true {label} is {number(true)}.",
-            *[f"Others within the simulation's error of it: {level}."] * bool(level),
         ]
 
     def ranking(self) -> pd.DataFrame:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Generator, Hashable
 from contextlib import closing
 from typing import Generic, TypeVar
 
+from divcore.errors import InputError
+
 Step = TypeVar("Step")
 
 LEASE_SECONDS = 5.0
@@ -38,7 +40,9 @@ class Background(Generic[Step]):
         if thread:
             thread.join(wait)
         with self._lock:
-            error, self._error = self._error, None
+            error = self._error
+            # Bad input would only fail again, but a lost worker deserves another try.
+            self._error = error if isinstance(error, InputError) else None
         if error:
             raise error
 

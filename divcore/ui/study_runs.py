@@ -2,17 +2,19 @@
 
 import secrets
 from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from divcore.errors import InputError
 from divcore.report.data import csv_bytes
 from divcore.studies.accuracy import Accuracy
 from divcore.studies.background import Background
 from divcore.studies.engine import Outcomes, Study
 from divcore.studies.power import Power
 from divcore.studies.sample_size import SampleSize
-from divcore.ui.display import input_errors, show_notes, show_verdict
+from divcore.ui.display import show_notes, show_verdict
 from divcore.ui.downloads import show_downloads
 from divcore.ui.memory import remember
 
@@ -29,11 +31,8 @@ def show_study(
     """Run a study of simulated data. ``name`` is its CSV's, and must tell summaries apart."""
 
     def steps(start: Outcomes | None) -> Generator[Shown, None, None]:
-        stream = study.stream(start=start)
-        try:
+        with closing(study.stream(start=start)) as stream:
             yield from (summarise(outcomes) for outcomes in stream if outcomes.done)
-        finally:
-            stream.close()
 
     show_steps(f"{name} {study!r}", steps, draw, name)
 
@@ -71,11 +70,13 @@ def _shared(key: str, _start: Callable[[], Background[Any]]) -> Background[Any]:
 
 
 def _live(work: Background[Any], watcher: str, draw: Callable[[Any], None]) -> None:
-    with input_errors():
+    """Redrawn on a timer. A run of the whole page ends the timer, and shows how it ended."""
+    with suppress(InputError):
         work.watch(watcher)
-        if work.finished or _STOPPED in st.session_state:
-            st.rerun()
-        _show(work.latest, draw, None, _running_row)
+        if not (work.finished or _STOPPED in st.session_state):
+            _show(work.latest, draw, None, _running_row)
+            return
+    st.rerun()
 
 
 def _show(step: Any, draw: Callable[[Any], None], name: str | None, status: Any) -> None:
