@@ -150,29 +150,31 @@ def search_sample_size(
     check_count(repetitions, "repetitions", MAX_REPETITIONS)
     if setting.p == setting.q:
         raise InputError("The two distributions are equal, so there is no difference to find.")
-    options["tests"] = [test]
-    doubled = [_SMALLEST * 2**k for k in range((LARGEST // _SMALLEST).bit_length())]
-    sizes = [n for n in doubled if n * _imbalance(setting) <= MAX_SIZE] or [2]
-    where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
-    outcomes = None
-    for count in range(1, len(sizes) + 1):
-        settings = [_resized(setting, n) for n in sizes[:count]]
-        study = plan_power(settings, repetitions=_SCOUTING_REPETITIONS, **options)
-        outcomes = study.run(**where, start=outcomes)
-        step = SampleSize(Power(outcomes, alpha), source, target, scouting=True)
-        yield step
-        if step.table["power"].iloc[-1] >= target:
-            break
-    else:
-        yield replace(step, finished=True)
-        return
-    centre = np.interp(target, step.table["power"][-2:], sizes[:count][-2:])
-    around = sorted({max(round(centre * factor), 2) for factor in _AROUND})
-    study = plan_power([_resized(setting, n) for n in around], repetitions=repetitions, **options)
-    with closing(study.stream(**where, start=start)) as stream:
-        for outcomes in stream:
-            if all(map(len, outcomes.values)):
-                yield SampleSize(Power(outcomes, alpha), source, target, False, outcomes.finished)
+
+    def measure(
+        sizes: list[int], times: int, start: Outcomes | None, scouting: bool
+    ) -> Generator[SampleSize, None, SampleSize]:
+        settings = [_resized(setting, n) for n in sizes]
+        study = plan_power(settings, tests=[test], repetitions=times, **options)
+        with closing(study.stream(workers=workers, scheduler=scheduler, start=start)) as stream:
+            for outcomes in stream:
+                finished = outcomes.finished and not scouting
+                step = SampleSize(Power(outcomes, alpha), source, target, scouting, finished)
+                if all(map(len, outcomes.values)):
+                    yield step
+        return step
+
+    tried, scouted = [], None
+    for n in _doublings(setting):
+        tried.append(n)
+        step = yield from measure(tried, _SCOUTING_REPETITIONS, scouted, True)
+        scouted, powers = step.outcomes, step.table["power"].tolist()
+        if powers[-1] >= target:
+            centre = np.interp(target, powers[-2:], tried[-2:])
+            around = sorted({max(round(centre * factor), 2) for factor in _AROUND})
+            yield from measure(around, repetitions, start, False)
+            return
+    yield replace(step, finished=True)
 
 
 def sample_size(source: Setting | Pilot, **options: Any) -> SampleSize:
@@ -197,8 +199,10 @@ def sample_size(source: Setting | Pilot, **options: Any) -> SampleSize:
     return deque(search_sample_size(source, **options), 1)[0]
 
 
-def _imbalance(setting: Setting) -> float:
-    return max(setting.n_x, setting.n_y) / min(setting.n_x, setting.n_y)
+def _doublings(setting: Setting) -> list[int]:
+    imbalance = max(setting.n_x, setting.n_y) / min(setting.n_x, setting.n_y)
+    sizes = (_SMALLEST * 2**k for k in range((LARGEST // _SMALLEST).bit_length()))
+    return [n for n in sizes if n * imbalance <= MAX_SIZE] or [2]
 
 
 def _resized(setting: Setting, smaller: int) -> Setting:
