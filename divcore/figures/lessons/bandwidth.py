@@ -1,17 +1,19 @@
 """Lesson 2's charts: both KDEs, their ratio, and the error at every bandwidth."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
 from divcore.arrays import Floats
-from divcore.figures.lessons.projection import COLOURS, curve, density_axis, pair_of_curves, slide
+from divcore.figures.lessons.projection import COLOURS, curve, pair_of_curves, slide
 from divcore.figures.ratio import ratio_axis
 from divcore.figures.theme import ACCENT, NEUTRAL, Trace, line, rule
 from divcore.studies.lessons.bandwidth import POINTS, TRUTH, Smoothing
 
-_REACH, _TOP, _RATIO_LIMIT = 3, 0.9, 50
+_REACH, _TOP, _RATIO_LIMIT = 3, 0.75, 50
 _SHOWN = np.flatnonzero(np.abs(POINTS) <= _REACH)[::2]
-_ACROSS = {"x": "Value", "xaxis": {"range": [-_REACH, _REACH]}, "hovermode": "x"}
+_ACROSS: dict[str, Any] = {"x": "Value", "xaxis": {"range": [-_REACH, _REACH]}, "hovermode": "x"}
 
 
 def smoothing_charts(result: Smoothing) -> dict[str, go.Figure]:
@@ -25,7 +27,7 @@ def smoothing_charts(result: Smoothing) -> dict[str, go.Figure]:
             caption="Each value (a tick) becomes a bump, and the bandwidth is its width. "
             "Dashed: the truth.",
             y="Density",
-            yaxis=density_axis(_TOP, below=0.14),
+            yaxis={"range": [-0.14 * _TOP, _TOP], "dtick": 0.2},
             **_ACROSS,
         ),
         "ratio": slide(
@@ -34,7 +36,8 @@ def smoothing_charts(result: Smoothing) -> dict[str, go.Figure]:
                 _truth(TRUTH[0] / TRUTH[1], NEUTRAL),
             ],
             title="Their ratio",
-            caption="Dividing magnifies every wiggle, most of all where values are few.",
+            caption="Above 1, A is more common. Dividing magnifies every wiggle, most of all "
+            "where values are few.",
             y="A over B (log scale)",
             yaxis=ratio_axis(_RATIO_LIMIT),
             shapes=[rule("y", 1)],

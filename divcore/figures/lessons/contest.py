@@ -11,6 +11,7 @@ from divcore.studies.lessons.contest import Contest, short_label
 from divcore.studies.methods import RECOMMENDED
 
 _COLOURS = {RECOMMENDED: ACCENT, "combined": SERIES_COLOURS[1]}
+_WHISKER = "#5f656e"
 _POINTS = np.linspace(-4.5, 4.5, 361)
 
 
@@ -23,9 +24,9 @@ def contest_charts(result: Contest, description: str) -> dict[str, go.Figure]:
     return {
         "truth": slide(
             pair_of_curves(_POINTS, densities),
-            title="The real difference",
-            caption=f"{description}: {setting.q}. A simulated experiment draws {setting.n_x:,} "
-            "values from each.",
+            title="The true difference",
+            caption=f"{description}. It is {setting.q}. Each experiment draws {setting.n_x:,} "
+            "values from A and from B.",
             x="Value",
             y="Density",
             yaxis={"rangemode": "tozero"},
@@ -45,19 +46,21 @@ def _power_bars(result: Contest) -> go.Figure:
         "x": power,
         "y": labels,
         "marker": {"color": [_COLOURS.get(test, NEUTRAL) for test in table["test"]]},
-        "error_x": {"array": high - power, "arrayminus": power - low, "width": 0, "thickness": 3},
+        "error_x": {"array": high - power, "arrayminus": power - low, "color": _WHISKER}
+        | {"width": 0, "thickness": 3},
         "hovertemplate": "%{y}: %{x:.0%}<extra></extra>",
     }
     look = {"xanchor": "left", "xshift": 4, "showarrow": False, "font": {"size": TEXT_SIZE + 4}}
     return slide(
         [bars],
         title="How often each test finds it",
-        caption=f"Longer is better. A blind test still gets {percent(result.alpha)} by luck "
-        "(dotted). The thin lines are 95% simulation intervals.",
-        x=f"Experiments with p ≤ {result.alpha:g}",
+        caption=f"Luck alone gives {percent(result.alpha)} (dotted). Thin lines are 95% simulation "
+        "intervals. Combined pools several tests, and gives the Compare page's verdict.",
+        x=f"Found (p ≤ {result.alpha:g})",
         y="",
-        xaxis={"range": [0, 1.2], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "showgrid": True},
-        yaxis={"autorange": "reversed"},
+        xaxis={"range": [0, 1.01], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "showgrid": True},
+        yaxis={"autorange": "reversed", "showgrid": False},
+        margin={"l": 8, "r": 68, "b": 8},
         shapes=[rule("x", result.alpha)],
         annotations=[
             look | {"x": end, "y": label, "text": f"<b>{share:.0%}</b>"}

@@ -1,20 +1,27 @@
 """Lesson 1's charts: the densities, their ratio, f, and the integrand."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
 from divcore.divergences import DIVERGENCES
-from divcore.figures.lessons.projection import COLOURS, curve, pair_of_curves, slide
+from divcore.figures.lessons.projection import COLOURS, curve, pair_of_curves, shading, slide
 from divcore.figures.ratio import ratio_axis
 from divcore.figures.theme import ACCENT, NEUTRAL, rule
 from divcore.studies.lessons.divergence import Anatomy
 
 _RATIO_LIMIT = 12
+# The sentence's shares need a finer grid than the eye does.
+_EVERY = 12
 
 
 def anatomy_charts(result: Anatomy) -> dict[str, go.Figure]:
     """The four steps from two densities to a divergence."""
-    across = {"x": "Value", "xaxis": {"range": result.points[[0, -1]]}, "hovermode": "x"}
+    thinned = {name: getattr(result, name)[::_EVERY] for name in ("points", "p", "q")}
+    result = replace(result, **thinned)
+    across = _across(result)
     return {
         "densities": slide(
             pair_of_curves(result.points, (result.p, result.q), "PQ"),
@@ -63,16 +70,26 @@ def _penalty_chart(result: Anatomy) -> go.Figure:
 def _area_chart(result: Anatomy) -> go.Figure:
     sides = result.p > result.q, result.p < result.q
     traces = [
-        curve(result.points, result.integrand * side, name, colour, filled=0.6, style={"width": 0})
+        curve(result.points, result.integrand * side, name, colour, **shading(colour, 0.6))
+        | {"mode": "none"}
         for side, name, colour in zip(sides, ("More P", "More Q"), COLOURS, strict=True)
     ]
     return slide(
         traces,
         title="4. Add it up",
         caption="Each penalty, times how common Q is there. The area is the divergence.",
-        x="Value",
         y="q × f(r)",
-        xaxis={"range": result.points[[0, -1]]},
-        yaxis={"range": [0, 1.05 * result.integrand.max() or 1], "exponentformat": "power"},
-        hovermode="x",
+        yaxis={
+            "range": [0, 1.05 * result.integrand.max() or 1],
+            "nticks": 5,
+            "exponentformat": "e",
+        },
+        **_across(result),
     )
+
+
+def _across(result: Anatomy) -> dict[str, Any]:
+    """The axis of values that three of the steps share."""
+    ends = result.points[[0, -1]]
+    axis = {"range": ends, "dtick": 2 if np.ptp(ends) < 12 else 4}
+    return {"x": "Value", "xaxis": axis, "hovermode": "x"}

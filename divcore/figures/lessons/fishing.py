@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from divcore.arrays import Floats, Ints
 from divcore.figures.lessons.projection import TEXT_SIZE, slide
-from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, rule
+from divcore.figures.theme import ACCENT, NEUTRAL, SERIES_COLOURS, rule
 from divcore.results import listing, percent
 from divcore.studies.lessons.contest import short_label
 from divcore.studies.lessons.fishing import TRIED, Fishing
@@ -17,7 +17,7 @@ _ALARM = SERIES_COLOURS[2]
 def fishing_charts(result: Fishing) -> dict[str, go.Figure]:
     """Two histograms on one scale, which holds still as more tests are tried."""
     most = Fishing(result.outcomes, len(TRIED)).smallest
-    top = 1.3 * max(_counts(p).max() for p in (most, result.smallest, result.planned))
+    top = 1.05 * max(_counts(p).max() for p in (most, result.smallest, result.planned))
     names = listing([short_label(test) for test in TRIED[: result.tried]])
     picked = f"The best of {result.tried} test{'s' * (result.tried > 1)}"
     flat = "The divergence test. Every p-value is equally likely, so the bars follow the dashes."
@@ -44,8 +44,9 @@ def _histogram(result: Fishing, pvalues: Floats, top: float, title: str, caption
         | {"hovertemplate": "%{y} experiments"}
         for members, name, colour in ((alarm, "False alarm", _ALARM), (~alarm, "No alarm", NEUTRAL))
     ]
-    note = {"text": f"<b>{percent(result.false_alarms(pvalues))} false alarms</b>"}
-    place = {"x": 0, "y": 1, "yref": "paper", "xanchor": "left", "showarrow": False}
+    share = percent(result.false_alarms(pvalues))
+    note = {"text": f'<b><span style="color:{_ALARM}">{share} false alarms</span></b>'}
+    place = {"x": 0, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     return slide(
         traces,
         title=title,
@@ -54,8 +55,8 @@ def _histogram(result: Fishing, pvalues: Floats, top: float, title: str, caption
         y="Experiments",
         xaxis={"range": [0, 1]},
         yaxis={"range": [0, top]},
-        shapes=[rule("y", len(pvalues) / _BINS, SERIES_COLOURS[0], "dash")],
-        annotations=[note | place | {"font": {"size": TEXT_SIZE + 6, "color": _ALARM}}],
+        shapes=[rule("y", len(pvalues) / _BINS, ACCENT, "dash")],
+        annotations=[note | place | {"showarrow": False, "font": {"size": TEXT_SIZE + 6}}],
         barmode="stack",
         showlegend=False,
     )

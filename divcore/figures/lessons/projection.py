@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
 
 from divcore.arrays import Floats
@@ -16,13 +15,11 @@ LARGE = {"size": TEXT_SIZE}
 
 def slide(traces: Sequence[Trace], **options: Any) -> go.Figure:
     """``theme.chart``, for a projector."""
-    return projected(chart(traces, **options))
+    return projected(traces, chart([], **options).layout.to_plotly_json())
 
 
-def projected(figure: go.Figure) -> go.Figure:
-    """The same figure with large type. A stray drag on it zooms nothing."""
-    parts = figure.to_dict()
-    layout = parts["layout"]
+def projected(traces: Sequence[Trace], layout: dict[str, Any]) -> go.Figure:
+    """A figure from a themed layout, with large type. A stray drag on it zooms nothing."""
     layout["title"]["font"] = {"size": TEXT_SIZE + 3}
     layout["legend"] |= {"font": LARGE, "itemwidth": 30}
     for axis in (layout["xaxis"], layout["yaxis"]):
@@ -31,14 +28,18 @@ def projected(figure: go.Figure) -> go.Figure:
     for note in layout.get("annotations", ()):
         note["font"] = LARGE | note.get("font", {})
     layout |= {"height": 400, "margin": layout["margin"] | {"t": 72}, "hoverlabel": {"font": LARGE}}
-    return go.Figure(parts, _validate=False)
+    return go.Figure({"data": list(traces), "layout": layout}, _validate=False)
 
 
-def curve(x: Any, y: Any, name: str, colour: str, *, filled: float = 0.0, **more: Any) -> Trace:
-    """A thick line, with this opacity of its colour beneath it."""
-    fill = {"fill": "tozeroy", "fillcolor": translucent(colour, filled)} if filled else {}
-    look = {"style": {"width": 3.5}, "hovertemplate": "%{y:.3g}"}
-    return line(x, y, name, colour, **(look | fill | more))
+def curve(x: Any, y: Any, name: str, colour: str, **more: Any) -> Trace:
+    """A thick line."""
+    look = {"style": {"width": 3.5, "simplify": False}, "hovertemplate": "%{y:.3g}"}
+    return line(x, y, name, colour, **(look | more))
+
+
+def shading(colour: str, opacity: float) -> dict[str, Any]:
+    """The options that fill the area under a curve."""
+    return {"fill": "tozeroy", "fillcolor": translucent(colour, opacity)}
 
 
 def pair_of_curves(
@@ -46,12 +47,6 @@ def pair_of_curves(
 ) -> list[Trace]:
     """Two densities in the two samples' colours."""
     return [
-        curve(points, density, name, colour, filled=0.12)
+        curve(points, density, name, colour, **shading(colour, 0.12))
         for density, name, colour in zip(densities, names, COLOURS, strict=True)
     ]
-
-
-def density_axis(top: float, below: float = 0.0) -> dict[str, Any]:
-    """From 0 to ``top``, with this share of it as room for the values below, and no ticks there."""
-    step = 0.1 if top < 0.6 else 0.2 if top < 1.3 else 0.5
-    return {"range": [-below * top, top], "tickvals": np.arange(0, top, step).round(1)}

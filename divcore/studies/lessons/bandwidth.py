@@ -21,6 +21,7 @@ TRUTH = np.exp([source.log_density(POINTS) for source in SOURCES])
 
 _METHOD = as_method("hellinger", None, "kde")
 _NEARLY_BEST = 1.2
+_EMPTY = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +34,9 @@ class Smoothed:
 
     @property
     def ratio(self) -> Floats:
+        """Undefined where no bump of either sample reaches."""
         p, q = np.maximum(self.densities, TINY)
-        return np.asarray(p / q)
+        return np.where(np.maximum(p, q) > _EMPTY, p / q, np.nan)
 
     @cached_property
     def error(self) -> float:

@@ -13,7 +13,7 @@ from divcore.studies.scenarios import SCENARIOS
 from divcore.studies.settings import Setting
 
 SIZES = {"Small": 0, "Medium": 1, "Large": 2}
-CLASSICAL = ("t", "ks", "ad")
+CLASSICAL = ("t", "f", "ks", "ad")
 # The fewest shuffles with which a p-value can fall on 1%, 5% and 10% exactly.
 SHUFFLES = 99
 _EXPERIMENTS = 300
@@ -35,14 +35,19 @@ DIFFERENCES = {
     "Shift": Difference("gaussian_location", (0.2, 0.4, 0.7), "B is A, moved to the right"),
     "Spread": Difference("gaussian_scale", (1.2, 1.4, 1.8), "B is wider, with the same mean"),
     "Skew": Difference("skewness", (3, 8, 30), "B is lopsided, with the same mean and SD"),
-    "Tails": Difference("tails", (5, 3, 2.5), "B has heavier tails, with the same mean and SD"),
+    "Tails": Difference(
+        "tails",
+        (5, 3, 2.5),
+        "B has a sharper peak and heavier tails, with the same SD; F is fooled",
+    ),
     "Two peaks": Difference("two_peaks", (3, 4, 5), "B has two peaks, with the same mean and SD"),
 }
 
 
 def short_label(test: str) -> str:
     """A test's name on the Compare page, where there is only one divergence test."""
-    return TESTS["divergence" if test == RECOMMENDED else test].label
+    label = TESTS["divergence" if test == RECOMMENDED else test].label
+    return f"{label} (variances)" if test == "f" else label
 
 
 def plan_contest(setting: Setting) -> Study:
@@ -75,6 +80,6 @@ class Contest(Power):
             heading,
             f"In {len(found):,} experiments it found the difference {power[RECOMMENDED]:.0%} of "
             "the time.",
-            f"The best classical test, {short_label(rival)}, managed {power[rival]:.0%}, and "
+            f"Its best classical rival, {short_label(rival)}, managed {power[rival]:.0%}, and "
             f"the combined test {power['combined']:.0%}.",
         ]

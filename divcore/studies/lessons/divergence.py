@@ -6,12 +6,12 @@ import numpy as np
 
 from divcore.arrays import Floats
 from divcore.divergences import Divergence, as_divergence
-from divcore.results import Result, number, percent
+from divcore.results import Result, number
 from divcore.studies.distributions import Distribution, true_divergence
 
 # Ratios beyond this factor count as lopsided. The share of the area that they give tells fs apart.
 LOPSIDED = 3
-_POINTS, _REACH_IN_SDS = 481, 4.5
+_POINTS, _REACH_IN_SDS = 4801, 4.5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,21 +55,21 @@ class Anatomy(Result):
         if self.area < 0.95 * self.value:
             return [
                 f"The {label} is {value}.",
-                f"The shaded area is only {number(self.area)}. The rest lies further out, where "
+                f"The area in step 4 is only {number(self.area)}. The rest lies further out, where "
                 "values hardly ever fall but this f punishes the ratio hardest.",
             ]
-        return [f"The {label} is {value}: the shaded area.", *self._shares()]
+        return [f"The {label} is {value}: the area in step 4.", *self._shares()]
 
     def _shares(self) -> list[str]:
         share = self.integrand / self.integrand.sum()
         sides = f"{share[self.p > self.q].sum():.0%} of it comes from where P is the more common."
         lopsided = np.abs(np.log(self.ratio)) > np.log(LOPSIDED)
         values = (self.p + self.q)[lopsided].sum() / (self.p + self.q).sum()
-        if values < 1e-3:
+        if values < 0.005:
             return [sides]
         return [
             sides,
-            f"Places where one density is over {LOPSIDED} times the other hold {percent(values)} "
+            f"Places where one density is over {LOPSIDED} times the other hold {values:.0%} "
             f"of the values, and give {share[lopsided].sum():.0%} of the area.",
         ]
 
@@ -80,7 +80,7 @@ def anatomy(mean: float, sd: float, divergence: str | Divergence) -> Anatomy:
     Examples
     --------
     >>> anatomy(1, 1, "kl").sentences()[0]
-    'The symmetric Kullback-Leibler divergence is 1: the shaded area.'
+    'The symmetric Kullback-Leibler divergence is 1: the area in step 4.'
     """
     p, q = Distribution(location=mean, scale=sd), Distribution()
     reach = _REACH_IN_SDS * np.array([-1, 1])

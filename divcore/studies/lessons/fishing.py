@@ -15,13 +15,15 @@ from divcore.studies.settings import Setting
 
 # In the order in which they are tried. The samples are Gaussian, so each alone is valid.
 TRIED = (RECOMMENDED, "t", "f", "wilcoxon", "ks", "ad")
-NOTHING_DIFFERS = Setting(Distribution(), Distribution(), 50, 50)
+_NOTHING_DIFFERS = Setting(Distribution(), Distribution(), 50, 50)
 
 
 def plan_fishing(experiments: int = 1000) -> Study:
     """Every test in ``TRIED``, then the combined one, on samples from one distribution."""
     tests = (*TRIED, "combined")
-    return plan_power([NOTHING_DIFFERS], tests=tests, repetitions=experiments, n_resamples=SHUFFLES)
+    return plan_power(
+        [_NOTHING_DIFFERS], tests=tests, repetitions=experiments, n_resamples=SHUFFLES
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,9 +10,21 @@ from divcore.inference.statistic import DivergenceStatistic, as_method
 from divcore.options import generator
 from divcore.permutation.splits import Splits
 from divcore.results import Result, number, probability
+from divcore.studies.distributions import Distribution
 from divcore.studies.settings import Setting
 
 MOST_SHUFFLES = 5000
+# Few enough values to see each as a dot.
+TRUTHS = {
+    name: Setting(Distribution(), b, 30, 30)
+    for name, b in (
+        ("None", Distribution()),
+        ("Shift", Distribution(location=0.8)),
+        ("Spread", Distribution(scale=1.8)),
+    )
+}
+# Its p-value for "Spread" lies in the middle of those that other seeds give; a test checks that.
+TYPICAL_SEED = 10
 _ALPHA = 0.05
 # With fewer shuffles than this, one more that reaches the line could overturn the verdict.
 _ENOUGH = 100
@@ -20,7 +32,7 @@ _ENOUGH = 100
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Shuffling(Result):
-    """Every split with its divergence, the real one first. The first ``count`` shuffles show.
+    """Every split with its divergence, the observed one first. The first ``count`` shuffles show.
 
     All are made at once, so a larger count keeps the earlier shuffles and adds to them.
     """
@@ -37,7 +49,7 @@ class Shuffling(Result):
         return build_test(self.statistic, self.values[: self.count + 1], exhaustive=False)
 
     def in_a(self, row: int) -> Bools:
-        """Which of the pooled values a split calls A. Row 0 is the real split."""
+        """Which of the pooled values a split calls A. Row 0 is the observed split."""
         return np.asarray(self.splits[row : row + 1].labels()[0])
 
     def densities(self, row: int, points: Floats) -> Floats:
@@ -46,18 +58,18 @@ class Shuffling(Result):
 
     def sentences(self) -> list[str]:
         test, count = self.test, self.count
-        real = number(test.statistic)
+        observed = number(test.statistic)
         if not count:
             return [
-                f"The real samples have a divergence of {real}. Could chance alone give that?",
+                f"The observed divergence is {observed}. Could chance alone give that?",
                 "If A and B come from one distribution, the labels mean nothing, and dealing the "
                 "values out afresh should give about as much. Press Shuffle 1.",
             ]
         shuffles = f"{count:,} shuffle{'s' * (count > 1)}"
         return [
-            f"{test.reached:,} of {shuffles} reached the real divergence of {real}.",
+            f"{test.reached:,} of {shuffles} reached the observed divergence of {observed}.",
             f"The latest gave {number(self.values[count])}.",
-            f"Counting the real split as one more, p = {test.reached + 1:,}/{count + 1:,} = "
+            f"Counting the observed split as one more, p = {test.reached + 1:,}/{count + 1:,} = "
             f"{probability(test.pvalue)}.",
             self._verdict(test.pvalue),
         ]
@@ -76,8 +88,7 @@ def shuffling(setting: Setting, seed: int) -> Shuffling:
     Examples
     --------
     >>> from dataclasses import replace
-    >>> from divcore.studies.scenarios import SCENARIOS
-    >>> far_apart = shuffling(SCENARIOS["gaussian_location"].setting(5, 30), seed=0)
+    >>> far_apart = shuffling(Setting(Distribution(), Distribution(location=5), 30, 30), seed=0)
     >>> replace(far_apart, count=9).test.pvalue
     0.1
     """

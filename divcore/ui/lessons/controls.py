@@ -16,14 +16,13 @@ from divcore.studies.engine import Outcomes
 from divcore.studies.lessons.bandwidth import FACTORS, smoothing
 from divcore.studies.lessons.contest import DIFFERENCES, SIZES, Contest, plan_contest
 from divcore.studies.lessons.divergence import anatomy
-from divcore.studies.lessons.fishing import NOTHING_DIFFERS, TRIED, Fishing, plan_fishing
-from divcore.studies.lessons.shuffling import MOST_SHUFFLES, shuffling
+from divcore.studies.lessons.fishing import TRIED, Fishing, plan_fishing
+from divcore.studies.lessons.shuffling import MOST_SHUFFLES, TRUTHS, TYPICAL_SEED, shuffling
 from divcore.ui.controls import IN_URL, pick
 from divcore.ui.lessons.stage import show_result, show_simulation
 from divcore.ui.memory import remember
 
 _SHUFFLED = "shuffled"
-_VALUES_TO_SHUFFLE = 30
 
 
 def divergence_lesson() -> None:
@@ -32,7 +31,7 @@ def divergence_lesson() -> None:
     sd = columns[1].slider("SD of P", 0.5, 2.0, 1.0, 0.1, "%.1f", "sd", **IN_URL)
     with columns[2]:
         divergence = DIVERGENCES[pick("Divergence", DIVERGENCES, "f")]
-    columns[3].markdown(rf"$D = \int q\,f(r)\,dx, \quad$ $f(r) = {divergence.formula}$")
+    columns[3].markdown(rf"$D = \int q\,f(r)\,dx, \quad$ ${{f(r) = {divergence.formula}}}$")
     result = anatomy(round(mean, 6), round(sd, 6), divergence)
     show_result(result, anatomy_charts(result))
 
@@ -43,31 +42,28 @@ def bandwidth_lesson() -> None:
         "Bandwidth, times the Sheather-Jones choice", FACTORS, 1.0, "{:g}".format, "width", **IN_URL
     )
     with columns[1]:
-        n = _size((30, 100, 300, 1000), "values")
+        n = _size((30, 100, 300, 1000), 300, "values")
     with columns[2]:
-        seed = _draw("draw")
+        seed = _draw("draw", 0)
     result = replace(remember("smoothing", (n, seed), lambda: smoothing(n, seed)), factor=factor)
     show_result(result, smoothing_charts(result))
 
 
 def shuffling_lesson() -> None:
-    columns = _row(9, 3, 5, 3)
+    columns = _row(13, 4, 5, 4)
     buttons = columns[0].container(horizontal=True, gap="xsmall")
+    full = st.session_state.get(_SHUFFLED) == MOST_SHUFFLES
     for more in (1, 10, 100, 1000):
-        full = st.session_state.get(_SHUFFLED) == MOST_SHUFFLES
-        label = f"Shuffle {more}" if more == 1 else str(more)
-        buttons.button(label, on_click=_shuffle, args=(more,), type="primary", disabled=full)
+        buttons.button(
+            f"Shuffle {more}", on_click=_shuffle, args=(more,), type="primary", disabled=full
+        )
     buttons.button("Start again", on_click=_restart)
     count = columns[1].number_input("Shuffles so far", 0, MOST_SHUFFLES, key=_SHUFFLED, **IN_URL)
     with columns[2]:
-        kinds = ["None", "Shift", "Spread"]
-        kind = choice("Real difference", kinds, "Spread", "truth", on_change=_restart)
+        kind = choice("True difference", [*TRUTHS], "Spread", "truth")
     with columns[3]:
-        seed = _draw("deal", on_change=_restart)
-    n = _VALUES_TO_SHUFFLE
-    same = replace(NOTHING_DIFFERS, n_x=n, n_y=n)
-    setting = DIFFERENCES[kind].setting("Large", n) if kind in DIFFERENCES else same
-    everything = remember("shuffling", (kind, seed), lambda: shuffling(setting, seed))
+        seed = _draw("deal", TYPICAL_SEED)
+    everything = remember("shuffling", (kind, seed), lambda: shuffling(TRUTHS[kind], seed))
     result = replace(everything, count=count)
     show_result(result, shuffling_charts(result))
 
@@ -75,11 +71,11 @@ def shuffling_lesson() -> None:
 def contest_lesson() -> None:
     columns = _row(5, 3, 3)
     with columns[0]:
-        difference = DIFFERENCES[choice("Kind of difference", [*DIFFERENCES], "Spread", "kind")]
+        difference = DIFFERENCES[choice("Kind of difference", [*DIFFERENCES], "Shift", "kind")]
     with columns[1]:
         size = choice("Its size", [*SIZES], "Medium", "size")
     with columns[2]:
-        n = _size((20, 50, 100, 200, 500), "each")
+        n = _size((20, 50, 100, 200, 500), 100, "each")
 
     def draw(outcomes: Outcomes) -> None:
         result = Contest(outcomes)
@@ -105,7 +101,7 @@ def fishing_lesson() -> None:
 
 def choice(label: str, options: Sequence[str], default: str, key: str, **more: Any) -> str:
     """A row of buttons, of which one is always chosen."""
-    more |= {"default": default, "required": True, "key": key}
+    more |= {"default": default, "required": True, "wrap": True, "key": key}
     return str(st.segmented_control(label, options, **more, **IN_URL))
 
 
@@ -113,12 +109,12 @@ def _row(*widths: int) -> Sequence[Any]:
     return st.columns(widths, gap="medium", vertical_alignment="bottom")
 
 
-def _size(sizes: Sequence[int], key: str) -> int:
-    return int(st.select_slider("Values in each sample", sizes, 100, key=key, **IN_URL))
+def _size(sizes: Sequence[int], default: int, key: str) -> int:
+    return int(st.select_slider("Values in each sample", sizes, default, key=key, **IN_URL))
 
 
-def _draw(key: str, **more: Any) -> int:
-    return int(st.number_input("Fresh samples (seed)", 0, 2**32, 0, key=key, **more, **IN_URL))
+def _draw(key: str, default: int) -> int:
+    return int(st.number_input("Fresh samples (seed)", 0, 2**32, default, key=key, **IN_URL))
 
 
 def _shuffle(more: int) -> None:

@@ -18,6 +18,9 @@ STYLE = """<style>
 .st-key-stage [data-testid="stSliderTickBar"] p { font-size: 0.9rem; }
 .st-key-stage [data-testid="stSelectbox"] div { font-size: 1.2rem; }
 .st-key-stage [data-testid="stButtonGroup"] button { min-height: 2.5rem; }
+.st-key-stage .main-svg :is(.xtick, .ytick, .g-xtitle, .g-ytitle, .annotation) text {
+  fill: currentColor !important; fill-opacity: 1 !important;
+}
 .st-key-idea p { font-size: 1.35rem; line-height: 1.4; }
 /* Room for two lines, so that the charts hold still as the sentence changes. */
 .st-key-verdict p { font-size: 1.4rem; line-height: 1.35; min-height: 2.7em; }

@@ -44,7 +44,7 @@ LESSONS = {
         (
             "Shuffle once, several times. Why is the divergence never 0?",
             "How many shuffles do you need before p can reach 0.05? And before it settles?",
-            "Set the real difference to None and draw fresh samples. Where does the line land?",
+            "Set the true difference to None and draw fresh samples. Where does the line land?",
         ),
     ),
     "4 Which test": Lesson(
@@ -52,7 +52,7 @@ LESSONS = {
         controls.contest_lesson,
         (
             "Guess the winner before you pick each kind. Where does the divergence test lose?",
-            "With two peaks, can more values rescue the t test? Can they rescue the others?",
+            "With two peaks, can more values rescue the t test? Can they rescue Anderson-Darling?",
             "If you did not know the kind of difference beforehand, which test would you take?",
         ),
     ),
