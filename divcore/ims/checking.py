@@ -36,6 +36,7 @@ class Check:
     clipped: float
     model: Model | None = None
     distance: float = np.nan
+    noise_distance: float = np.nan
     divergence: float = np.nan
     reached: Ints = field(default_factory=lambda: np.zeros(2, dtype=int))
     shuffles: Ints = field(default_factory=lambda: np.zeros(2, dtype=int))
@@ -46,6 +47,10 @@ class Check:
         if self.status != TESTED:
             return np.full(2, np.nan)
         return (1 + self.reached) / (1 + self.shuffles)
+
+    def is_far(self, limit: float) -> bool:
+        """Whether the distance is past a limit, and well past what noise accounts for."""
+        return self.distance > limit and self.distance > 2 * self.noise_distance
 
 
 def model_curve(signal: Slice, model: Model) -> Floats:
@@ -97,6 +102,7 @@ def check(signal: Slice, index: int, settings: Settings, model: Model | None = N
         unchecked(signal, index, TESTED),
         model=model,
         distance=signal.hellinger_distance(curve),
+        noise_distance=signal.noise_distance(curve),
         divergence=float(values[0, 0]),
         reached=_reached(values),
         shuffles=np.full(2, len(values) - 1),
@@ -108,22 +114,30 @@ def shuffle_more(signal: Slice, before: Check, settings: Settings, tests: Ints, 
     """Add shuffles of the same two samples to some of the two tests."""
     assert before.model is not None
     curve, done = model_curve(signal, before.model), int(before.shuffles.max())
-    values = _shuffled(signal, curve, before.index, settings, done, more)
+    values = _shuffled(signal, curve, before.index, settings, done, more, divergence=bool(tests[0]))
     reached, shuffles = before.reached + tests * _reached(values), before.shuffles + tests * more
     return replace(before, reached=reached, shuffles=shuffles)
 
 
 def _shuffled(
-    signal: Slice, curve: Floats, index: int, settings: Settings, done: int, count: int
+    signal: Slice,
+    curve: Floats,
+    index: int,
+    settings: Settings,
+    done: int,
+    count: int,
+    *,
+    divergence: bool = True,
 ) -> Floats:
-    """Both statistics, a row a split with the observed one first."""
+    """Both statistics, a row a split with the observed one first. The slower may be left as 0."""
     rng = np.random.default_rng(shuffle_seed(index, settings, done))
     x, y = draw_samples(signal, curve, index, settings)
     statistic = DivergenceStatistic(x, y, as_method("hellinger", "numerical", "kde"), rng)
     cells = RankCells.of(statistic.pooled)
 
     def both(splits: Splits) -> Floats:
-        return np.column_stack([statistic(splits), Ranks(cells, splits).anderson_darling()])
+        first = statistic(splits) if divergence else np.zeros(len(splits))
+        return np.column_stack([first, Ranks(cells, splits).anderson_darling()])
 
     return statistic.permute(both, n_resamples=count, rng=rng, workers=1).values
 

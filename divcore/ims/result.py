@@ -47,24 +47,25 @@ class Screening(Result):
         """Indexed by the slice's number in the file.
 
         A ``misfit`` has an adjusted divergence p-value of at most alpha, or lies further from its
-        data than ``far``.
+        data than ``far`` and than twice its ``noise_distance``.
         """
         checks, direction = self.checks, self.signal.direction
         index = pd.Index([check.index for check in checks], name=direction.key, dtype=int)
         divergence, ad = np.reshape([check.pvalues for check in checks], (-1, 2)).T
         sizes = [len(c.model) if isinstance(c.model, Mixture) else None for c in checks]
-        distances = np.array([check.distance for check in checks])
+        far = np.array([check.is_far(self.far) for check in checks], dtype=bool)
         columns = {
             direction.position: self.signal.positions[index],
             "status": pd.array([check.status for check in checks], dtype="str"),
             "n_components": pd.array(sizes, dtype="Int64"),
-            "hellinger_distance": distances,
+            "hellinger_distance": np.array([check.distance for check in checks]),
+            "noise_distance": np.array([check.noise_distance for check in checks]),
             "divergence": np.array([check.divergence for check in checks]),
             "pvalue_divergence": divergence,
             "pvalue_ad": ad,
             "pvalue_divergence_adjusted": adjust(divergence),
             "pvalue_ad_adjusted": adjust(ad),
-            "misfit": (adjust(divergence) <= self.settings.alpha) | (distances > self.far),
+            "misfit": (adjust(divergence) <= self.settings.alpha) | far,
             "n_resamples": np.array([check.shuffles[0] for check in checks], dtype=int),
             "clipped_share": np.array([c.clipped / (c.clipped + c.area or 1) for c in checks]),
         }
@@ -131,8 +132,9 @@ class Screening(Result):
             mostly = int((self.table["clipped_share"] > 0.5).sum())
             notes.append(
                 f"After RIP compensation, {percent(clipped / (kept + clipped))} of the remaining "
-                f"area was below zero and was clipped; in {mostly:,} of the {direction.plural}, "
-                "more than half."
+                "area was below zero and was clipped."
+                + f" In {mostly:,} of the {direction.plural} it was over half."
+                * bool(mostly)
             )
         return tuple(notes)
 
@@ -155,7 +157,7 @@ class Screening(Result):
     def grounds(self) -> list[str]:
         """Why the misfits count as such; nothing if there are none."""
         rejected = int((self.tested["pvalue_divergence_adjusted"] <= self.settings.alpha).sum())
-        far = int((self.tested["hellinger_distance"] > self.far).sum())
+        far = sum(check.is_far(self.far) for check in self.checks)
         reasons = {
             "rejected even after adjusting for the number of tests": rejected,
             "unusually far from the data": far,

@@ -80,6 +80,11 @@ class Slice:
         gaps = np.sqrt(self.mass) - np.sqrt(self.shares(curve))
         return float(np.sqrt(gaps @ gaps / 2))
 
+    def noise_distance(self, curve: Floats) -> float:
+        """About the Hellinger distance that noise alone would put between a curve and its data."""
+        noisy = curve + self.noise * np.random.default_rng(0).standard_normal(len(curve))
+        return Slice(self.x, noisy).hellinger_distance(curve)
+
     def draw(self, curve: Floats, n: int, rng: np.random.Generator) -> Floats:
         """A sample from a curve, spread evenly within each bin.
 

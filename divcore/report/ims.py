@@ -69,7 +69,7 @@ def methods(result: Screening) -> str:
         f"Hellinger test and by the Anderson-Darling test on at least {settings.n_resamples:,} "
         f"permutations (seed {settings.seed}). P-values were adjusted by the Benjamini-Hochberg "
         f"method. A misfit has an adjusted p-value of at most {settings.alpha:g} in the Hellinger "
-        f"test, or a Hellinger distance above {result.far:.2g}."
+        f"test, or a Hellinger distance above {result.far:.2g} and twice that due to noise."
     )
 
 

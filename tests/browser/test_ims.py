@@ -11,6 +11,7 @@ from tests.browser.actions import chart_data, download, upload, verdict
 from tests.ims.data import MCC_FILES, real, small
 
 SLOW = 120_000
+SECOND_ROW = 77
 
 
 def finish(page, fits):
@@ -20,6 +21,17 @@ def finish(page, fits):
 
 def picked(page):
     return page.locator(".st-key-picked")
+
+
+def shown_distance(page):
+    return float(re.search(r"model is (0\.\d+)", picked(page).inner_text())[1])
+
+
+def click(page, x, y):
+    """Charts and lists take a click only where the pointer has hovered."""
+    page.mouse.move(x - 1, y)
+    page.wait_for_timeout(200)
+    page.mouse.click(x, y, delay=50)
 
 
 def click_on(page, chart, retention_time):
@@ -38,9 +50,7 @@ def click_on(page, chart, retention_time):
         }""",
         retention_time,
     )
-    page.mouse.move(x - 1, y)
-    page.wait_for_timeout(200)
-    page.mouse.click(x, y)
+    click(page, x, y)
 
 
 def test_it_opens_on_a_simulated_measurement_with_misfits_to_find(page):
@@ -53,12 +63,15 @@ def test_it_opens_on_a_simulated_measurement_with_misfits_to_find(page):
     click_on(page, "ims_map", 10)
     expect(picked(page)).to_contain_text("Spectrum 20, at 10 s")
     settle(page)
-    page.locator(".st-key-ims_worst canvas").first.click(position={"x": 60, "y": 50}, force=True)
-    expect(picked(page)).to_contain_text(re.compile("Spectrum (13|37|47),"))
+    click_on(page, "ims_quality", 18.5)
+    expect(picked(page)).to_contain_text("Spectrum 37, at 18.5 s")
+    settle(page)
 
     page.get_by_role("radio", name="Residual").click()
+    settle(page)
     expect(page.locator(".st-key-ims_map")).to_contain_text("The measurement: residual")
     page.get_by_role("radio", name="ms", exact=True).click()
+    settle(page)
     expect(page.locator(".st-key-ims_fit")).to_contain_text("Drift time (ms)")
 
 
@@ -69,25 +82,30 @@ def test_an_analyst_finds_a_bad_fit_refits_it_and_exports(page, tmp_path, name):
         path.write_bytes(standard_csv(small(misfits=True).spectrogram))
     else:
         path, spectra = real(name), 300
-    page.goto("/ims?shuffles=99")
+    page.goto("/ims?shuffles=99&components=2")
     upload(page, path)
     finish(page, spectra)
 
     results = pd.read_csv(io.BytesIO(download(page, "Test results")), index_col="spectrum")
     assert len(results) == spectra
-    bad = results["hellinger_distance"].nlargest(2).index[-1]
-    click_on(page, "ims_quality", results["retention_time"][bad])
+    bad = results.query("misfit")["hellinger_distance"].nlargest(2).index[-1]
+    worst = page.locator(".st-key-ims_worst")
+    worst.scroll_into_view_if_needed()
+    corner = worst.bounding_box()
+    click(page, corner["x"] + 100, corner["y"] + SECOND_ROW)
     expect(picked(page)).to_contain_text(f"Spectrum {bad},")
     settle(page, charts=6)
 
-    before = chart_data(page, "ims_fit")
+    before, distance = chart_data(page, "ims_fit"), shown_distance(page)
+    assert distance == pytest.approx(results["hellinger_distance"][bad], rel=0.01)
     components = page.get_by_label("Refit with components")
     expect(components).to_have_value(str(results["n_components"][bad]))
-    components.fill("1")
+    components.fill("8")
     components.press("Enter")
     expect(picked(page)).to_contain_text("This is a trial fit")
     settle(page, charts=6)
     assert chart_data(page, "ims_fit") != before
+    assert shown_distance(page) < distance
 
     peaks = pd.read_csv(io.BytesIO(download(page, "Peaks")))
     assert len(peaks) == (results["n_components"] + 1).sum()

@@ -31,6 +31,15 @@ def test_the_disturbed_spectra_are_the_worst_and_are_misfits():
     assert worst["misfit"].iloc[:3].all()
 
 
+def test_noise_alone_does_not_make_a_faint_spectrum_a_misfit():
+    counts = SOURCE.intensity.astype(float)
+    counts[8] = counts[8] / 50 + np.random.default_rng(0).normal(size=counts.shape[1])
+    result = ims.screen(replace(SOURCE, intensity=counts), every=4, n_resamples=19, rng=0)
+    faint = result.table.loc[8]
+    assert faint["hellinger_distance"] > result.far
+    assert not faint["misfit"]
+
+
 def test_a_lone_misfit_gets_the_shuffles_that_the_adjustment_needs():
     fits = small().peaks.copy()
     fits.loc[fits["spectrum"] == 4, "offset"] += 0.5
