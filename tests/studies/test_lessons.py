@@ -49,7 +49,7 @@ def test_equal_densities_cost_nothing(divergence):
 
 
 def test_an_area_outside_the_picture_is_owned_up_to():
-    assert "infinite. The area in step 4 is only" in text(anatomy(0, 1.5, "pearson"))
+    assert "infinite. It comes from far out" in text(anatomy(0, 1.5, "pearson"))
     assert "is only" in text(anatomy(1, 1.3, "pearson"))
 
 

@@ -51,14 +51,19 @@ class Anatomy(Result):
                 f"The {label} is 0.",
                 "P and Q are the same, so the ratio is 1 everywhere and nothing is penalised.",
             ]
-        value = number(self.value) if np.isfinite(self.value) else "over a million, or infinite"
+        far_out = "where values hardly ever fall but this f punishes the ratio hardest"
+        if np.isinf(self.value):
+            return [
+                f"The {label} is over a million, or infinite.",
+                f"It comes from far out, {far_out}.",
+            ]
         if self.area < 0.95 * self.value:
             return [
-                f"The {label} is {value}.",
-                f"The area in step 4 is only {number(self.area)}. The rest lies further out, where "
-                "values hardly ever fall but this f punishes the ratio hardest.",
+                f"The {label} is {number(self.value)}.",
+                f"The area in step 4 is only {number(self.area)}. The rest lies further out, "
+                f"{far_out}.",
             ]
-        return [f"The {label} is {value}: the area in step 4.", *self._shares()]
+        return [f"The {label} is {number(self.value)}: the area in step 4.", *self._shares()]
 
     def _shares(self) -> list[str]:
         share = self.integrand / self.integrand.sum()
