@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.multivariate_problems import SMALL, TUNING, UNSEEN, Problem
+from benchmarks.multivariate_problems import SMALL, STANDARD, TUNING, UNSEEN, Problem
 from benchmarks.multivariate_rivals import hyppo_pvalue, kernel_pvalues
 from benchmarks.timing import print_table
 from divcore import TABLE_METHODS
@@ -86,7 +86,7 @@ def power(repetitions: int, only: str) -> None:
             yield ["**Mean**", *(f"**{rate:.3f}**" for rate in np.mean(found, axis=0))]
 
     rivals = ["MMDAgg", "MMD max", "Energy", *["hyppo MMD"] * with_hyppo]
-    for title, problems in {"Tuned on": TUNING, "Not tuned on": UNSEEN}.items():
+    for title, problems in {"Standard": STANDARD, "Unseen": UNSEEN, "Tuning": TUNING}.items():
         print_table([title, "divcore", *rivals], rows(title, problems))
 
 

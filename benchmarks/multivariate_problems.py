@@ -1,7 +1,7 @@
 """Simulated two-sample problems in many dimensions.
 
-The default test's weights were chosen on ``TUNING``. ``UNSEEN`` was written at the same time
-and first run after they were fixed.
+The default test's parts and weights were chosen on ``STANDARD`` and ``TUNING``. ``UNSEEN`` was
+written after they were fixed.
 """
 
 from collections.abc import Callable
@@ -75,7 +75,7 @@ def _chained(points: Floats) -> Floats:
 def _turned(points: Floats) -> Floats:
     """A fixed rotation, so that no single column holds the difference."""
     size = points.shape[1]
-    return points @ np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0]
+    return np.asarray(points @ np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0])
 
 
 def _heavy(y: Floats, rng: Generator) -> None:
@@ -102,7 +102,41 @@ def _counts(rng: Generator) -> tuple[Floats, Floats]:
     return 1.0 * rng.poisson(3, (80, 15)), 1.0 * rng.negative_binomial(12, 0.8, (80, 15))
 
 
-TUNING: dict[str, Problem] = {
+def _ring(rng: Generator) -> tuple[Floats, Floats]:
+    angles = rng.uniform(0, 2 * np.pi, (2, 150))
+    radii = 1 + rng.normal(size=(2, 150)) * [[0.1], [0.15]]
+    x, y = np.stack([radii * np.cos(angles), radii * np.sin(angles)], axis=-1)
+    return x, y
+
+
+def _outlying(y: Floats, rng: Generator) -> None:
+    y[rng.random(len(y)) < 0.06] *= 2.5
+
+
+def _parabola(y: Floats, rng: Generator) -> None:
+    y[:, 1] = 0.4 * (y[:, 0] ** 2 - 1) / np.sqrt(2) + np.sqrt(0.84) * y[:, 1]
+
+
+def _mixture_weights(rng: Generator) -> tuple[Floats, Floats]:
+    means = 4 * np.eye(3, 8)
+    x, y = (means[rng.choice(3, 120, p=p)] for p in ([1 / 3] * 3, [0.48, 0.32, 0.2]))
+    return x + rng.normal(size=x.shape), y + rng.normal(size=y.shape)
+
+
+def _binary(rng: Generator) -> tuple[Floats, Floats]:
+    chances = np.where(np.arange(25) < 4, 0.45, 0.3)
+    return 1.0 * (rng.random((100, 25)) < 0.3), 1.0 * (rng.random((100, 25)) < chances)
+
+
+def _shares(rng: Generator) -> tuple[Floats, Floats]:
+    return rng.dirichlet([2] * 6, 100), rng.dirichlet([2.7] * 6, 100)
+
+
+def _laplace(y: Floats, rng: Generator) -> None:
+    y[:] = rng.laplace(scale=np.sqrt(0.5), size=y.shape)
+
+
+STANDARD: dict[str, Problem] = {
     "2-d, four Gaussians, one with SD 1.8, n = 500": _four_gaussians(1.8),
     "2-d, four Gaussians, one with SD 1.4, n = 500": _four_gaussians(1.4),
     "20-d, SD 1.08, n = 100": _moved(100, 100, 20, 20, sd=1.08),
@@ -110,7 +144,7 @@ TUNING: dict[str, Problem] = {
     "50-d, all means 0.1, n = 100": _moved(100, 100, 50, 50, 0.1),
     "200-d, one mean 1, n = 50": _moved(50, 50, 200, 1, 1),
 }
-UNSEEN: dict[str, Problem] = {
+TUNING: dict[str, Problem] = {
     "2-d, nine blobs, correlation 0.5 within each, n = 400": _blobs,
     "3-d, one mean 0.5, n = 40 and 160": _moved(40, 160, 3, 1, 0.5),
     "30-d chained, a shift along one factor, n = 80": _mapped(
@@ -125,6 +159,20 @@ UNSEEN: dict[str, Problem] = {
     "15-d counts, overdispersed, n = 80": _counts,
     "500-d lognormal, 10 log-means 0.7, n = 40": _mapped(_moved(40, 40, 500, 10, 0.7), np.exp),
     "40-d, three SDs 1.5, n = 100": _moved(100, 100, 40, 3, sd=1.5),
+}
+UNSEEN: dict[str, Problem] = {
+    "2-d ring, thicker by half, n = 150": _ring,
+    "7-d, 6% of rows 2.5 times as far out, n = 150": _changed(150, 150, 7, _outlying),
+    "5-d, one column bends with another, n = 150": _changed(150, 150, 5, _parabola),
+    "8-d, three clusters with other weights, n = 120": _mixture_weights,
+    "25 yes-no columns, four more often yes, n = 100": _binary,
+    "6 shares of a whole, less variable, n = 100": _shares,
+    "3-d rotated Laplace against Gaussian, n = 120": _mapped(
+        _changed(120, 120, 3, _laplace), _turned
+    ),
+    "10-d, all means 0.2, n = 30 and 200": _moved(30, 200, 10, 10, 0.2),
+    "100-d, five means 0.5, n = 60": _moved(60, 60, 100, 5, 0.5),
+    "20-d rotated, one SD 1.7, n = 120": _mapped(_moved(120, 120, 20, 1, sd=1.7), _turned),
 }
 # Small enough to cross-validate on every shuffle.
 SMALL: dict[str, Problem] = {

@@ -23,7 +23,7 @@ def kernel_pvalues(
     signs = np.where(labels, 1 / len(x), -1 / len(y)).astype(np.float32)
 
     def mmd(kernel: Floats) -> Floats:
-        return np.einsum("si,si->s", signs @ (kernel - kernel.mean()), signs).astype(float)
+        return np.asarray(np.einsum("si,si->s", signs @ (kernel - kernel.mean()), signs), float)
 
     def at(distances: Floats, widths: Floats, power: int) -> list[Floats]:
         return [mmd(np.exp(-np.minimum((distances / float(w)) ** power, 30))) for w in widths]
@@ -32,9 +32,10 @@ def kernel_pvalues(
     family = []
     for distances, power in ((l2, 2), (l1, 1)):
         across = distances[: len(x), len(x) :]
-        least = across.min() if across.min() >= 0.1 else max(np.quantile(across, 0.05), 0.1)
+        least = across.min() if across.min() >= 0.1 else max(float(np.quantile(across, 0.05)), 0.1)
         family += at(distances, np.geomspace(least / 2, 2 * across.max(), 10), power)
-    widths = np.sqrt(2) * np.geomspace(*np.quantile(l2[l2 > 0][::7], [0.01, 0.9]) * [0.5, 1], 8)
+    near, far = np.quantile(l2[l2 > 0][::7], [0.01, 0.9])
+    widths = np.sqrt(2) * np.geomspace(near / 2, far, 8)
     # Standardised values break the ties among least p-values, which would cost the rival power.
     least_p = np.max([np.argsort(np.argsort(values)) for values in family], axis=0)
     tie_break = np.tanh(_largest(family) / 10) / 2

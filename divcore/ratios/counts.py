@@ -39,6 +39,10 @@ class Counts:
         n_x, n_y = self.sizes
         return self.x / n_x, self.y / n_y
 
+    def for_each(self, penalties: Floats) -> tuple["Counts", Floats]:
+        """One batch with a copy of every split for each penalty, and the copies' penalties."""
+        return self[np.tile(np.arange(len(self)), len(penalties))], np.repeat(penalties, len(self))
+
     def swapped(self) -> "Counts":
         return Counts(self.y, self.x)
 

@@ -56,7 +56,7 @@ class RatioFit(Result):
         used = [
             f"{name} = {value if isinstance(value, str) else number(value)}"
             for name, value in self.used.items()
-            if np.isscalar(value)
+            if isinstance(value, str | int | float)
         ]
         return [
             f"A density ratio fitted by {self.label}{', with ' * bool(used)}{listing(used)}.",
@@ -217,4 +217,6 @@ def _configured(
 def _grid(values: Any, check: Callable[[Any], float]) -> tuple[float, ...] | None:
     if values is None:
         return None
+    if not np.size(values):
+        raise InputError("A list of values to choose from needs at least one.")
     return tuple(sorted({check(value) for value in np.ravel(values).tolist()}, reverse=True))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.ratios.catalogue import TableMethod
@@ -103,7 +104,7 @@ def plain_ratio(ratio: Floats, mix: float, size: int) -> Floats:
     return np.asarray(chance / (1 - chance))
 
 
-def pick_centres(nodes: Floats, count: int, rng: np.random.Generator) -> Floats:
+def pick_centres(nodes: NDArray[Any], count: int, rng: np.random.Generator) -> NDArray[Any]:
     """Some of the distinct pooled rows, or all if there are no more."""
     return nodes[np.sort(rng.permutation(len(nodes))[:count])]
 

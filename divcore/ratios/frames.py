@@ -41,7 +41,7 @@ class Block:
 def as_frame(data: TableLike, name: str) -> pd.DataFrame:
     """A row for each observation. A flat list is one column."""
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         # The copy joins the columns into a few blocks, which makes a wide table ten times quicker.
         frame = pd.DataFrame(data).copy().infer_objects()  # type: ignore[arg-type]
@@ -56,7 +56,8 @@ def as_frame(data: TableLike, name: str) -> pd.DataFrame:
 def stack(x: TableLike, y: TableLike, names: tuple[str, str]) -> Block:
     """Match two tables, and leave out the columns and rows that say nothing."""
     first, second, notes = _matched(as_frame(x, names[0]), as_frame(y, names[1]), names)
-    size, columns = len(first) + len(second), list(first.columns)
+    size = len(first) + len(second)
+    columns: list[Hashable] = list(first.columns)
     if size > MAX_ROWS or size * len(columns) > MAX_CELLS:
         raise InputError(
             f"There are {size:,} rows by {len(columns):,} columns, and the limits are "
@@ -65,7 +66,7 @@ def stack(x: TableLike, y: TableLike, names: tuple[str, str]) -> Block:
     levels, labelling = _levels(first, second, names)
     values = np.hstack([numbers(frame, levels) for frame in (first, second)])
     keep, left_out = _informative(columns, values, levels, labelling)
-    filled = ~np.isnan(values[keep]).all(axis=0)
+    filled = np.asarray(~np.isnan(values[keep]).all(axis=0))
     in_x = (np.arange(size) < len(first))[filled]
     for name, count in zip(names, (in_x.sum(), (~in_x).sum()), strict=True):
         if count < 2:
@@ -84,7 +85,7 @@ def numbers(frame: pd.DataFrame, levels: Mapping[Hashable, list[str]]) -> Floats
     plain = _plain(frame) & ~frame.columns.isin(list(levels))
     values[plain] = frame.loc[:, plain].to_numpy(float, na_value=np.nan).T
     for index in np.flatnonzero(~plain):
-        column = frame.iloc[:, index]
+        column = frame.iloc[:, int(index)]
         if column.name in levels:
             codes = pd.Index(levels[column.name]).get_indexer(_text(column))
             codes[codes < 0] = len(levels[column.name])
@@ -164,7 +165,8 @@ def _levels(
     x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str]
 ) -> tuple[dict[Hashable, list[str]], set[Hashable]]:
     """Each categorical column's levels, commonest first, and the columns that label single rows."""
-    levels, labelling = {}, set()
+    levels: dict[Hashable, list[str]] = {}
+    labelling: set[Hashable] = set()
     for name in x.columns[~(_plain(x) & _plain(y))]:
         parts = [part for part in (x[name].dropna(), y[name].dropna()) if len(part)]
         numeric = [_is_numeric(part) for part in parts]

@@ -24,7 +24,7 @@ class Kmm(Learner):
 
     def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
         matched = self._witness.T @ (self.design - self.design.mean(axis=0)) / len(self.nodes)
-        return top_eigenvalue(matched.T @ matched) * np.array([0.3, 3e-3])
+        return np.multiply(top_eigenvalue(matched.T @ matched), [0.3, 3e-3])
 
     def fit(self, counts: Counts, penalties: Floats) -> Floats:
         return self._solve(counts, *self._system(counts), penalties)
@@ -33,6 +33,13 @@ class Kmm(Learner):
         system = self._system(counts)
         each = (np.full(len(counts), penalty) for penalty in penalties)
         return [self.predict(self._solve(counts, *system, penalty)) for penalty in each]
+
+    def divergence(self, ratio: Floats, p: Floats, q: Floats) -> Floats:
+        """Adds a lower bound for what is left unmatched: no weights on y reach an x beyond it."""
+        centred = self._witness - self._witness.mean(axis=0)
+        spread = top_eigenvalue(centred.T @ centred / len(centred))
+        left = ((centred.T @ (p - q * ratio)) ** 2).sum(axis=0) / (2 * spread)
+        return np.asarray(super().divergence(ratio, p, q) + left)
 
     def _system(self, counts: Counts) -> tuple[Floats, Floats]:
         """Each split's matrix and target for least squares."""

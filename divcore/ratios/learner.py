@@ -42,6 +42,10 @@ class Learner(ABC):
     def fit(self, counts: Counts, penalties: Floats) -> Floats:
         """Coefficients, a column a split. Each split has its own penalty."""
 
+    @abstractmethod
+    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
+        """The ratio at the nodes for each penalty, as exact as tuning needs it."""
+
     @property
     def offset(self) -> float:
         """The part of the ratio that is not fitted."""
@@ -99,10 +103,6 @@ class Learner(ABC):
             for row, ratio in zip(total, self.path(training, penalties), strict=True):
                 row += self.loss(ratio, ratio, held.x / n_x, held.y / n_y).sum(axis=0)
         return total
-
-    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
-        """The ratio at the nodes for each penalty, as exact as tuning needs it."""
-        return [self.predict(self.fit(counts, np.full(len(counts), each))) for each in penalties]
 
     def loss(self, at_x: Floats, at_y: Floats, p: Floats, q: Floats) -> Floats:
         """Each node's part of the Brier score for telling x from y by held-out ratios.

@@ -4,6 +4,7 @@ Sugiyama et al. (2011), Neural Networks 24, 183-198. The subspace climbs the gra
 objective, from the directions in which the means and covariances differ most.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,7 @@ from divcore.ratios.counts import Counts
 from divcore.ratios.kernels import gaussian, principal_axes, squared_distances
 from divcore.ratios.learner import Learner
 
-_STEPS = 6
+_STEPS = 8
 
 
 class Lhss(Learner):
@@ -23,11 +24,18 @@ class Lhss(Learner):
         return np.array([0.1])
 
     def fit(self, counts: Counts, penalties: Floats) -> Floats:
+        return self._search(counts, penalties, _STEPS + self.settings.effort)
+
+    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
+        coefficients = self._search(*counts.for_each(penalties), _STEPS)
+        return np.hsplit(self.predict(coefficients), len(penalties))
+
+    def _search(self, counts: Counts, penalties: Floats, steps: int) -> Floats:
         p, q = (share.T for share in counts.shares)
         basis = self._start(p, q)
         state = (basis, *self._evaluate(basis, p, q, penalties))
         step = np.full((len(counts), 1, 1), 0.3)
-        for _ in range(int(_STEPS * self.settings.effort**0.5)):
+        for _ in range(steps):
             basis, _, objective, slope = state
             trial = np.linalg.qr(basis + step * slope)[0]
             tried = (trial, *self._evaluate(trial, p, q, penalties))

@@ -38,8 +38,7 @@ class Nonnegative(Learner):
 
     def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
         steps = int(_TUNING_STEPS * self.settings.effort**0.5)
-        repeated = counts[np.tile(np.arange(len(counts)), len(penalties))]
-        coefficients = self._solve(repeated, np.repeat(penalties, len(counts)), steps)
+        coefficients = self._solve(*counts.for_each(penalties), steps)
         return np.hsplit(self.predict(coefficients), len(penalties))
 
     def _solve(self, counts: Counts, penalties: Floats, steps: int) -> Floats:

@@ -8,7 +8,7 @@ from divcore.ratios.nonnegative import Kliep, Lsif
 from divcore.ratios.ulsif import Ulsif
 
 _RIDGES = (10, 1, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4)
-_LASSOS = (0.01, 1e-4)
+_LASSOS = (3e-3, 1e-4)
 
 RATIOS = {
     method.name: method

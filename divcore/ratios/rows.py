@@ -78,13 +78,13 @@ class Rows:
         exact = level * np.maximum(self.present - 1, 0)
         place = (np.ceil(exact) if level < 0.5 else np.floor(exact)).astype(int)
         columns = np.arange(len(self.columns))
-        return np.nan_to_num(self.values[columns, self.by_value[columns, place]])
+        return np.asarray(np.nan_to_num(self.values[columns, self.by_value[columns, place]]))
 
 
 def pool_rows(x: TableLike, y: TableLike, names: tuple[str, str] = ("x", "y")) -> Rows:
     """Check and merge two tables."""
     block = stack(x, y, names)
-    by_value, ranks = _ranks(block.values)
+    by_value, ranks = midranks(block.values)
     words = ranks.astype(np.uint64)
     marks = _mixed(words + _mixed(words).sum(axis=0)).sum(axis=1)
     columns = np.lexsort(([str(name) for name in block.columns], marks))
@@ -123,7 +123,8 @@ def repeat_notes(rows: Rows) -> tuple[str, ...]:
     )
 
 
-def _ranks(values: Floats) -> tuple[Ints, Ints]:
+def midranks(values: Floats) -> tuple[Ints, Ints]:
+    """For shape (columns, rows): each column's order, and twice its midranks (0 if missing)."""
     order = np.argsort(values, axis=1)
     ordered = np.take_along_axis(values, order, axis=1)
     starts = np.ones(values.shape, dtype=bool)

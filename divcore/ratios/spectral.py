@@ -23,7 +23,7 @@ class Spectral(Learner):
         return kernel(points, self.centres, self.sigma) @ self._root
 
     def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
-        return 1 / np.unique(np.minimum([3, 7, 16, 40], sum(sizes) // 2))
+        return np.asarray(1 / np.unique(np.minimum([3, 7, 16, 40], sum(sizes) // 2)))
 
     def fit(self, counts: Counts, penalties: Floats) -> Floats:
         return self._series(*self._terms(counts), penalties[:, None])

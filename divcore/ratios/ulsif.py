@@ -19,7 +19,7 @@ class Ulsif(Learner):
 
     def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
         centred = self.design - self.design.mean(axis=0)
-        return top_eigenvalue(centred.T @ centred / len(centred)) * np.array([1, 0.03])
+        return np.multiply(top_eigenvalue(centred.T @ centred / len(centred)), [1, 0.03])
 
     def fit(self, counts: Counts, penalties: Floats) -> Floats:
         return self.ridge(*self._equations(counts), penalties)

@@ -23,18 +23,17 @@ _SPREAD_HANDICAP, _SHAPE_HANDICAP = 0.15, 0.25
 class ColumnScores:
     """``parts`` holds, for each of ``KINDS``, the columns that have it and their scores.
 
-    ``location`` and ``spread`` are z-scores of the numeric columns, and ``squares`` sums the
-    squares of all their z-scores. Arrays have a row a split.
+    ``moments`` has the squared z-scores for location, spread and skew, with shape (splits, 3,
+    numeric columns), and ``squares`` their sum with those for the other shapes.
     """
 
     parts: list[tuple[Ints, Floats]]
-    location: Floats
-    spread: Floats
+    moments: Floats
     squares: Floats
 
     def simple_share(self) -> Floats:
         """How much of each numeric column's difference is in location and spread."""
-        return np.asarray((self.location**2 + self.spread**2) / (self.squares + 1e-12))
+        return np.asarray(self.moments[:, :2].sum(axis=1) / (self.squares + 1e-12))
 
     def largest(self, columns: int) -> Floats:
         """Each column's score, raised by 1 to keep ties at 0 within the relative tolerance."""
@@ -54,7 +53,7 @@ class Columns:
     def __init__(self, rows: Rows) -> None:
         dtype = precision(rows)
         self.numeric = np.flatnonzero(~rows.categorical)
-        self.functions = _functions(rows.ranks[self.numeric], dtype)
+        self.functions = rank_functions(rows.ranks[self.numeric], dtype)
         self._gappy = np.flatnonzero(rows.present < rows.size)
         self._gaps = standardised((rows.ranks[self._gappy] == 0).astype(dtype))
         self._categorical = np.flatnonzero(rows.categorical)
@@ -72,14 +71,14 @@ class Columns:
         z = z.reshape(len(labels), _FUNCTIONS, len(self.numeric))
         squares = np.einsum("sfc,sfc->sc", z, z)
         shape = np.sqrt(squares) - (_offset(_FUNCTIONS) + _SHAPE_HANDICAP)
-        parts = [
+        parts: list[tuple[Ints, Floats]] = [
             (self.numeric, np.abs(z[:, 0])),
             (self.numeric, np.abs(z[:, 1]) - _SPREAD_HANDICAP),
             (self.numeric, shape),
             (self._categorical, self._of_levels(labels)),
             (self._gappy, np.abs(z_scores(self._gaps, labels)) - _SHAPE_HANDICAP),
         ]
-        return ColumnScores(parts, z[:, 0], z[:, 1], squares)
+        return ColumnScores(parts, z[:, :3] ** 2, squares)
 
     def _of_levels(self, labels: Bools) -> Floats:
         """From Pearson's chi-squared."""
@@ -96,15 +95,16 @@ def _offset(freedom: int) -> float:
     return float(np.sqrt(freedom) - 1)
 
 
-def _functions(ranks: Ints, dtype: type[np.floating]) -> Floats:
-    """The normal score, its square and four cosines, orthonormal in each column; 0 if missing."""
+def rank_functions(ranks: Ints, dtype: type[np.floating]) -> Floats:
+    """Three powers of the normal score and three cosines, made orthonormal; 0 if missing."""
     present = ranks > 0
     count = np.maximum(present.sum(axis=1, keepdims=True), 1)
     share = np.where(present, ranks / (2 * count + 2), 0.5).astype(dtype)
     functions = np.empty((_FUNCTIONS, *ranks.shape), dtype=dtype)
     functions[0] = ndtri(share)
     functions[1] = functions[0] ** 2
-    for order in range(2, _FUNCTIONS):
+    functions[2] = functions[0] * functions[1]
+    for order in range(3, _FUNCTIONS):
         functions[order] = np.cos(dtype(np.pi * (order + 1)) * share)
     for order, function in enumerate(functions):
         function -= (function * present).sum(axis=1, keepdims=True) / count.astype(dtype)

@@ -15,14 +15,14 @@ def feature_table(rows: Rows, columns: Columns, scores: Floats) -> pd.DataFrame:
     observed = columns(rows.in_x[None])
     sorted_in_x = rows.in_x[rows.by_value]
     present = np.arange(rows.size) < rows.present[:, None]
-    counts = [
+    counts: list[Ints] = [
         np.cumsum(side & present, axis=1, dtype=np.int32) for side in (sorted_in_x, ~sorted_in_x)
     ]
     sizes = rows.observed.n_x, rows.observed.n_y
     missing = [1 - count[:, -1] / size for count, size in zip(counts, sizes, strict=True)]
     gap, level = _largest_gaps(rows, counts), np.full(len(rows.columns), None)
     typical = [_medians(rows, count) for count in counts]
-    for index in np.flatnonzero(rows.categorical):
+    for index in np.flatnonzero(rows.categorical).tolist():
         gap[index], level[index], typical[0][index], typical[1][index] = _level_gap(rows, index)
     table = {
         "effect": np.fmax(gap, np.abs(missing[0] - missing[1])),
@@ -36,8 +36,8 @@ def feature_table(rows: Rows, columns: Columns, scores: Floats) -> pd.DataFrame:
         "missing_x": missing[0],
         "missing_y": missing[1],
     }
-    index = pd.Index(rows.columns, name="column", tupleize_cols=False)
-    return pd.DataFrame(table, index).iloc[np.lexsort((rows.column_places, -scores[0]))]
+    names = pd.Index(rows.columns, name="column", tupleize_cols=False)
+    return pd.DataFrame(table, names).iloc[np.lexsort((rows.column_places, -scores[0]))]
 
 
 def _largest_gaps(rows: Rows, counts: list[Ints]) -> Floats:

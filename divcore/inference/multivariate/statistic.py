@@ -10,7 +10,8 @@ from divcore.inference.multivariate.columns import Columns
 from divcore.inference.multivariate.evidence import combined_score
 from divcore.inference.multivariate.pairs import Pairs
 from divcore.inference.multivariate.refits import refits
-from divcore.inference.multivariate.scales import Scales
+from divcore.inference.multivariate.scales import Scales, radial_functions
+from divcore.inference.multivariate.sums import z_scores
 from divcore.permutation.engine import Progress, permute
 from divcore.permutation.splits import Splits
 from divcore.ratios.catalogue import TableMethod
@@ -20,12 +21,14 @@ from divcore.ratios.rows import Rows
 _MOST_SCORES = 100_000_000
 # The default test's parts, and their shares of the false alarm rate.
 PARTS = {
-    "kernels": 0.55,
-    "one column": 0.13,
-    "all locations": 0.15,
+    "kernels": 0.42,
+    "distance from the centre": 0.08,
+    "all locations": 0.16,
     "all spreads": 0.04,
-    "one pair": 0.08,
-    "all pairs": 0.05,
+    "all skews": 0.05,
+    "all pairs": 0.06,
+    "one column": 0.13,
+    "one pair": 0.06,
 }
 
 
@@ -44,10 +47,10 @@ class TableStatistic:
     """Everything that can be prepared without the labels."""
 
     def __init__(self, method: TableMethod, rows: Rows, rng: np.random.Generator) -> None:
-        self.rows, self.encoder = rows, Encoder.of(rows)
-        points = self.encoder.pooled(rows)
+        self.rows, points = rows, Encoder.of(rows).pooled(rows)
         default = method.name == "multiscale"
         self._joint = Scales(rows, points, rng) if default else refits(method, rows, points, rng)
+        self._radial = radial_functions(rows, points)
         self.columns = Columns(rows)
         self.pairs = Pairs(rows, self.columns)
         self._own = 1.0 * ~rows.repeats[self.columns.numeric]
@@ -76,7 +79,7 @@ class TableStatistic:
             progress=progress,
             workers=workers,
         )
-        columns, pairs, sums, fits = np.hsplit(run.values, np.cumsum([count, len(self.pairs), 3]))
+        columns, pairs, sums, fits = np.hsplit(run.values, np.cumsum([count, len(self.pairs), 5]))
         fits = fits.astype(float)
         if not isinstance(joint, Scales):
             score = combined_score(fits, np.ones(fits.shape[1]))
@@ -86,8 +89,8 @@ class TableStatistic:
     def _values(self, splits: Splits) -> Floats:
         labels = splits.labels()
         columns, (pairs, all_pairs) = self.columns(labels), self.pairs(labels)
-        own = self._own.astype(pairs.dtype)
-        sums = [columns.location**2 @ own, columns.spread**2 @ own, all_pairs]
+        radial = (z_scores(self._radial, labels) ** 2).sum(axis=1)
+        sums = [radial, *(columns.moments @ self._own.astype(pairs.dtype)).T, all_pairs]
         fits = self._joint(labels) if isinstance(self._joint, Scales) else self._joint(splits)
         scores = columns.largest(len(self.rows.columns))
         return np.hstack([scores, pairs, np.transpose(sums), fits], dtype=pairs.dtype)
@@ -96,14 +99,9 @@ class TableStatistic:
 def _default_score(
     fits: Floats, columns: Floats, pairs: Floats, sums: Floats
 ) -> tuple[Floats, dict[str, Floats]]:
-    others = {
-        "one column": (columns.max(axis=1) - 1) ** 2,
-        "all locations": sums[:, 0],
-        "all spreads": sums[:, 1],
-        "one pair": (pairs.max(axis=1, initial=1) - 1) ** 2,
-        "all pairs": sums[:, 2],
-    }
-    others = {name: values for name, values in others.items() if values.any()}
+    largest = [(scores.max(axis=1, initial=1) - 1) ** 2 for scores in (columns, pairs)]
+    in_order = zip(list(PARTS)[1:], [*sums.T, *largest], strict=True)
+    others = {name: values for name, values in in_order if values.any()}
     count = fits.shape[1]
     weights = np.array([PARTS["kernels"] / count] * count + [PARTS[name] for name in others])
     score = combined_score(np.column_stack([fits, *others.values()]), weights)

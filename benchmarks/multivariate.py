@@ -1,0 +1,71 @@
+"""Speed of the kernel methods with 999 shuffles: python -m benchmarks.multivariate."""
+
+import tracemalloc
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.browser import ROOT
+from benchmarks.multivariate_rivals import kernel_pvalues
+from benchmarks.timing import duration, print_table, seconds
+from divcore import compare_multivariate, density_ratio, divergence_test, io
+from divcore.inference.multivariate.tables import split_rows
+from divcore.ratios.frames import TableLike
+from divcore.studies.multivariate import wide_tables
+
+COLON = ROOT.parent / "shared" / "data" / "colon.csv"
+Tables = tuple[TableLike, TableLike]
+
+
+def shifted(rows: int, columns: int) -> Tables:
+    """Gaussian samples that differ in their first column."""
+    x, y = np.random.default_rng(0).normal(size=(2, rows, columns))
+    x[:, 0] += 0.5
+    return x, y
+
+
+def one_column() -> Iterator[list[str]]:
+    """Each ratio method at n = 700, beside the numerical Hellinger test."""
+    x, y = (np.ravel(sample) for sample in shifted(700, 1))
+    base = seconds(partial(divergence_test, x, y, rng=0))
+    yield ["kde", duration(base), "1"]
+    for ratio in ("ulsif", "rulsif", "lsif", "kliep"):
+        time = seconds(partial(divergence_test, x, y, ratio=ratio, rng=0))
+        yield [ratio, duration(time), f"{time / base:.0f}"]
+
+
+def many_columns() -> Iterator[list[str]]:
+    """Whole comparisons, with the table of columns and the fitted ratio."""
+    wide = split_rows(io.load_table(COLON)) if COLON.exists() else wide_tables(0)
+    name = "colon, 62 x 2000" if COLON.exists() else "simulated, 80 x 2000"
+    tables: dict[str, Tables] = {name: (wide.x, wide.y), "1000 x 5 each": shifted(1000, 5)}
+    for title, (x, y) in tables.items():
+        for ratio in ("multiscale", "spectral", "ulsif"):
+            yield [
+                title,
+                ratio,
+                duration(seconds(partial(compare_multivariate, x, y, ratio=ratio, rng=0))),
+            ]
+        arrays = np.asarray(x, float), np.asarray(y, float)
+        rivals = partial(kernel_pvalues, *arrays, 999, np.random.default_rng(0))
+        yield [title, "MMDAgg, MMD max and energy, no columns", duration(seconds(rivals))]
+    fit = partial(density_ratio, *shifted(1000, 5), ratio="lhss", rng=0)
+    yield ["1000 x 5 each", "one tuned LHSS fit", duration(seconds(fit))]
+
+
+def large() -> Iterator[list[str]]:
+    """The default test, with the most memory that it holds at once."""
+    for rows in (10_000, 100_000):
+        x, y = shifted(rows, 20)
+        tracemalloc.start()
+        time = seconds(partial(compare_multivariate, x, y, rng=0), budget=0.1)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield [f"{rows:,} x 20 each", duration(time), f"{peak / 1e6:,.0f} MB"]
+
+
+if __name__ == "__main__":
+    print_table(["One column, n = 700", "Time", "Times the KDE test"], one_column())
+    print_table(["Data", "Method", "Time"], many_columns())
+    print_table(["Default test", "Time", "Peak memory"], large())

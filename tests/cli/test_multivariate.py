@@ -1,0 +1,54 @@
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from divcore import compare_multivariate
+from divcore.cli.main import cli
+from tests.tables import survey, survey_file
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, ["multivariate", "--resamples", "99", *map(str, arguments)])
+
+
+def test_one_file_and_two_files_give_the_librarys_result(tmp_path):
+    x, y = survey(0), survey(1, changed=True)
+    expected = compare_multivariate(x, y, n_resamples=99, rng=0)
+    x.to_csv(tmp_path / "before.csv", index=False)
+    y.iloc[:, ::-1].to_csv(tmp_path / "after.csv", index=False)
+    two = tmp_path / "before.csv", tmp_path / "after.csv"
+    for files in ((survey_file(tmp_path), "--group", "wave"), two):
+        found = json.loads(run(*files, "--json").stdout, parse_constant=pytest.fail)
+        assert (found["n_x"], found["n_y"], found["names"]) == (80, 80, ["before", "after"])
+        assert found["statistic"] == pytest.approx(expected.statistic)
+        assert [row["column"] for row in found["features"]] == list(expected.features.index)
+
+
+def test_outputs_keep_users_text_as_text(tmp_path):
+    source = survey_file(tmp_path, ("=1+1", "<script>x</script>"))
+    paths = {name: tmp_path / name for name in ("report", "csv", "weights")}
+    flags = [part for name, path in paths.items() for part in (f"--{name}", path)]
+    result = run(source, "--group", "wave", "--without", "smoker", *flags)
+    assert "differ (p = 0.01" in result.stdout
+    assert "effective sample size" in result.stderr
+    assert set(pd.read_csv(paths["csv"])["column"]) == {"income", "height", "children", "region"}
+    weights = pd.read_csv(paths["weights"])
+    assert (list(weights["row"]), weights["sample"][0]) == (list(range(1, 161)), "'=1+1")
+    assert weights.groupby("sample")["weight"].mean().tolist() == pytest.approx([1, 1])
+    assert "<script>x" not in paths["report"].read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--group", "region"], "has 3 groups"),
+        (["--group", "wave", "--without", "wieght"], "no column “wieght”"),
+        (["--group", "wave", "--column", "wave"], "No column is left"),
+    ],
+)
+def test_bad_choices_are_plain_errors(tmp_path, options, message):
+    result = run(survey_file(tmp_path), *options)
+    assert result.exit_code == 2
+    assert message in result.stderr
