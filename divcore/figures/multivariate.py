@@ -49,7 +49,7 @@ def ratios_chart(result: TableComparison) -> go.Figure:
         traces,
         title="The ratio at each row",
         caption=f"Rows above 1 are more typical of “{first}”, and those below of “{second}”. Each "
-        "row is judged by a fit that left it out, so alike samples overlap. Extreme ratios are capped.",
+        "row is judged by a fit that left it out, and extremes are capped.",
         x="Estimated density ratio",
         y="Share of the sample",
         xaxis=_ticks(reach) | {"range": [-1.03 * reach, 1.03 * reach]},
