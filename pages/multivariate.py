@@ -73,9 +73,7 @@ with input_errors():
         chance = (
             "" if result.significant else " With no significant difference, this may be chance."
         )
-        note = (
-            f"The rows of each sample that are least like the other, by their capped ratio.{chance}"
-        )
+        note = f"The rows of each sample that are least like the other.{chance}"
         show_table("Most unusual rows", result.row_table(), note)
 
     show_exports(result, charts, snippet(source.pair, options))

@@ -1,6 +1,7 @@
 """Charts of a comparison of two tables."""
 
 import math
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -120,6 +121,10 @@ def _ticks(reach: float) -> dict[str, Any]:
     steps = [
         step for step in ([10, 100, 1000] if reach > 2 else steps) if math.log10(step) <= reach
     ]
-    labels = [*(f"1/{step:g}" for step in steps[::-1]), "1", *(f"{step:g}" for step in steps)]
+    labels = [
+        *(str(1 / Fraction(step)) for step in steps[::-1]),
+        "1",
+        *(f"{step:g}" for step in steps),
+    ]
     logs = np.log10(steps)
     return {"tickvals": [*-logs[::-1], 0, *logs], "ticktext": labels}

@@ -4,11 +4,11 @@ import secrets
 
 import numpy as np
 
-from divcore.inference.compare import _resolution_notes
 from divcore.inference.multivariate.comparison import TableComparison, flagged
 from divcore.inference.multivariate.features import feature_table
 from divcore.inference.multivariate.picture import picture
 from divcore.inference.multivariate.statistic import TableStatistic
+from divcore.inference.notes import resolution_notes
 from divcore.options import Seed, check_between, check_count, choose, generator
 from divcore.permutation.engine import MAX_RESAMPLES, Progress
 from divcore.permutation.pvalues import pvalue
@@ -75,7 +75,7 @@ def compare_multivariate(
     pairs = statistic.pairs.table(run.pairs, rows.among(differing))
     del statistic  # Its features are most of the memory.
     drawn = picture(method, rows, rows.among(flagged(features, pairs, alpha)), own)
-    notes = drawn.fit.notes + _resolution_notes(len(run.score), alpha)
+    notes = drawn.fit.notes + resolution_notes(len(run.score), alpha)
     if run.exhaustive:
         notes += (f"There are only {len(run.score):,} ways to split the rows, and all were used.",)
     return TableComparison(

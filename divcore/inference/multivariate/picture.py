@@ -47,10 +47,11 @@ def picture(method: TableMethod, rows: Rows, differing: Bools, rng: np.random.Ge
 
     A few columns that differ are lost in the distances among thousands that do not.
     """
-    encoders = [Encoder.of(rows)]
-    if method.name == "multiscale" and 0 < differing.sum() < len(encoders[0].columns):
-        encoders.append(Encoder.of(rows, chosen=differing))
-    best = max((_fit(method, rows, one, rng) for one in encoders), key=lambda c: c.divergence)
+    best = _fit(method, rows, Encoder.of(rows), rng)
+    if method.name == "multiscale" and 0 < differing.sum() < len(best.encoder.columns):
+        narrow = _fit(method, rows, Encoder.of(rows, chosen=differing), rng)
+        # Those columns were picked with the labels, so they must do clearly better.
+        best = narrow if narrow.divergence > 1.1 * best.divergence + 0.01 else best
     plane, axes = _plane(rows, best)
     weights = np.where(rows.in_x, 1 / best.ratio, best.ratio)
     weights /= np.where(rows.in_x, weights[rows.in_x].mean(), weights[~rows.in_x].mean())
