@@ -53,14 +53,19 @@ class Divergence:
     @cached_property
     def maximum(self) -> float:
         """The divergence of distributions that do not overlap: f(0) + f(r)/r at infinity."""
-        far, further = self._extremes
-        converged = np.isfinite(further) and further - far <= 1e-2 * further
-        return round(float(further), 9) if converged else np.inf
+        return np.inf if any(self.unbounded) else round(float(self._extremes[:, 1].sum()), 9)
+
+    @cached_property
+    def unbounded(self) -> tuple[bool, bool]:
+        """Whether it is infinite if P has mass where Q has none, and if Q has where P has none."""
+        far, further = self._extremes.T
+        first, second = ~(np.isfinite(further) & (further <= 1.01 * far + 1e-3))
+        return bool(first), bool(second)
 
     @cached_property
     def grows_fast(self) -> bool:
         """Whether an extreme ratio counts as a power of it, as in Pearson's, not as its log."""
-        far, further = self._extremes
+        far, further = self._extremes.sum(axis=0)
         return not further < 10 * far
 
     @cached_property
@@ -72,10 +77,10 @@ class Divergence:
 
     @cached_property
     def _extremes(self) -> Floats:
-        """f(1/r) + f(r)/r at two very large ratios."""
+        """f(r)/r, and f(1/r), at two very large ratios."""
         far = np.array([1e12, 1e24])
         with np.errstate(all="ignore"):
-            return np.asarray(self(1 / far) + self(far) / far)
+            return np.array([self(far) / far, self(1 / far)])
 
     @cached_property
     def _slope(self) -> float:

@@ -63,11 +63,17 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def digits_for(value: float, spread: float, more: int) -> int:
+    """Significant digits that show a value down to about ``more`` digits of a spread."""
+    ratio = min(abs(value) / spread, 1e13) if spread else 1e7
+    return max(3, more + round(math.log10(max(ratio, 1))))
+
+
 def span(low: float, high: float) -> str:
     """An interval in words, with enough digits to show its width."""
     if low == high:
         return f"at {number(low, 10)}"
-    digits = max(3, 2 + int(math.log10(max(abs(low), abs(high)) / (high - low))))
+    digits = digits_for(max(abs(low), abs(high)), high - low, 2)
     return f"from {number(low, digits)} to {number(high, digits)}"
 
 

@@ -1,7 +1,5 @@
 """Compare: do two samples come from the same distribution, and if not, where do they differ?"""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from divcore.figures import comparison_charts
@@ -27,7 +25,6 @@ open_page()
 
 with st.sidebar:
     source = source_controls()
-    swapped = st.toggle("Swap the samples", key="swap", **IN_URL)
     options = method_options()
     curves = overlay_control()
     with st.expander("Shuffles, alpha and bandwidth"):
@@ -52,9 +49,7 @@ with input_errors():
         st.stop()
 
     pair, truth = run(source.pair), source.truth
-    if swapped:
-        pair, truth = replace(pair, x=pair.y, y=pair.x), truth and truth[::-1]
-    key = (source.pair, swapped, *options.values())
+    key = (source.pair, *options.values())
     with answer:
         result = compared(pair, options, key)
         sentences = result.sentences()
@@ -85,4 +80,4 @@ with input_errors():
         for title, rows in tables.items():
             show_table(title, rows)
 
-    show_exports(result, pair.variable, charts, snippet(source.pair, options, swapped=swapped))
+    show_exports(result, pair.variable, charts, snippet(source.pair, options), source.about)

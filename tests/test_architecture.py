@@ -12,7 +12,7 @@ import divcore
 PACKAGE = Path(divcore.__file__).parent
 LAYERS = [
     {"__main__", "cli", "ui"},
-    {"report", "examples"},
+    {"report", "examples", "pairs"},
     {"figures"},
     {"studies", "ims"},
     {"__init__"},

@@ -1,15 +1,16 @@
 """``divcore compare``."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from divcore import DIVERGENCES, ESTIMATORS, RATIOS, compare, io
+from divcore import DIVERGENCES, ESTIMATORS, RATIOS, io
 from divcore.cli import shared
+from divcore.pairs import compare_pair, logarithms
 from divcore.report import compare as exports
 from divcore.report.data import csv_bytes, json_text
+from divcore.results import listing
 
 
 @click.command("compare", short_help="Compare two samples of one variable.")
@@ -18,6 +19,7 @@ from divcore.report.data import csv_bytes, json_text
 @click.option("--group", help="The column that says which sample a row is in.")
 @click.option("--x", help="The first sample: a group or, without --group, a column.")
 @click.option("--y", help="The second sample. With --group and --x alone, all the other rows.")
+@click.option("--log", is_flag=True, help="Compare the logarithms, which suit skewed data.")
 @shared.reading_options
 @click.option(
     "--divergence", type=click.Choice(list(DIVERGENCES)), default="hellinger", show_default=True
@@ -51,15 +53,16 @@ def command(
     reading = {name: options.pop(name) for name in ("sheet", "decimal", "header")}
     choice = {name: options.pop(name) for name in ("column", "group", "x", "y")}
     pair = _pair([io.load_table(file, **reading) for file in files], **choice)
+    pair = logarithms(pair) if options.pop("log") else pair
     with shared.progress_line("Shuffles") as progress:
-        result = compare(pair.x, pair.y, progress=progress, **options)
-    result = replace(result, notes=pair.notes + result.notes)
+        result = compare_pair(pair, progress=progress, **options)
     if as_json:
-        click.echo(json_text({"variable": pair.variable} | exports.record(result)))
+        click.echo(json_text(exports.record(result, pair.variable)))
     else:
         click.echo(f"Variable: {pair.variable}\n{result}")
     if report:
-        shared.write(report, exports.html(result, pair.variable))
+        data = listing([file.name for file in files])
+        shared.write(report, exports.html(result, pair.variable, data=data))
     if csv:
         shared.write(csv, csv_bytes(result.tests.reset_index()))
 
@@ -73,8 +76,9 @@ def _pair(
             raise click.UsageError("--group splits one file, and two were given.")
         return io.from_tables(tables[0], tables[1], x or column, y or column)
     table = tables[0]
-    if not (column or group) and {x, y} <= set(table.frame.columns):
-        return io.from_columns(table, str(x), str(y))
+    names = {name.casefold() for name in table.numeric_columns}
+    if x and y and not (column or group) and {x.casefold(), y.casefold()} <= names:
+        return io.from_columns(table, x, y)
     if not (column and group):
         layout = io.propose(table)
         if layout.kind == "wide" and not (column or group):

@@ -27,6 +27,8 @@ _BAND_OCTAVES = HOME[1] - HOME[0]
 _PER_OCTAVE = 12
 # A cap on a sample's scale, in pooled scales, under which its seventh power stays finite.
 _WIDEST = 1e30
+# The scale that stands in for a constant sample's.
+_CONSTANT = 0.01
 _TABLE = np.arange(_BAND_OCTAVES * _PER_OCTAVE + 1) / _PER_OCTAVE
 _WEIGHTS: WeakKeyDictionary[Grid, dict[int, Floats]] = WeakKeyDictionary()
 
@@ -62,16 +64,17 @@ def bandwidths(batch: Batch, *, least: float = 0.0) -> tuple[Floats, Bools]:
     scale[~solvable] = 1.0
     pilot = 1.24 * n ** (-1 / 7)
     tables = _Tables(batch)
-    for _, part, wanted in tables.visit(tables.band(scale * pilot), solvable):
-        own = scale[:, part.rows]
-        scale[:, part.rows] = np.where(wanted, np.fmin(own, standard_deviations(part)), own)
+    for _, part, wanted in tables.visit(tables.band(scale * pilot), batch.continuous_sizes > 1):
+        own, sd = scale[:, part.rows], standard_deviations(part)
+        found = np.where(solvable[:, part.rows], np.fmin(own, sd), np.fmax(sd, _CONSTANT))
+        scale[:, part.rows] = np.where(wanted, np.minimum(found, _WIDEST), own)
 
     a, b = scale * pilot, 1.23 * scale * n ** (-1 / 9)
     ratio = 1 / tables.look_up(6, b, solvable) * tables.look_up(4, a, solvable)
     alpha = 1.357 * b * (ratio / a**5) ** (1 / 7)
     target = alpha**7 * (n - 1) / (2 * np.sqrt(np.pi))
     root = tables.largest_root(target, a, alpha * least ** (5 / 7), solvable)
-    return np.where(solvable, (root / alpha) ** 1.4, 0.9 * n**-0.2), ~solvable
+    return np.where(solvable, (root / alpha) ** 1.4, 0.9 * scale * n**-0.2), ~solvable
 
 
 def _rung(band: int) -> Rung:

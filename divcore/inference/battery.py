@@ -20,19 +20,20 @@ RANK_STATISTICS: dict[str, Callable[[Ranks], Floats]] = {
     "ks": Ranks.kolmogorov_smirnov,
     "wilcoxon": lambda ranks: np.abs(ranks.wilcoxon()),
     "za": Ranks.zhang,
-    "scores": Ranks.score_hellinger,
     "location_scale": Ranks.location_scale,
+    "shape": Ranks.shape,
 }
-COMBINED = ("divergence", "ad", "scores", "location_scale")
+# The combined test's parts and their weights.
+COMBINED = {"divergence": 6.0, "ad": 3.0, "location_scale": 3.0, "shape": 1.0}
 # What a comparison needs; the others are rivals in studies.
-SHOWN_RANKS = tuple(dict.fromkeys(["ad", "ks", "wilcoxon", *COMBINED[1:]]))
+SHOWN_RANKS = tuple(dict.fromkeys(["ad", "ks", "wilcoxon", *list(COMBINED)[1:]]))
 # From this size in both samples, Wilcoxon's normal approximation is finer than the shuffles.
 _WILCOXON_NORMAL = 20
 
 
 def combined(shuffled: Mapping[str, Floats]) -> Floats:
     """The combined statistic for every split, from its parts' values by name."""
-    return combine([shuffled[name] for name in COMBINED])
+    return combine([shuffled[name] for name in COMBINED], list(COMBINED.values()))
 
 
 @dataclass(frozen=True, eq=False)

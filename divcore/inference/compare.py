@@ -11,12 +11,14 @@ from divcore.inference.comparison import Comparison
 from divcore.inference.curves import curves
 from divcore.inference.divergence import build_test
 from divcore.inference.interval import confidence_interval
+from divcore.inference.notes import resolution_notes
 from divcore.inference.ranks import RankCells, Ranks
 from divcore.inference.regions import RatioBand
 from divcore.inference.statistic import DivergenceStatistic, as_method
 from divcore.options import Seed, check_between, generator
-from divcore.permutation.engine import Progress
+from divcore.permutation.engine import Permutations, Progress, permute
 from divcore.permutation.splits import Splits
+from divcore.results import number
 from divcore.samples import SampleLike
 
 
@@ -36,7 +38,7 @@ def compare(
 ) -> Comparison:
     """Do x and y come from one distribution, and if not, where do they differ?
 
-    The verdict comes from one test: the mean of 1/p over the divergence test and some rank
+    The verdict comes from one test: a weighted mean of 1/p over the divergence test and some rank
     tests, itself judged against the shuffles. The other tests are there for comparison.
 
     Parameters
@@ -61,46 +63,60 @@ def compare(
     rng = secrets.randbits(32) if rng is None else rng
     source = generator(rng)
     statistic = DivergenceStatistic(x, y, method, source)
-    pooled, names = statistic.pooled, ["divergence", *SHOWN_RANKS]
-    cells = RankCells.of(pooled)
-    band = RatioBand(pooled, cells, method.bandwidth_factor)
+    reference, default = statistic, method.default()
+    if method != default:
+        reference = DivergenceStatistic(statistic.x, statistic.y, default, generator(0))
+    cells = RankCells.of(statistic.pooled)
+    band = RatioBand(statistic.pooled, cells, method.bandwidth_factor)
 
     def everything(splits: Splits) -> Floats:
-        ranks = Ranks(cells, splits)
-        tests = [statistic(splits), *(RANK_STATISTICS[name](ranks) for name in SHOWN_RANKS)]
-        return np.vstack([*tests, band.angles(ranks)]).T
+        ranks, chosen = Ranks(cells, splits), statistic(splits)
+        estimates = chosen, chosen if reference is statistic else reference(splits)
+        tests = (RANK_STATISTICS[name](ranks) for name in SHOWN_RANKS)
+        return np.vstack([*estimates, *tests, band.angles(ranks)]).T
 
-    run = statistic.permute(
+    run = permute(
         everything,
-        n_resamples=n_resamples,
+        statistic.pooled.observed,
         rng=source,
+        row_elements=max(statistic.row_elements, reference.row_elements),
+        n_resamples=n_resamples,
         progress=progress,
         workers=workers,
     )
+    seed = int(rng) if isinstance(rng, int | np.integer) else None
+    return _comparison(statistic, reference, band, run, alpha, seed)
+
+
+def _comparison(
+    statistic: DivergenceStatistic,
+    reference: DivergenceStatistic,
+    band: RatioBand,
+    run: Permutations,
+    alpha: float,
+    seed: int | None,
+) -> Comparison:
+    names = ["divergence", "reference", *SHOWN_RANKS]
     shuffled = dict(zip(names, run.values.T[: len(names)].copy(), strict=True))
     test = build_test(statistic, shuffled["divergence"], run.exhaustive)
     evidence = Evidence(statistic, shuffled, run.exhaustive)
-    tests = run_tests(evidence)
-    ratios = band.table(run.values[:, len(names) :], alpha)
-    found = band.regions(ratios)
+    tests, ratios = run_tests(evidence), band.table(run.values[:, len(names) :], alpha)
     drawn, samples = curves(statistic, evidence.ranks)
+    notes = [*test.notes, *resolution_notes(len(run.values), alpha)]
+    if reference is not statistic:
+        notes.append(
+            "The interval comes from the numerical estimator at the automatic bandwidths, "
+            f"which gives {number(reference.value)}."
+        )
     return Comparison(
         tests=tests,
-        regions=found if tests["pvalue"]["combined"] <= alpha else found[:0],
+        regions=band.regions(ratios)[: None if tests["pvalue"]["combined"] <= alpha else 0],
         divergence=test,
         samples=samples,
         band=ratios,
         curves=drawn,
         alpha=alpha,
-        confidence_interval=confidence_interval(
-            statistic, test.statistic, test.null_distribution, 1 - alpha
-        ),
-        seed=int(rng) if isinstance(rng, int | np.integer) else None,
-        notes=test.notes + _resolution_notes(len(run.values), alpha),
+        confidence_interval=confidence_interval(reference, shuffled["reference"][1:], 1 - alpha),
+        seed=seed,
+        notes=tuple(notes),
     )
-
-
-def _resolution_notes(splits: int, alpha: float) -> tuple[str, ...]:
-    if 1 / splits <= alpha:
-        return ()
-    return (f"With {splits:,} splits, no p-value can reach {alpha:g}, whatever the data are.",)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from divcore.inference.curves import Curves
 from divcore.inference.divergence import DivergenceTest
-from divcore.results import Result, listing, number, percent, probability, span
+from divcore.results import Result, digits_for, listing, number, percent, probability, span
 
 _REGIONS_IN_WORDS = 4
 
@@ -103,10 +103,14 @@ class Comparison(Result):
             "p-value": [probability(p, self.alpha) for p in self.tests["pvalue"]],
             "Detects": self.tests["detects"],
         }
-        samples = {"Sample": self.samples["name"], "Values": self.samples["n"].map("{:,}".format)}
+        samples: dict[str, object] = {
+            "Sample": self.samples["name"],
+            "Values": self.samples["n"].map("{:,}".format),
+        }
+        spread = self.samples["sd"].min() or self.samples["sd"].max()
         for title in ("Mean", "SD", "Median", "Bandwidth"):
-            if self.samples[title.lower()].notna().all():
-                samples[title] = self.samples[title.lower()].map(lambda value: number(value, 4))
+            if (column := self.samples[title.lower()]).notna().all():
+                samples[title] = [number(value, digits_for(value, spread, 3)) for value in column]
         tables = {"Tests": pd.DataFrame(tests), "Samples": pd.DataFrame(samples)}
         return tables if self.regions.empty else tables | {"Regions": self._region_table()}
 

@@ -30,19 +30,21 @@ class Estimate(Result):
     @property
     def chance(self) -> float:
         """The mean estimate over shuffles of the labels: what chance alone gives."""
-        return float(self._shuffled()[1].mean())
+        return float(self._shuffled(self.method)[1].mean())
 
     def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """Limits for the true divergence that allow for the bias. It runs 999 shuffles."""
-        statistic, null = self._shuffled()
-        return confidence_interval(statistic, self.value, null, level)
+        """Limits for the true divergence that allow for the bias.
+
+        They come from the default estimator, whichever gave ``value``, and take 999 shuffles.
+        """
+        return confidence_interval(*self._shuffled(self.method.default()), level)
 
     def sentences(self) -> list[str]:
         return [f"The estimated {self.method.divergence.label} is {number(self.value)}."]
 
-    def _shuffled(self) -> tuple[DivergenceStatistic, Floats]:
+    def _shuffled(self, method: Method) -> tuple[DivergenceStatistic, Floats]:
         source = copy.deepcopy(self._rng)
-        statistic = DivergenceStatistic(*self._samples, self.method, source)
+        statistic = DivergenceStatistic(*self._samples, method, source)
         run = statistic.permute(statistic, n_resamples=999, rng=source)
         return statistic, run.values[1:]
 

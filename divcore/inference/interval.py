@@ -17,9 +17,10 @@ _MOST_POINTS = 2000
 
 
 def confidence_interval(
-    statistic: DivergenceStatistic, value: float, null: Floats, level: float
+    statistic: DivergenceStatistic, null: Floats, level: float
 ) -> tuple[float, float]:
-    """Limits for the true divergence, from its estimate and the shuffles' estimates."""
+    """Limits for the true divergence, from the default method's statistic and its shuffles."""
+    value = statistic.value
     tail = (1 - check_between(level, "level", 0, 1)) / 2
     maximum, chance = statistic.method.divergence.maximum, float(null.mean())
     slope = ndtri(tail) ** 2 * _variance(statistic) / value if value > 0 else 0.0

@@ -26,8 +26,8 @@ def data_notes(statistic: DivergenceStatistic) -> Iterator[str]:
         yield "The samples do not overlap, so the estimate is no more than a lower bound."
     elif statistic.is_lower_bound:
         yield (
-            "Part of one sample lies beyond the range of the other, where the ratio cannot be "
-            "measured, so this unbounded divergence may be far larger than its estimate."
+            "Part of one sample lies where the other has no values. The ratio cannot be measured "
+            "there, so the estimate of this unbounded divergence is no more than a lower bound."
         )
 
 
@@ -36,8 +36,13 @@ def fit_notes(statistic: DivergenceStatistic) -> Iterator[str]:
     if statistic.model is not None:
         yield from statistic.model.notes
         if statistic.method.ratio.parametric:
-            yield "The estimate and its interval rely on the ratio model; the p-value does not."
+            yield "The estimate relies on the ratio model; the p-value does not."
         return
+    if _skewed(statistic.pooled):
+        yield (
+            "The data are strongly skewed, which inflates the estimate (not the false alarm rate). "
+            "Their logarithms have the same true divergence, and give a better estimate of it."
+        )
     fit, kde, scale = statistic.observed_fit, statistic.kde, statistic.pooled.scale
     for densities in fit.densities():
         for side, sample in enumerate((statistic.x, statistic.y)):
@@ -59,6 +64,13 @@ def fit_notes(statistic: DivergenceStatistic) -> Iterator[str]:
                 yield f"The bandwidth of “{sample.name}” is {width}, to span the rounding."
 
 
+def _skewed(pooled: Pooled) -> bool:
+    low, middle, high = pooled.values[(np.array([0.05, 0.5, 0.95]) * pooled.size).astype(int)]
+    return bool(
+        pooled.values[0] > 0 and not pooled.is_atom.any() and high - middle > 7 * (middle - low) > 0
+    )
+
+
 def _tie_notes(pooled: Pooled) -> Iterator[str]:
     levels = len(pooled.levels)
     if pooled.discrete:
@@ -73,3 +85,10 @@ def _tie_notes(pooled: Pooled) -> Iterator[str]:
     elif levels < pooled.size:
         tied = pooled.size - int(np.count_nonzero(np.diff(pooled.edges) == 1))
         yield f"{tied:,} of {pooled.size:,} values have ties, which the p-values allow for."
+
+
+def resolution_notes(splits: int, alpha: float) -> tuple[str, ...]:
+    """A warning if there are too few splits for any p-value to be significant."""
+    if 1 / splits <= alpha:
+        return ()
+    return (f"With {splits:,} splits, no p-value can reach {alpha:g}, whatever the data are.",)

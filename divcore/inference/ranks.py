@@ -11,7 +11,6 @@ from divcore.density.pooled import Pooled
 from divcore.permutation.splits import Splits
 
 _MOST_CELLS = 1024
-_SCORE_BANDWIDTH = 0.35
 
 
 class RankCells:
@@ -39,20 +38,11 @@ class RankCells:
         return np.asarray(self.totals / np.where(spread > 0, spread, np.inf))
 
     @cached_property
-    def location_scale_basis(self) -> Floats:
-        """The scores and their squares, made orthonormal over the pooled sample."""
+    def score_basis(self) -> Floats:
+        """The scores' first four powers, made orthonormal over the pooled sample."""
         root = np.sqrt(self.totals)[:, None]
-        basis, _ = np.linalg.qr(np.vander(self.scores, 3, increasing=True) * root)
+        basis, _ = np.linalg.qr(np.vander(self.scores, 5, increasing=True) * root)
         return np.asarray((basis / root).T[1:])
-
-    @cached_property
-    def score_kernel(self) -> Floats:
-        """Spreads each cell over an even grid of normal scores."""
-        reach = np.abs(self.scores).max() + 3 * _SCORE_BANDWIDTH
-        grid = np.arange(0, reach, _SCORE_BANDWIDTH / 1.5)
-        distance = np.concatenate([-grid[:0:-1], grid])[:, None] - self.scores
-        kernel = np.exp(-0.5 * (distance / _SCORE_BANDWIDTH) ** 2)
-        return np.asarray(kernel / kernel.sum(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,16 +86,15 @@ class Ranks:
 
     def location_scale(self) -> Floats:
         """The squared differences in the mean and in the spread of the normal scores."""
-        return np.asarray(((self.cells.location_scale_basis @ self.in_cells) ** 2).sum(axis=0))
+        return np.asarray(self._moments[:2].sum(axis=0))
 
-    def score_hellinger(self) -> Floats:
-        """Hellinger between KDEs of the normal scores, which suits any skew or tail."""
-        kernel, splits = self.cells.score_kernel, self.splits
-        pooled = (kernel @ self.cells.totals / splits.size)[:, None]
-        surplus = kernel @ self.in_cells
-        p = np.maximum(pooled + surplus / splits.n_x, 0)
-        q = np.maximum(pooled - surplus / splits.n_y, 0)
-        return np.asarray(((np.sqrt(p) - np.sqrt(q)) ** 2).sum(axis=0) / 2)
+    def shape(self) -> Floats:
+        """The squared differences in the skewness and in the kurtosis of the normal scores."""
+        return np.asarray(self._moments[2:].sum(axis=0))
+
+    @cached_property
+    def _moments(self) -> Floats:
+        return np.square(self.cells.score_basis @ self.in_cells)
 
     @cached_property
     def in_cells(self) -> Floats:

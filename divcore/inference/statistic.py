@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 from divcore.density.kde import Fit, Kde
 from divcore.density.pooled import pool
 from divcore.divergences import DIVERGENCES, TINY, Divergence, as_divergence
@@ -30,6 +30,10 @@ class Method:
     ratio: RatioMethod
     bandwidth_factor: float = 1.0
     smooth: bool = False
+
+    def default(self) -> "Method":
+        """The default way to estimate this divergence, which confidence intervals rest on."""
+        return as_method(self.divergence, None, "kde")
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle registered entries by name, since their functions are anonymous."""
@@ -116,20 +120,15 @@ class DivergenceStatistic:
     @cached_property
     def is_lower_bound(self) -> bool:
         """Whether the divergence could be far larger, where one sample has no values at all."""
-        method, x, y = self.method, self.x.values, self.y.values
-        if np.isfinite(method.divergence.maximum):
+        if not any(self.method.divergence.unbounded):
             return False
-        for one, other in ((x, y), (y, x)):
-            beyond = np.count_nonzero(one < other.min()) + np.count_nonzero(one > other.max())
-            # By chance, a share of about 2 / len(other) lies beyond the other's range.
-            if beyond == len(one) or beyond >= max(5, len(one) * (0.02 + 8 / len(other))):
-                return True
-        return False
+        in_x = np.diff(self.pooled.observed.below(self.pooled.edges)[:, 0])
+        in_y = np.diff(self.pooled.edges) - in_x
+        directions = zip(self.method.divergence.unbounded, (in_x, in_y), (in_y, in_x), strict=True)
+        return any(unbounded and _fills_a_gap(one, other) for unbounded, one, other in directions)
 
     def with_other_bandwidths(self) -> tuple[float, float]:
-        """The estimate with one common bandwidth, and with half of each, if the method has any."""
-        if self.model is not None:
-            return self.value, self.value
+        """The estimate with one common bandwidth, and with half of each."""
         fit, least = self.observed_fit, self.kde.least
         common = np.full_like(fit.widths, np.sqrt(fit.widths.prod()))
         # Kernels narrower than the rounding are spikes, which compare only at equal widths.
@@ -143,6 +142,14 @@ class DivergenceStatistic:
             return self.model.at(points)
         p, q = self.observed_fit.at(points)[:, :, 0]
         return np.asarray(np.maximum(p, TINY) / np.maximum(q, TINY))
+
+
+def _fills_a_gap(one: Ints, other: Ints) -> bool:
+    """From counts by level: does more of one sample lie in one gap of the other than by chance?"""
+    n, m = one.sum(), other.sum()
+    most = np.bincount(np.cumsum(other > 0), weights=one * (other == 0)).max()
+    # Under P = Q, the widest gap among m values holds a share of about log(m) / m.
+    return bool(most == n or most >= max(5, n * (0.02 + (4 + np.log(m)) / m)))
 
 
 def ratio_curve(

@@ -19,13 +19,13 @@ def pvalue(values: Floats) -> float:
     return float(as_extreme(values, values[0]).mean())
 
 
-def combine(statistics: list[Floats]) -> Floats:
-    """The mean of 1/p over several tests, for each split as if it were the observed one."""
+def combine(statistics: list[Floats], weights: list[float] | None = None) -> Floats:
+    """The weighted mean of 1/p over several tests, with each split as the observed one."""
     inverses = [
         len(values) / (len(values) - np.searchsorted(np.sort(values), _lowered(values)))
         for values in statistics
     ]
-    return np.asarray(np.mean(inverses, axis=0))
+    return np.asarray(np.average(inverses, axis=0, weights=weights))
 
 
 def critical_value(values: Floats, alpha: float) -> float:

@@ -72,4 +72,5 @@ def modelled_divergence(
     ratio = np.clip(fitted.ratio, 1 / bound, bound)
     in_x, in_y = fitted.in_x.astype(ratio.dtype), fitted.in_y.astype(ratio.dtype)
     weights = estimator.weights(ratio, in_x, in_y, splits.n_x, splits.n_y)
-    return np.asarray((weights * divergence(ratio)).sum(axis=0, dtype=float))
+    total = (weights * divergence(ratio)).sum(axis=0, dtype=float)
+    return np.asarray(np.minimum(total, divergence.maximum))

@@ -22,7 +22,7 @@ class KdeDivergence:
         values = np.zeros(len(fit.batch.splits))
         for densities in fit.densities():
             values[densities.binned.rows] = self._of_densities(densities)
-        return values + self._of_atoms(fit)
+        return np.minimum(values + self._of_atoms(fit), self.divergence.maximum)
 
     def _of_atoms(self, fit: Fit) -> Floats:
         """The point masses' share of the divergence, for each split."""

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from divcore.inference.comparison import Comparison
 from divcore.report.snippet import Call
 from divcore.results import listing
@@ -36,10 +38,11 @@ def settings(result: Comparison) -> dict[str, Any]:
     }
 
 
-def record(result: Comparison) -> dict[str, Any]:
+def record(result: Comparison, variable: str = "value") -> dict[str, Any]:
     """Everything that a program may want of the result."""
     test = result.divergence
     return {
+        "variable": variable,
         "n_x": result.samples["n"]["x"],
         "n_y": result.samples["n"]["y"],
         "pvalue": result.pvalue,
@@ -54,6 +57,11 @@ def record(result: Comparison) -> dict[str, Any]:
         "notes": result.notes,
         "settings": settings(result),
     }
+
+
+def regions(result: Comparison) -> pd.DataFrame:
+    """The regions, with the name of the sample in excess."""
+    return result.regions.assign(excess_name=result.regions["excess"].map(result.samples["name"]))
 
 
 def methods(result: Comparison) -> str:
@@ -72,17 +80,24 @@ def methods(result: Comparison) -> str:
         f"{method.divergence.label} was estimated by the {method.estimator.name} estimator of "
         f"Wornowizki and Fried (2014), from {_ratio_source(result)}. Equality of the distributions "
         f"was tested at the {result.alpha:g} level by one permutation test on {shuffles}. Its "
-        "statistic is the mean of the inverse p-values of this divergence, of Anderson-Darling "
-        "and of two statistics on the normal scores; all tuning was repeated on every "
+        "statistic is a weighted mean of inverse p-values: of this divergence, Anderson-Darling "
+        "and two statistics on the normal scores; all tuning was repeated on every "
         "permutation. Regions of difference are where the density ratio, smoothed on the pooled "
         f"normal scores, leaves a simultaneous {100 * (1 - result.alpha):g}% permutation band."
     )
 
 
 def html(
-    result: Comparison, variable: str = "value", charts: "Iterable[go.Figure] | None" = None
+    result: Comparison,
+    variable: str = "value",
+    charts: "Iterable[go.Figure] | None" = None,
+    *,
+    data: str = "",
 ) -> str:
-    """One self-contained HTML report, with the standard charts unless others are given."""
+    """One self-contained HTML report, with the standard charts unless others are given.
+
+    ``data`` says where the samples came from.
+    """
     # Plotly and Jinja load only for a report, so that the command line starts quickly.
     from divcore.figures import comparison_charts
     from divcore.report.html import html_report
@@ -93,13 +108,13 @@ def html(
         charts or comparison_charts(result, variable).values(),
         methods=methods(result),
         references=REFERENCES,
-        settings=settings(result),
+        settings=({"data": data} if data else {}) | settings(result),
     )
 
 
-def snippet(data: Call[Any], options: Mapping[str, Any], *, swapped: bool) -> str:
+def snippet(data: Call[Any], options: Mapping[str, Any]) -> str:
     """Python that loads the pair of samples and compares them."""
-    arguments = ["pair.y", "pair.x"] if swapped else ["pair.x", "pair.y"]
+    arguments = ["pair.x", "pair.y"]
     arguments += [f"{name}={value!r}" for name, value in options.items()]
     lines = [
         *sorted({"from divcore import compare", *data.imports()}),

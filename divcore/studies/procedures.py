@@ -18,7 +18,7 @@ _SHORT = {
     "kl_asymmetric": "Asymmetric KL",
     "jensen_shannon": "Jensen-Shannon",
     "za": "Zhang's ZA",
-    "scores": "Hellinger on normal scores",
+    "shape": "Skewness-kurtosis ranks",
     "location_scale": "Location-scale ranks",
 }
 

@@ -1,16 +1,16 @@
 """A comparison on the page: running it, its charts and tables, and its exports."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from divcore import RATIOS, Comparison, compare, io
+from divcore import RATIOS, Comparison, io
 from divcore.arrays import Floats
 from divcore.inference.statistic import ratio_curve
+from divcore.pairs import compare_pair
 from divcore.report import compare as exports
 from divcore.report.data import csv_bytes, json_text
 from divcore.ui.controls import KEPT
@@ -22,13 +22,9 @@ _LONGEST_SHOWN_CODE = 4000
 
 
 def compared(pair: io.Pair, options: Mapping[str, Any], key: Hashable) -> Comparison:
-    """The comparison, with the reader's notes before its own."""
-
-    def work(progress: Any) -> Comparison:
-        result = compare(pair.x, pair.y, progress=progress, **options)
-        return replace(result, notes=pair.notes + result.notes)
-
-    return remember_long("comparison", key, "Shuffles", work, keep=4)
+    """The comparison, computed once for each key."""
+    work = partial(compare_pair, pair, **options)
+    return remember_long("comparison", key, "Shuffles", lambda done: work(progress=done), keep=4)
 
 
 def overlay_control() -> list[str]:
@@ -62,21 +58,23 @@ def overlays(
 
 
 def show_exports(
-    result: Comparison, variable: str, charts: Mapping[str, go.Figure], code: str
+    result: Comparison, variable: str, charts: Mapping[str, go.Figure], code: str, data: str
 ) -> None:
     """The downloads, the methods paragraph and the code."""
     st.markdown("**Take it with you**")
-    record = {"variable": variable} | exports.record(result)
     show_downloads(
         {
-            "Report": ("report.html", lambda: exports.html(result, variable, charts.values())),
+            "Report": (
+                "report.html",
+                lambda: exports.html(result, variable, charts.values(), data=data),
+            ),
             "Tests": ("tests.csv", lambda: csv_bytes(result.tests.reset_index())),
-            "Regions": ("regions.csv", lambda: csv_bytes(result.regions)),
+            "Regions": ("regions.csv", lambda: csv_bytes(exports.regions(result))),
             "Samples": (
                 "samples.csv",
                 lambda: csv_bytes(result.samples.reset_index(names="sample")),
             ),
-            "JSON": ("result.json", lambda: json_text(record)),
+            "JSON": ("result.json", lambda: json_text(exports.record(result, variable))),
             "Python": ("compare_samples.py", lambda: code),
         }
     )

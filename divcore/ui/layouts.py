@@ -13,27 +13,32 @@ from divcore.ui.memory import run
 
 _LAYOUTS = {"long": "Values and groups", "wide": "Two columns"}
 _MOST_GROUPS = 500
+# Labels are read without surrounding spaces, so no group can have this one.
+_REST = " (all the others)"
 
 
 def one_table(reading: Call[io.Table], key: str) -> Call[io.Pair]:
     """Two groups or two columns, starting from the likely ones."""
     table = run(reading)
     numeric, key = _numeric(table), _keyed(key, table)
-    # A lone column can only be one sample, and the proposal's error says what to add.
-    guess = run(call(io.propose, reading)) if table.frame.shape[1] == 1 else None
-    with suppress(InputError):
-        guess = run(call(io.propose, reading))
-    kinds = list(_LAYOUTS)
-    index = kinds.index(guess.kind) if guess else 0
-    kind = st.radio("Layout", kinds, index, _LAYOUTS.__getitem__, f"{key}.layout", **KEPT)
-    if kind == "wide":
+    try:
+        guess, doubt = run(call(io.propose, reading)), None
+    except InputError as error:
+        if table.frame.shape[1] == 1:
+            raise
+        guess, doubt = None, error
+    # Without a proposal nothing is compared until the user says how the table is laid out.
+    label = _menu(
+        "Layout", list(_LAYOUTS.values()), guess and _LAYOUTS[guess.kind], f"{key}.layout", doubt
+    )
+    if label == _LAYOUTS["wide"]:
         likely = guess if guess and guess.kind == "wide" else None
         x = _menu("First sample", numeric, likely and likely.x, f"{key}.x")
         others = [name for name in numeric if name != x] or numeric
         y = _menu("Second sample", others, likely and likely.y, f"{key}.y")
         return call(io.from_columns, reading, x, y)
 
-    column = _menu("Values", numeric, guess.column if guess else _likely(reading), f"{key}.column")
+    column = _menu("Values", numeric, (guess and guess.column) or _likely(reading), f"{key}.column")
     names = dict.fromkeys([*table.group_columns, *table.frame.columns])
     others = [name for name in names if name != column]
     group = _menu("Groups", others, guess and guess.group, f"{key}.group")
@@ -68,22 +73,23 @@ def _groups(
         )
     key = f"{key}.{group}"
     x = _menu("First group", list(counts), likely and likely.x, f"{key}.first")
-    others: list[str | None] = [*(label for label in counts if label != x), None]
-    index = others.index(likely.y) if likely and likely.y in others else 0
-    y = st.selectbox(
-        "Second group",
-        range(len(others)),
-        index,
-        lambda position: others[position] or "(all the others)",
-        f"{key}.{x}.second",
-        **KEPT,
-    )
-    return x, others[y]
+    others = [*(label for label in counts if label != x), _REST]
+    y = _menu("Second group", others, likely and likely.y, f"{key}.second")
+    return x, None if y == _REST else y
 
 
-def _menu(label: str, options: Sequence[str], likely: object, key: str) -> str:
-    index = options.index(likely) if likely in options else 0
-    return str(st.selectbox(label, options, index, key=key, **KEPT))
+def _menu(
+    label: str, options: Sequence[str], likely: object, key: str, doubt: InputError | None = None
+) -> str:
+    """A menu that starts on the likely option or, given a ``doubt``, empty and raising it."""
+    # While a file is being replaced the browser can fall back on a menu's default, so the
+    # default follows the user's choice.
+    known = [option for option in (st.session_state.get(key), likely) if option in options]
+    index = options.index(known[0]) if known else None if doubt else 0
+    chosen = st.selectbox(label, options, index, key=key, **KEPT)
+    if chosen is None:
+        raise doubt or InputError(f"Choose an option under “{label}”.")
+    return str(chosen)
 
 
 def _numeric(table: io.Table) -> Sequence[str]:

@@ -1,13 +1,16 @@
 """Where the Compare page's two samples come from."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from divcore import io
 from divcore.errors import InputError
 from divcore.examples import EXAMPLES, example, pair_of
+from divcore.pairs import logarithms, swap
 from divcore.report.snippet import Call, call
+from divcore.results import listing
 from divcore.studies.distributions import Distribution
 from divcore.ui.controls import IN_URL, KEPT, pick
 from divcore.ui.layouts import one_table, two_tables
@@ -43,6 +46,14 @@ def source_controls() -> Source:
         source = sources[name]()
     except InputError as error:
         source = Source(problem=error)
+    toggles = st.container(horizontal=True)
+    swapped = toggles.toggle("Swap samples", key="swap", **IN_URL)
+    logged = toggles.toggle("Logarithms", key="log", **IN_URL)
+    if source.pair and swapped:
+        truth = source.truth and source.truth[::-1]
+        source = replace(source, pair=call(swap, source.pair), truth=truth)
+    if source.pair and logged:
+        source = replace(source, pair=call(logarithms, source.pair), truth=None)
     st.session_state[_CURRENT] = source.pair
     return source
 
@@ -100,7 +111,16 @@ def _paste() -> Source:
         "Paste cells from a spreadsheet into the first box in the sidebar, or a list of numbers "
         "into each box. Then click outside the box."
     )
-    return _from_tables(tables, "paste", prompt)
+    source = _from_tables(tables, "paste", prompt)
+    if source.problem and len(tables) == 1 and _is_one_column(tables[0]):
+        return Source(tables=source.tables, prompt="Now paste the other sample into the empty box.")
+    return source
+
+
+def _is_one_column(table: Call[io.Table]) -> bool:
+    with suppress(InputError):
+        return run(table).frame.shape[1] == 1
+    return False
 
 
 def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source:
@@ -110,4 +130,19 @@ def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source:
         pair = two_tables(tables[0], tables[1], key) if tables[1:] else one_table(tables[0], key)
     except InputError as error:
         return Source(tables=tuple(tables), problem=error)
-    return Source(pair, tables=tuple(tables))
+    return Source(pair, _origin(pair), tuple(tables))
+
+
+def _origin(pair: Call[io.Pair]) -> str:
+    """Which columns of which files the samples come from."""
+    tables = [run(table) for table in pair.args if isinstance(table, Call)]
+    files = [
+        table.name + (f", sheet {table.sheet}" if table.sheets[1:] else "") for table in tables
+    ]
+    named = [f"“{name}”" for name in pair.args[len(tables) :][:2] if name]
+    columns = (
+        " by ".join(named)
+        if pair.function is io.from_groups
+        else listing(list(dict.fromkeys(named)))
+    )
+    return f"{columns or 'Values'} from {listing(files)}."

@@ -48,6 +48,19 @@ def test_an_uploaded_csv_answers_to_the_divergence_and_survives_a_page_switch(pa
     expect(page.get_by_text("Upload a file in the sidebar")).to_be_visible()
 
 
+def test_the_menus_and_the_verdict_agree_after_a_file_is_replaced(page, tmp_path):
+    for name in "abcd":
+        data.iris()[["species", "sepal_length", "petal_width"]].to_csv(tmp_path / f"{name}.csv")
+    open_with(page, tmp_path / "a.csv")
+    choose(page, "Values", "petal_width")
+    choose(page, "Second group", "virginica")
+    for name in "bcd":
+        upload(page, tmp_path / f"{name}.csv")
+        expect(page.get_by_text(f"“petal_width” by “species” from {name}.csv")).to_be_visible()
+        expect(verdict(page)).to_contain_text("“setosa” and “virginica”")
+        expect(page.get_by_role("combobox", name="Values")).to_have_value("petal_width")
+
+
 def test_a_simulations_url_reproduces_it_even_after_another_source(page):
     page.goto("/")
     choose(page, "Scenario", "Skew, same mean and SD")

@@ -103,3 +103,39 @@ def test_any_two_samples_give_a_sane_result(x, y, name):
     assert np.isfinite(result.divergence.null_distribution).all()
     assert 0 <= low <= high
     assert "nan" not in " ".join(result.sentences())
+
+
+def test_a_small_constant_sample_is_not_smoothed_into_the_other():
+    result = compare([3] * 20, 3 + q(50), rng=0)
+    assert result.divergence.statistic > 0.8
+    assert result.divergence.pvalue < 0.01
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "name", "bounded"),
+    [
+        (np.repeat([1, 2, 3], 30), np.repeat([1, 3], 50), "kl", False),
+        (np.r_[q(50), q(50) + 10, q(50) + 20], np.r_[q(50), q(50) + 20], "kl", False),
+        (np.linspace(0, 2, 200), np.linspace(0, 1, 200), "pearson", False),
+        (np.linspace(0, 1, 200), np.linspace(0, 2, 200), "pearson", True),
+        (q(200) + 0.5, q(100), "kl", True),
+    ],
+)
+def test_a_gap_removes_the_upper_limit_only_where_f_is_unbounded(x, y, name, bounded):
+    result = compare(x, y, divergence=name, n_resamples=99, rng=0)
+    assert np.isfinite(result.confidence_interval[1]) == bounded
+    assert noted(result, "lower bound") != bounded
+
+
+@pytest.mark.parametrize("ratio", RATIOS)
+def test_a_poor_estimator_stays_in_range_and_leaves_the_interval_alone(ratio):
+    x, y = 0.01 * q(50), q(50)
+    result = compare(x, y, ratio=ratio, estimator="natural", n_resamples=99, rng=0)
+    assert result.divergence.statistic <= 1
+    assert result.confidence_interval == compare(x, y, n_resamples=99, rng=0).confidence_interval
+
+
+def test_precise_measurements_keep_their_digits_and_skew_is_noted():
+    shown = compare(20 + q(50) / 1000, 20.002 + q(50) / 1000, rng=0).tables()["Samples"]
+    assert shown["Mean"].tolist() == ["20", "20.002"]
+    assert noted(compare(np.exp(2 * q(50)), np.exp(2 * q(60))), "logarithms")

@@ -9,6 +9,7 @@ import pytest
 from divcore import compare
 from divcore.examples import example, pair_of, simulate
 from divcore.io import from_columns, load_table
+from divcore.pairs import logarithms, swap
 from divcore.report import compare as exports
 from divcore.report.data import csv_bytes, json_text
 from divcore.report.snippet import File, call
@@ -53,7 +54,7 @@ def test_the_report_holds_everything_and_names_stay_text():
 CONTENT = b"a;b\n1,5;4\n2;6,5\n2,5;7\n9;3\n"
 SOURCES = [
     call(simulate, Distribution("t", shape=3.0), Distribution(scale=2.0), 30, 40, seed=2),
-    call(example, "bills"),
+    call(logarithms, call(swap, call(example, "bills"))),
     call(from_columns, call(load_table, File("it's.csv", "key", CONTENT), decimal=","), "a", "b"),
     call(from_columns, call(load_table, CONTENT, name="Pasted"), "b", "a"),
     call(pair_of, (1.0, 2.0, 5.0), (0.1, 0.7), NAMES, "mm"),
@@ -65,5 +66,5 @@ def test_a_snippet_gives_the_numbers_of_the_call_that_it_describes(source, tmp_p
     monkeypatch.chdir(tmp_path)
     (tmp_path / "it's.csv").write_bytes(CONTENT)
     options, scope, pair = {"divergence": "kl", "rng": 3}, {}, source.run()
-    exec(exports.snippet(source, options, swapped=True), scope)
-    assert repr(scope["result"]) == repr(compare(pair.y, pair.x, **options))
+    exec(exports.snippet(source, options), scope)
+    assert repr(scope["result"]) == repr(compare(pair.x, pair.y, **options))

@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from divcore import RATIOS, io
+from divcore import RATIOS, io, pairs
 from divcore.examples import EXAMPLES, PRESETS
 from divcore.studies.families import FAMILIES
-from divcore.ui import comparison
 
 APP = Path(__file__).parents[2] / "app.py"
 THREE_GROUPS = "id,arm,mm\n" + "".join(
@@ -78,6 +77,13 @@ def test_bad_input_is_a_plain_message_and_nothing_is_lost():
     assert app.number_input(key="alpha").value == 0.1
 
 
+def test_half_a_paste_is_a_prompt_and_logarithms_need_positive_values():
+    app = paste("1 2 3 4")
+    assert "other sample" in app.info[0].value
+    app.text_area[1].set_value("0 6 8").run().toggle(key="log").set_value(True).run()
+    assert "above 0" in app.error[0].value
+
+
 def test_a_control_settles_an_ambiguous_file():
     app = paste("a;b\n1,234;2,345\n3,456;4,567\n5,678;6,789\n".replace(";", "\t"))
     assert "1,234" in app.error[0].value
@@ -91,7 +97,7 @@ def test_a_table_is_read_once_and_a_view_control_recomputes_nothing(monkeypatch)
         return functools.wraps(real)(lambda *a, **k: calls.append(real.__name__) or real(*a, **k))
 
     monkeypatch.setattr(io, "load_table", counted(io.load_table))
-    monkeypatch.setattr(comparison, "compare", counted(comparison.compare))
+    monkeypatch.setattr(pairs, "compare", counted(pairs.compare))
     app = paste(THREE_GROUPS)
     assert calls == ["load_table", "compare"]
     calls.clear()

@@ -1,0 +1,31 @@
+"""What the page and the command line do to a pair of samples that has been read."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from divcore.errors import InputError
+from divcore.inference.compare import compare
+from divcore.inference.comparison import Comparison
+from divcore.io import Pair
+
+
+def swap(pair: Pair) -> Pair:
+    """The second sample first."""
+    return replace(pair, x=pair.y, y=pair.x)
+
+
+def logarithms(pair: Pair) -> Pair:
+    """Both samples' logarithms to base 10. True divergences stay as they are."""
+    for sample in (pair.x, pair.y):
+        if (lowest := sample.values.min()) <= 0:
+            raise InputError(f"Logarithms need values above 0, and “{sample.name}” has {lowest:g}.")
+    x, y = (replace(sample, values=np.log10(sample.values)) for sample in (pair.x, pair.y))
+    return replace(pair, x=x, y=y, variable=f"log10 of {pair.variable}")
+
+
+def compare_pair(pair: Pair, **options: Any) -> Comparison:
+    """``compare``, with the reader's notes before its own."""
+    result = compare(pair.x, pair.y, **options)
+    return replace(result, notes=pair.notes + result.notes)
