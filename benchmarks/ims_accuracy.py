@@ -51,7 +51,7 @@ def peax_errors(measurement: ims.Spectrogram, listed: Path) -> pd.DataFrame:
     near &= np.abs(time[:, None] - time) < 3 + 0.1 * time[:, None]
     rip = measurement.inverse_mobility[measurement.rip_index]
     alone = (near.sum(axis=1) == 1) & (np.abs(place - rip) >= _APART)
-    chosen = peaks[alone & (peaks["intensity"] >= _CLEAR_HEIGHT)]
+    chosen: pd.DataFrame = peaks[alone & (peaks["intensity"] >= _CLEAR_HEIGHT)]
     errors = []
     for at, mobility in chosen[["retention_time", "inverse_reduced_mobility"]].to_numpy():
         ours = ims.screen(measurement, retention=(at - 0.1, at + 0.1), n_resamples=19, rng=0).peaks

@@ -7,10 +7,11 @@ import numpy as np
 from divcore.arrays import Floats
 from divcore.ims.em import Em, Estimate
 from divcore.ims.mixture import Mixture
-from divcore.ims.slices import Slice
+from divcore.ims.slices import Slice, run_above
 
 MAX_COMPONENTS = 20
 _MOST_BY_GAIN, _MOST_AUTOMATIC = 14, 17
+# The numbers of broad components to start from.
 _TAILS = 0, 1, 3
 _MOST_MAXIMA = 10
 # What one more component must add to the mean log-likelihood. Intensities are not counts, so
@@ -18,7 +19,7 @@ _MOST_MAXIMA = 10
 _LEAST_GAIN = 1e-3
 _SEARCH_TOLERANCE, _FINAL_TOLERANCE = 1e-4, 5e-6
 _SMOOTHER = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
-_CELLS_PER_SD = 3
+_CELLS_PER_SD, _LEAST_CELLS, _MOST_CELLS = 3, 256, 2500
 _START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
 _WIDTH_PER_SD = 2.3548
 # A peak is narrow up to this many widths of the strongest.
@@ -121,7 +122,7 @@ def _prominent(y: Floats, least: float) -> list[_Peak]:
     order = np.argsort(-prominences, kind="stable")
     peaks = []
     for k in order[: max(int((prominences >= least).sum()), 1)]:
-        start, stop = _run_above(y, int(tops[k]), y[tops[k]] - prominences[k] / 2)
+        start, stop = run_above(y, int(tops[k]), y[tops[k]] - prominences[k] / 2)
         peaks.append(_Peak(int(tops[k]) - 1, float(prominences[k]), start - 1, stop - 1))
     return peaks
 
@@ -138,17 +139,11 @@ def _lowest_since_higher(heights: list[float], valleys: list[float], higher: np.
     return np.array(lowest)
 
 
-def _run_above(y: Floats, top: int, level: float) -> tuple[int, int]:
-    """The start and stop of the points around ``top`` that exceed a level."""
-    under = np.flatnonzero(np.concatenate([[True], y <= level, [True]])) - 1
-    after = np.searchsorted(under, top)
-    return int(under[after - 1]) + 1, max(int(under[after]), top + 1)
-
-
 def _binned(signal: Slice, narrowest_sd: float) -> Em:
-    """EM on cells as wide as the narrowest peak allows, which is faster and loses nothing."""
+    """EM on cells as wide as the narrowest peak allows, which is faster."""
     points = len(signal.x)
-    size = int(np.clip(narrowest_sd * points / _CELLS_PER_SD, 1, max(points // 256, 1)))
+    wanted = np.clip(_CELLS_PER_SD / narrowest_sd, _LEAST_CELLS, _MOST_CELLS)
+    size = max(int(points / wanted), 1)
     starts = np.arange(0, points, size)
     edges = (signal.edges[np.append(starts, points)] - signal.edges[0]) / signal.length
     places = (signal.x - signal.edges[0]) / signal.length

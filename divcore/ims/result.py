@@ -122,6 +122,11 @@ class Screening(Result):
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
         signal, direction = self.signal, self.signal.direction
         notes = list(signal.spectrogram.notes)
+        if not self.finished:
+            notes.append(
+                f"The screening stopped early, at {len(self.checks):,} of {self.total:,} "
+                f"{direction.plural}."
+            )
         for status, cause in _UNTESTED.items():
             if count := int((self.table["status"] == status).sum()):
                 notes.append(f"{count:,} of the {direction.plural} could not be tested: {cause}.")

@@ -92,3 +92,10 @@ class Slice:
         """
         bins = rng.choice(len(self.x), size=n, p=self.shares(curve))
         return np.asarray(self.edges[bins] + rng.random(n) * self.widths[bins])
+
+
+def run_above(y: Floats, top: int, level: float) -> tuple[int, int]:
+    """The start and stop of the points around ``top`` that exceed a level."""
+    under = np.flatnonzero(np.concatenate([[True], y <= level, [True]])) - 1
+    after = np.searchsorted(under, top)
+    return int(under[after - 1]) + 1, max(int(under[after]), top + 1)

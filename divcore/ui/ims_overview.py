@@ -91,15 +91,12 @@ def _show_status(job: Job, result: Screening, request: Request) -> None:
                 row.button("Stop", on_click=job.stop)
         else:
             show_verdict(result.sentences())
-        if job.stopped:
-            row = st.container(horizontal=True, vertical_alignment="center")
-            row.warning(f"Stopped after {done:,} of {result.total:,} {plural}.")
-            if row.button("Start again"):
-                st.session_state[_RESTARTS] = st.session_state.get(_RESTARTS, 0) + 1
-                st.rerun()
         about = " ".join(request.spectrogram.sentences())
         st.caption(_EXAMPLE if request.is_example else literal(about))
-        show_notes(result.notes)
+        show_notes(request.spectrogram.notes if job.running else result.notes)
+        if job.stopped and st.button("Start again"):
+            st.session_state[_RESTARTS] = st.session_state.get(_RESTARTS, 0) + 1
+            st.rerun()
 
 
 def _show_clickable(figure: go.Figure, key: str, request: Request) -> None:

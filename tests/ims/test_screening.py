@@ -153,6 +153,7 @@ def test_a_job_can_be_stopped_and_passes_errors_on():
     job.wait()
     assert not job.running
     assert len(job.latest.checks) < 16
+    assert "stopped early" in job.latest.notes[0]
 
     failing = Job(screen_in_steps(SOURCE, Settings(), workers=0))
     failing.wait()
