@@ -9,7 +9,7 @@ from divcore.ratios.nonnegative import Kliep, Lsif
 from divcore.ratios.spectral import Spectral
 from divcore.ratios.ulsif import Ulsif
 
-_RIDGES = (100, 10, 1, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4)
+_RIDGES = (100, 10, 1, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-5, 1e-6)
 _LASSOS = (0.03, 3e-3, 3e-4)
 _MATCHING = (0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6)
 _TERMS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 48)
@@ -40,7 +40,7 @@ TABLE_METHODS = {
         TableMethod(
             "multiscale",
             "Multiscale",
-            "Looks at all scales at once, and at single columns and pairs. Fastest and strongest.",
+            "Looks at all scales at once, and at single columns and pairs. Quick at any size.",
             Ulsif,
             Settings(mix=0.5),
         ),

@@ -42,6 +42,8 @@ def as_frame(data: TableLike, name: str) -> pd.DataFrame:
     """A row for each observation. A flat list is one column."""
     if isinstance(data, np.ma.MaskedArray):
         data = np.ma.filled(data.astype(float), np.nan)
+    if isinstance(data, list | tuple) and len({np.size(row) for row in data[:1000]}) > 1:
+        raise InputError(f"{quoted(name)} has rows of unequal length. Mark gaps with NaN.")
     try:
         # The copy joins the columns into a few blocks, which makes a wide table ten times quicker.
         frame = pd.DataFrame(data).copy().infer_objects()  # type: ignore[arg-type]
@@ -107,7 +109,8 @@ def _matched(
     for frame, name in zip((x, y), names, strict=True):
         if frame.empty:
             raise InputError(f"{quoted(name)} is empty. It needs at least 2 rows.")
-    if isinstance(x.columns, pd.RangeIndex) or isinstance(y.columns, pd.RangeIndex):
+    unnamed = isinstance(x.columns, pd.RangeIndex) or isinstance(y.columns, pd.RangeIndex)
+    if unnamed or x.shape[1] == y.shape[1] == 1:
         if x.shape[1] != y.shape[1]:
             raise InputError(
                 f"{quoted(names[0])} has {counted(x.shape[1], 'column')} and {quoted(names[1])} "
@@ -208,7 +211,7 @@ def _informative(
     ]
     keep = ~constant & ~numbering
     if not keep.any() and numbering.any():
-        raise InputError(f"No column is left to compare. {' '.join(notes)}")
+        raise InputError(f"No column is left to compare. {' '.join(notes)} Add measured ones.")
     # Tables that are constant throughout are simply equal.
     return (keep, notes) if keep.any() else (constant, [])
 

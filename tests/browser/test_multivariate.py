@@ -12,9 +12,12 @@ from tests.tables import survey_file
 
 def click_row(page, row):
     table = page.get_by_test_id("stDataFrame").last
-    table.scroll_into_view_if_needed()
-    box = table.bounding_box()
-    page.mouse.click(box["x"] + 40, box["y"] + 50 + 32 * row, delay=80)
+    table.evaluate("(table) => table.scrollIntoView({block: 'center'})")
+    cell = {"x": 40, "y": 50 + 32 * row}
+    # The grid takes a click only on a cell that it has already seen the pointer over.
+    table.hover(position=cell)
+    settle(page)
+    table.click(position=cell, delay=80)
 
 
 def test_from_an_upload_to_weights_and_one_column(page, tmp_path):
