@@ -47,7 +47,8 @@ def show_columns(result: TableComparison, pair: TablePair, key: Hashable) -> Non
         )
         st.caption(
             "Click a row to look at that column, or a heading to sort. The effect is the largest "
-            "gap in the samples' shares, from 0 to 1. The p-values allow for testing every column."
+            "gap in the samples' shares, from 0 to 1. The p-values allow for testing every column. "
+            "A typical value is the median, or the share of the level that differs most."
         )
     for position, _ in event.selection.cells:
         name = features.index[position]

@@ -7,9 +7,10 @@ whichever sample is the numerator. So one eigendecomposition a width serves ever
 
 import numpy as np
 
-from divcore.arrays import Bools, Floats
+from divcore.arrays import Floats
 from divcore.inference.multivariate.columns import rank_functions
 from divcore.inference.multivariate.sums import precision, z_scores
+from divcore.permutation.splits import Splits
 from divcore.ratios.fitting import pick_centres
 from divcore.ratios.kernels import eigenpairs, gaussian, squared_distances, typical_distances
 from divcore.ratios.rows import Rows, midranks
@@ -23,7 +24,7 @@ _PENALTY = 5e-4
 
 
 class Scales:
-    """Call it on labels, a row a split, for two columns a width.
+    """Call it on splits for two statistics a width.
 
     One has a light penalty, and weighs all directions alike. The other divides by the square
     root of H, which favours the main directions about as MMD does.
@@ -48,9 +49,10 @@ class Scales:
             values, vectors = eigenpairs(seen @ seen.T / seen.shape[1], 1e-6)
             weights = 1 / (values + _PENALTY * values.max(initial=0)), values**-0.5
             self._filters.append((vectors, np.transpose(weights)))
+        self.row_elements = _WIDTHS * len(centres)
 
-    def __call__(self, labels: Bools) -> Floats:
-        z = z_scores(self._features.reshape(-1, labels.shape[1]), labels)
+    def __call__(self, splits: Splits) -> Floats:
+        z = z_scores(self._features.reshape(-1, splits.size), splits.labels())
         parts = zip(np.hsplit(z, _WIDTHS), self._filters, strict=True)
         return np.hstack([(part @ vectors) ** 2 @ weights for part, (vectors, weights) in parts])
 

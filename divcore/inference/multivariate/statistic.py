@@ -67,21 +67,18 @@ class TableStatistic:
         if n_resamples * (count + len(self.pairs)) > _MOST_SCORES:
             most = _MOST_SCORES // (count + len(self.pairs))
             raise InputError(f"With {count:,} columns, n_resamples can be at most {most:,}.")
-        joint = self._joint
         run = permute(
             self._values,
             self.rows.observed,
             n_resamples=n_resamples,
             rng=rng,
-            row_elements=max(
-                len(self.columns), 0 if isinstance(joint, Scales) else joint.row_elements
-            ),
+            row_elements=max(len(self.columns), self._joint.row_elements),
             progress=progress,
             workers=workers,
         )
         columns, pairs, sums, fits = np.hsplit(run.values, np.cumsum([count, len(self.pairs), 5]))
         fits = fits.astype(float)
-        if not isinstance(joint, Scales):
+        if not isinstance(self._joint, Scales):
             score = combined_score(fits, np.ones(fits.shape[1]))
             return Shuffled(score, {}, columns, pairs, run.exhaustive)
         return Shuffled(*_default_score(fits, columns, pairs, sums), columns, pairs, run.exhaustive)
@@ -91,9 +88,10 @@ class TableStatistic:
         columns, (pairs, all_pairs) = self.columns(labels), self.pairs(labels)
         radial = (z_scores(self._radial, labels) ** 2).sum(axis=1)
         sums = [radial, *(columns.moments @ self._own.astype(pairs.dtype)).T, all_pairs]
-        fits = self._joint(labels) if isinstance(self._joint, Scales) else self._joint(splits)
         scores = columns.largest(len(self.rows.columns))
-        return np.hstack([scores, pairs, np.transpose(sums), fits], dtype=pairs.dtype)
+        return np.hstack(
+            [scores, pairs, np.transpose(sums), self._joint(splits)], dtype=pairs.dtype
+        )
 
 
 def _default_score(

@@ -58,7 +58,7 @@ def test_the_multiscale_statistic_is_ulsif_against_the_pooled_sample():
     gram, mean = np.cov(features, bias=True), features[:, rows.in_x].mean(axis=1)
     ridge = 5e-4 * np.linalg.eigvalsh(gram)[-1] * np.eye(40)
     expected = mean @ np.linalg.solve(gram + ridge, mean) * 39 * 15 / 25
-    assert scales(rows.in_x[None])[0, 8] == pytest.approx(expected, rel=1e-3)
+    assert scales(rows.observed)[0, 8] == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize("ratio", ["ulsif", "kliep", "kmm", "lhss"])
