@@ -1,6 +1,5 @@
 """The cells under a header, still as text, and the removal of rows that are not data."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
@@ -11,18 +10,13 @@ import pyarrow.compute as pc
 
 from divcore.arrays import Ints
 from divcore.io import limits
-from divcore.io.cells import is_comment, kind
+from divcore.io.cells import kind
+from divcore.io.footer import FOOTER_ROWS, find_footer
 from divcore.io.wording import counted, quoted
 
 Row = tuple[int, list[str]]  # the number of a line, and its cells
 
-_SUMMARY = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|median|sd|sem"
-    r"|st(an)?d(ard)?\.? ?(dev(iation)?|error)?\.?|variance|min(imum)?|max(imum)?|count|n) ?[:=]?",
-    re.IGNORECASE,
-)
-_CREDIT = re.compile(r"(source|notes?|quelle):", re.IGNORECASE)
-_FOOTER_ROWS = 12
+_MOST_TURNED = 6  # rows with labels; half as many without
 _BATCH_CELLS = 2_000_000
 
 
@@ -35,6 +29,7 @@ class Grid:
     lines: Ints
     notes: tuple[str, ...] = ()
     separator: str | None = None  # None for a sheet
+    turned: bool = False  # the columns were rows, and ``lines`` has one entry for each
 
     def rows(self, indices: Ints) -> list[list[str]]:
         """The trimmed first cells of a few rows."""
@@ -117,22 +112,28 @@ def _repeats(grid: Grid) -> Ints:
 
 
 def _footer(grid: Grid, kept: Ints) -> Ints:
-    """Among the last rows, the labelled summaries and the remarks that end the file."""
-    last = kept[1:][-_FOOTER_ROWS:]
-    found, labels, at_end = [], [], len(grid.columns) > 1
-    for index, row in reversed(list(zip(last, grid.rows(last), strict=True))):
-        place, label = next(((i, cell) for i, cell in enumerate(row) if cell), (0, ""))
-        kinds = [kind(cell) for cell in row if cell]
-        at_end = at_end and place == 0 and (set(kinds) == {"text"} or is_comment(row))
-        remark = (at_end and (len(kinds) == 1 or len(label) > 20)) or _CREDIT.match(label)
-        # A label that recurs is a group, even one called Total.
-        if (remark or _SUMMARY.fullmatch(label)) and _occurs_once(grid.columns[place], label):
-            found.append(index)
-            labels.append(label.lower())
-    # Alone, these are as likely to be somebody's name or initial.
-    return np.array([] if labels in (["n"], ["max"], ["min"]) else found[::-1], int)
+    last = kept[1:][-FOOTER_ROWS:]
+    above = grid.rows(kept[: len(kept) - len(last)][-FOOTER_ROWS:])
+
+    def is_unique(place: int, label: str) -> bool:
+        cells = pc.utf8_lower(pc.utf8_trim_whitespace(grid.columns[place]))
+        return bool(pc.sum(pc.equal(cells, pc.utf8_lower(label))).as_py() <= 1)
+
+    return last[find_footer(above, grid.rows(last), is_unique)]
 
 
-def _occurs_once(column: pa.ChunkedArray, label: str) -> bool:
-    same = pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(column)), pc.utf8_lower(label))
-    return bool(pc.sum(same).as_py() <= 1)
+def upright(grid: Grid) -> Grid:
+    """Turn a few long rows with no header into columns, each named by its label if it has one."""
+    count, width = len(grid.lines), len(grid.columns)
+    if any(grid.names) or not 0 < count <= _MOST_TURNED or width < max(4, 2 * count):
+        return grid
+    firsts, *others = zip(*grid.rows(np.arange(count)), strict=True)
+    worded = [all(kind(cell) == "text" for cell in cells) for cells in (firsts, *others)]
+    labelled = worded[0] or (count > 1 and not any(kind(c) in ("number", "empty") for c in firsts))
+    if any(worded[1:]) or (len(set(firsts)) < count if labelled else count > _MOST_TURNED // 2):
+        return grid
+    cells = pa.chunked_array([chunk for c in grid.columns[labelled:] for chunk in c.chunks])
+    columns = [cells.take(np.arange(i, len(cells), count)) for i in range(count)]
+    names = [label.rstrip(":") if labelled else f"Row {i}" for i, label in enumerate(firsts, 1)]
+    note = "Read each row as a sample. If the samples are in columns, add a header."
+    return replace(grid, names=names, columns=columns, notes=(*grid.notes, note), turned=True)

@@ -21,17 +21,19 @@ class Groups:
     notes: tuple[str, ...]
 
     def find(self, label: object) -> int:
-        """The index of a label, however it is spelled."""
-        keys, key = [_key(known) for known in self.labels], _key(_spelling(label))
-        if key not in keys:
-            raise not_found("group", label, self.column, self.labels)
-        return keys.index(key)
+        """The index of a label: as it is spelled, or else the only one that is alike."""
+        for fold in (False, True):
+            keys, key = [_key(known, fold) for known in self.labels], _key(_spelling(label), fold)
+            if keys.count(key) == 1:
+                return keys.index(key)
+        raise not_found("group", label, self.column, self.labels)
 
 
 def group_labels(table: Table, group: str) -> dict[str, int]:
     """Count the rows of each group, in order of first appearance.
 
     Labels that differ only in case or spacing are one group, under its commonest spelling.
+    Case counts only where nothing else tells groups apart, as in AA, Aa and aa.
 
     Examples
     --------
@@ -56,10 +58,11 @@ def find_groups(table: Table, group: str) -> Groups:
     )
     spellings = [_spelling(value) for value in distinct.tolist()]
     counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
+    fold = len({_key(spelling, True) for spelling in spellings if spelling}) > 1
     merged: dict[str, list[int]] = {}
     for index, spelling in enumerate(spellings):
         if spelling:
-            merged.setdefault(_key(spelling), []).append(index)
+            merged.setdefault(_key(spelling, fold), []).append(index)
     recode = np.full(len(spellings) + 1, -1, np.int32)  # the last entry serves code -1
     labels = []
     notes: list[str] = []
@@ -72,6 +75,8 @@ def find_groups(table: Table, group: str) -> Groups:
                 f"Labels that differ only in case or spacing ({listed(variants, 4)}) "
                 f"count as one group, {quoted(labels[-1])}."
             )
+    if not fold and len(labels) > 1:
+        notes.append(f"Kept {listed(labels, 4)} apart, though they differ only in case.")
     return Groups(group, labels, recode[codes], tuple(notes))
 
 
@@ -79,6 +84,7 @@ def _spelling(value: object) -> str:
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value).strip()
 
 
-def _key(label: str) -> str:
+def _key(label: str, fold: bool) -> str:
     # NFKC, since one keyboard types é as one character and another as two.
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    key = " ".join(unicodedata.normalize("NFKC", label).split())
+    return key.casefold() if fold else key

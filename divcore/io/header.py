@@ -46,6 +46,12 @@ class _Head:
             for i, row in enumerate(self.rows)
             if "number" in self.kinds[i] and not is_comment(row)
         ]
+        if self.spaced and len(self.records) > 1:
+            # Spaces also split a title, and “Results of trial 7” then looks like a long record.
+            first, *rest = self.records
+            longest = max(len(self.rows[i]) for i in rest)
+            if len(self.rows[first]) > longest and self.kinds[first].count("text") > 1:
+                self.records = rest
         tally = Counter(pair for i in self.records for pair in enumerate(self.kinds[i]))
         self.used = {j for j, what in tally if what != "empty"}
         self.numeric = {j for j in self.used if tally[j, "number"] >= max(1, tally[j, "text"])}

@@ -1,15 +1,16 @@
 """A first guess at where the two samples are in a table."""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
 from divcore.errors import InputError
+from divcore.io import roles
 from divcore.io.cells import kind
 from divcore.io.groups import group_labels
-from divcore.io.roles import group_rank, is_context, is_id, named_as_group, named_as_id
 from divcore.io.table import Table
-from divcore.io.wording import listed, quoted
+from divcore.io.wording import counted, listed, quoted
 
 _JUDGED_COLUMNS = 50
 
@@ -34,12 +35,12 @@ class Layout:
 
 
 def propose(table: Table) -> Layout:
-    """Guess the layout and the columns, never taking an ID or a row number for the values.
+    """Guess the layout and the columns, never taking an ID, a row number or an axis for the values.
 
     Raises
     ------
     InputError
-        If the table holds only one sample.
+        If the table holds only one sample, or its samples may be in rows.
 
     Examples
     --------
@@ -49,18 +50,24 @@ def propose(table: Table) -> Layout:
     """
     measured = _measured(table)
     for group in table.group_columns:
-        columns = [column for column in measured if column != group]
-        if columns and _names_groups(table, group, columns[0]):
+        columns = _past_index(table, [name for name in measured if name != group], needed=1)
+        if columns and _names_groups(table, group, columns):
             counts = group_labels(table, group)
             # NA is a group, but in a column with two others it more likely marks a gap.
             labels = sorted(counts, key=lambda label: (counts[label] < 2, kind(label) == "missing"))
-            if len(labels) > 1:
+            if len(labels) > 1 and counts[labels[0]] > 1:
                 x, y = sorted(labels[:2], key=list(counts).index)
                 return Layout("long", x, y, columns[0], group)
+    _check_upright(table, measured)
+    measured = _past_index(table, measured, needed=2)
     if len(measured) < 2:
+        column = likely_column(table)
+        passed = [name for name in table.numeric_columns if name != column]
+        why = f" Passed over {listed(passed, 3)} as IDs, dates or an axis." if passed else ""
+        why += " If each line is a sample, start it with its name." * (column in table.unnamed)
         raise InputError(
-            f"{quoted(table.name)} seems to hold one sample, {quoted(likely_column(table))}. "
-            "Add a second file, a second column of values, or a column that names the groups."
+            f"{quoted(table.name)} seems to hold one sample, {quoted(column)}.{why} Add a second "
+            "file or a column that names the groups, or choose two columns of values."
         )
     x, y = sorted(measured[:2], key=table.numeric_columns.index)
     return Layout("wide", x, y)
@@ -76,7 +83,14 @@ def likely_column(table: Table) -> str:
     'mm'
     """
     if measured := _measured(table):
-        return measured[0]
+        if table.turned and len(measured) > 1:
+            raise InputError(
+                f"{quoted(table.name)} has several rows of values, {listed(measured)}. "
+                "Choose one or, if they are all one sample, put them on one line."
+            )
+        if table.unnamed.issuperset(measured):
+            _check_upright(table, measured)
+        return _past_index(table, measured, needed=1)[0]
     raise InputError(
         f"The only numbers in {quoted(table.name)} seem to be IDs or row numbers, in "
         f"{listed(table.numeric_columns)}. Choose the column to compare."
@@ -84,25 +98,70 @@ def likely_column(table: Table) -> str:
 
 
 def _measured(table: Table) -> list[str]:
-    """The columns that may hold measurements, dates and codes only as a last resort."""
-    names = table.numeric_columns
-    found = list(islice((n for n in names if not is_id(table.frame[n])), _JUDGED_COLUMNS))
+    """The columns that may hold measurements; dates, axes and codes only as a last resort."""
+    frame = table.frame
+    names = [name for name in table.numeric_columns if not roles.named_as_id(name)]
+    # pandas and R write their index first, under an empty name.
+    first = frame.columns[0]
+    if first in names and first in table.unnamed and len(table.unnamed) < frame.shape[1]:
+        names = names[1:] if roles.is_whole(frame[first]) else names
     # Counting up is no sign of a row number if nothing else could be the data: 1, 2, 3.
-    found = found or [name for name in names if not named_as_id(name)]
-    plain = [name for name in found if not is_context(name)] or found
+    names = list(islice((n for n in names if not roles.is_id(frame[n])), _JUDGED_COLUMNS)) or names
+    names = [name for name in names if not roles.is_context(name)] or names
+    names = [name for name in names if not roles.is_axis(frame[name])] or names
     codes = set(table.group_columns)
-    return sorted(plain, key=lambda name: name in codes)
+    return sorted(names, key=lambda name: name in codes)
 
 
-def _names_groups(table: Table, group: str, column: str) -> bool:
-    """Numbers name groups only by the column's name, or as two codes beside finer values."""
-    rank = group_rank(table.frame[group])
+def _past_index(table: Table, names: list[str], needed: int) -> list[str]:
+    """Drop a first column of row numbers with gaps, unless it may be a sample saved sorted."""
+    steps = roles.rising_steps(table.frame[names[0]]) if len(names) > 1 else None
+    if steps is None or roles.named_as_sample(names[0]):
+        return names
+    second = table.frame[names[1]]
+    both_sorted = needed == 2 and roles.is_whole(second) and second.dropna().is_monotonic_increasing
+    if (steps == 1).mean() >= 0.5:
+        sample = both_sorted and len(names) == 2
+    else:
+        alike = both_sorted or (len(names) == needed and roles.is_whole(second))
+        sample = alike or names[0] != table.numeric_columns[0] or second.nunique() <= 2
+    return names if sample else names[1:]
+
+
+def _check_upright(table: Table, measured: list[str]) -> None:
+    """Refuse to guess in a table that is wider than long, unless a header vouches for it."""
+    rows, columns = len(table.frame), len(table.numeric_columns)
+    if len(measured) > rows and (rows <= 3 or table.unnamed.issuperset(measured)):
+        raise InputError(
+            f"{quoted(table.name)} has {counted(rows, 'row')} and {columns:,} columns of numbers, "
+            "so its samples may be in rows. Put each sample in a column under its name, or "
+            "choose the columns to compare."
+        )
+
+
+def _names_groups(table: Table, group: str, columns: list[str]) -> bool:
+    """Numbers name groups by the column's name, or as a few codes beside richer values."""
+    codes, values = table.frame[group], table.frame[columns[0]]
+    rank = roles.group_rank(codes)
     if rank is None or rank.unlikely:
         return False
     if not rank.numeric:
         return True
     if not rank.other_name:
         # “Group 1” beside “Group 2”, or “treatment” beside “control”, are two samples.
-        return not named_as_group(column) and column.lower() not in ("control", "placebo")
-    coded = set(table.frame[group].unique()) in ({0, 1}, {1, 2})
-    return coded and column not in table.group_columns
+        return not roles.named_as_group(columns[0]) and not roles.named_as_sample(columns[0])
+    # So are “before” beside “after”, and “Q1” beside “Q2”.
+    stems = {re.sub(r"\d+$", "", name) for name in (group, columns[0])}
+    if any(map(roles.named_as_sample, stems)) or (len(stems) == 1 and group not in table.unnamed):
+        return False
+    if codes.count() < 0.9 * values.count():  # a shorter sample
+        return False
+    counts, richness = codes.value_counts(), values.iloc[:: len(values) // 20_001 + 1].nunique()
+    if len(counts) > 2:  # doses, unlike ratings or counts, are balanced or stand beside fractions
+        designed = counts.nunique() == 1 or (roles.is_whole(codes) and not roles.is_whole(values))
+        alone = len(columns) == 1 and not roles.is_id(codes)
+        return alone and designed and richness >= 2 * len(counts)
+    low, high = sorted(counts.index)
+    # Answers on a scale may happen to use only two of its points.
+    ratings = 2 <= low < high <= min(low + 3, 10) and roles.is_whole(values) and values.max() <= 10
+    return richness > 2 and not ratings

@@ -15,6 +15,7 @@ def is_list(lines: list[str], one_sample: bool) -> bool:
     widths = {len(row) for row in rows}
     if len(lines) > 1:
         spaced = any((" " in line or one_sample) and not is_number(line) for line in lines)
+        spaced = spaced or (one_sample and _misfits(lines, ".,") > 0)
         wrapped = len(widths) > 1 and max(widths) > 2
         if not spaced or any("\t" in line for line in lines) or not (one_sample or wrapped):
             return False
@@ -28,17 +29,31 @@ def is_list(lines: list[str], one_sample: bool) -> bool:
 
 def list_items(text: str, decimal: str | None) -> list[tuple[int, str]]:
     """Each value of a list, with the number of its line."""
-    found = []
-    for number, line in enumerate(text.splitlines(), 1):
-        items = _items(line.strip())
-        commas = ", " in line and ";" not in line
-        for item in items:
-            if commas and decimal is None and "," in item and is_number(item):
-                raise ambiguous(number, item, "one number or two")
-            alone = len(items) == 1 and item == text.strip() and decimal != ","
-            split = alone or (decimal == "." and not is_number(item, "."))
-            found += [(number, part) for part in (item.split(",") if split else _parts(item))]
-    return found
+    lines = [line.strip() for line in text.splitlines()]
+    rows = [_items(line) for line in lines]
+    found = [(number, item) for number, row in enumerate(rows, 1) for item in row]
+    joined = [(number, item) for number, item in found if "," in item]
+    # A comma has one role in the whole list: between the values, or inside them.
+    misfits = _misfits([item for _, item in joined], ".,")
+    commas = any((", " in line or line.endswith(",")) and ";" not in line for line in lines)
+    split = 2 * misfits >= len(joined) and (commas or all(len(row) < 2 for row in rows))
+    if decimal != "," and len(found) == 1 and found[0][1] == text.strip():
+        split = True
+    elif decimal == ".":
+        split = _misfits([item for _, item in joined], ".") > 0
+    elif decimal is None and not split and (commas or misfits):
+        if doubt := next((pair for pair in joined if is_number(pair[1])), None):
+            raise ambiguous(*doubt, "one number or two")
+        split = True
+    if not split:
+        return found
+    return [(number, part) for number, item in found for part in item.strip("[]").split(",")]
+
+
+def _misfits(items: list[str], marks: str) -> int:
+    """How many runs of numbers, such as 1,2,3, the best of the decimal ``marks`` cannot read."""
+    runs = [item for item in items if "," in item and any(map(is_number, item.split(",", 9)))]
+    return min(sum(not is_number(item, mark) for item in runs) for mark in marks)
 
 
 def _items(line: str) -> list[str]:

@@ -58,6 +58,9 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     if declared := re.fullmatch(r'"?sep=([\t ,;:|^~])"?\W*', lines[0]):
         return declared[1]
     lines = [line[:5000] for line in lines]
+    if len(lines) > 2 and ", " in lines[0] and not lines[1].strip():
+        # The comma in a sentence above columns of spaces is no sign of a header.
+        lines[0] = "" if 1 < len(lines[2].split()) < len(lines[0].split()) else lines[0]
     fits = {mark: _fit(lines, mark, decimal) for mark in ("\t", ";", "|", ",", " ", NONE)}
     most = max(fit.records for fit in fits.values())
     fits = {mark: fit for mark, fit in fits.items() if fit.records > most / 2}

@@ -1,7 +1,7 @@
 """A table as it was read: typed columns, and notes on how they were got."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from divcore.arrays import Floats
 from divcore.errors import InputError
 from divcore.io import limits
 from divcore.io.cells import kind
-from divcore.io.grid import Grid, keep_data
+from divcore.io.grid import Grid, keep_data, upright
 from divcore.io.header import NoNumbers
 from divcore.io.numbers import Numbers, parse_numbers, settle_marks
 from divcore.io.roles import rank_groups
@@ -40,6 +40,8 @@ class Table:
         For a numeric column, the text of the cells that became NaN, by row. Blanks are left out.
     unnamed : frozenset of str
         The columns that had no name in the file, and are called “Column 1” and so on.
+    turned : bool
+        Whether the columns were rows in the file.
 
     Examples
     --------
@@ -55,6 +57,7 @@ class Table:
     sheet: str | None = None
     unread: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
     unnamed: frozenset[str] = frozenset()
+    turned: bool = False
 
     @cached_property
     def numeric_columns(self) -> tuple[str, ...]:
@@ -96,7 +99,7 @@ def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
 
 def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     """Give each column of cells its type."""
-    grid = keep_data(grid)
+    grid = upright(keep_data(grid))
     if not len(grid.lines):
         raise _no_numbers([name for name in grid.names if name], 0)
     names = _unique_names(grid.names)
@@ -104,11 +107,14 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     numbers = parse_numbers(texts)
     if not numbers:
         raise _no_numbers(names, len(grid.lines))
-    values, notes = settle_marks(
-        numbers, decimal, grid.separator, lambda c, i: (int(grid.lines[i]), texts[c][i].as_py())
-    )
+
+    def locate(column: str, row: int) -> tuple[int, str]:
+        line = grid.lines[names.index(column) if grid.turned else row]
+        return int(line), texts[column][row].as_py()
+
+    values, notes = settle_marks(numbers, decimal, grid.separator, locate)
     unread = {c: cells for c in values if (cells := _unread(texts[c], values[c]))}
-    notes += _unread_notes(unread, grid)
+    notes += _unread_notes(unread, locate)
     notes += [
         f"Labels in {quoted(c)} that differ only in surrounding spaces count as one."
         for c, raw in zip(names, grid.columns, strict=True)
@@ -119,7 +125,9 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     }
     frame = pd.DataFrame(columns, copy=False)
     unnamed = frozenset(c for c, title in zip(names, grid.names, strict=True) if not title)
-    return Table(name, frame, (*grid.notes, *notes), unread=unread, unnamed=unnamed)
+    return Table(
+        name, frame, (*grid.notes, *notes), unread=unread, unnamed=unnamed, turned=grid.turned
+    )
 
 
 def _no_numbers(names: list[str], rows: int) -> InputError:
@@ -158,7 +166,9 @@ def _unread(text: pa.ChunkedArray, values: Floats) -> dict[int, str]:
     )
 
 
-def _unread_notes(unread: Mapping[str, Mapping[int, str]], grid: Grid) -> list[str]:
+def _unread_notes(
+    unread: Mapping[str, Mapping[int, str]], locate: Callable[[str, int], tuple[int, str]]
+) -> list[str]:
     """Show the first cell that is neither a number nor a usual mark for a missing one."""
     odd = {
         cell for cells in unread.values() for cell in set(cells.values()) if kind(cell) != "missing"
@@ -169,7 +179,7 @@ def _unread_notes(unread: Mapping[str, Mapping[int, str]], grid: Grid) -> list[s
     column, row, cell = found[0]
     return [
         f"Could not read {counted(len(found), 'cell')} as a number, starting with {quoted(cell)} "
-        f"in {quoted(column)} on line {grid.lines[row]:,}."
+        f"in {quoted(column)} on line {locate(column, row)[0]:,}."
     ]
 
 
