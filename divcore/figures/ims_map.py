@@ -20,7 +20,7 @@ RETENTION = "Retention time (s)"
 LAYERS = {
     "Data": "Signal",
     "Model": "The fits",
-    "Residual": "Data less model (blue: model too low)",
+    "Residual": "Data less model",
 }
 
 _MOST_CELLS = 300, 400

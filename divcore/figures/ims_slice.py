@@ -41,7 +41,7 @@ def _fit_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
     summed = " The model is the sum of the shaded components and a flat background."
     return chart(
         traces,
-        title="The data and the fit",
+        title=picked.title,
         caption="Drag to zoom in." + summed * bool(len(picked.components)),
         x=axis,
         y="Counts over the baseline",

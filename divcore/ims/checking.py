@@ -20,6 +20,7 @@ from divcore.permutation.splits import Splits
 Model = Mixture | Floats
 
 TESTED, BLANK, FAILED, NO_MODEL = "tested", "blank", "failed", "no model"
+NOISE_FACTOR = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +49,10 @@ class Check:
             return np.full(2, np.nan)
         return (1 + self.reached) / (1 + self.shuffles)
 
-    def is_far(self, limit: float) -> bool:
-        """Whether the distance is past a limit, and well past what noise accounts for."""
-        return self.distance > limit and self.distance > 2 * self.noise_distance
+    @property
+    def beyond_noise(self) -> bool:
+        """Whether the model is further from the data than noise accounts for."""
+        return self.distance > NOISE_FACTOR * self.noise_distance
 
 
 def model_curve(signal: Slice, model: Model) -> Floats:

@@ -17,6 +17,7 @@ _MOST_MAXIMA = 10
 # What one more component must add to the mean log-likelihood. Intensities are not counts, so
 # there is no sample size for an information criterion.
 _LEAST_GAIN = 1e-3
+_GAIN_OVER_NOISE = 100
 _SEARCH_TOLERANCE, _FINAL_TOLERANCE = 1e-4, 5e-6
 _SMOOTHER = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
 _CELLS_PER_SD, _LEAST_CELLS, _MOST_CELLS = 3, 256, 2500
@@ -34,15 +35,16 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
     """
     least = max(4 * signal.noise, 0.01 * float(signal.y.max()))
     maxima = _maxima(signal, signal.y, least)
-    em = _binned(signal, maxima[2].min())
+    em, price = _binned(signal, maxima[2].min()), _price(signal)
     if n_components is None:
-        best = _best_start(em, [(maxima, tails) for tails in _TAILS])
+        best = _best_start(em, [(maxima, tails) for tails in _TAILS], price)
     else:
         counts = [tails for tails in _TAILS if tails <= n_components]
-        best = _best_start(em, [(maxima[:, : n_components - tails], tails) for tails in counts])
+        starts = [(maxima[:, : n_components - tails], tails) for tails in counts]
+        best = _best_start(em, starts, 0.0)
     while len(best) < (n_components or _MOST_BY_GAIN):
         larger = em.run(_with_one_more(em, best), _SEARCH_TOLERANCE)
-        if n_components is None and larger.likelihood - best.likelihood < _LEAST_GAIN:
+        if n_components is None and larger.likelihood - best.likelihood < price:
             break
         best = larger
     if n_components is None:
@@ -53,10 +55,20 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
     return replace(fit, weight=fit.weight / inside, floor=fit.floor / inside)
 
 
-def _best_start(em: Em, starts: list[tuple[Floats, int]]) -> Estimate:
+def _price(signal: Slice) -> float:
+    """What a component must gain: more in a faint slice, where it could gain by fitting noise."""
+    noise = signal.noise_distance(np.maximum(_smoothed(signal.y), 1e-9 * signal.y.max()))
+    return max(_LEAST_GAIN, _GAIN_OVER_NOISE * noise**2 / len(signal.x))
+
+
+def _smoothed(y: Floats) -> Floats:
+    return np.convolve(np.pad(y, len(_SMOOTHER) // 2, mode="edge"), _SMOOTHER, "valid")
+
+
+def _best_start(em: Em, starts: list[tuple[Floats, int]], price: float) -> Estimate:
     """Try each set of peaks with its number of tails. With too few, peaks would take the tail."""
     runs = (em.run(_start(em, peaks, tails), _SEARCH_TOLERANCE) for peaks, tails in starts)
-    return max(runs, key=lambda run: run.likelihood - _LEAST_GAIN * len(run))
+    return max(runs, key=lambda run: run.likelihood - price * len(run))
 
 
 def _start(em: Em, peaks: Floats, tails: int) -> Estimate:
@@ -86,8 +98,7 @@ def _faint_peaks(signal: Slice, estimate: Estimate, least: float, usual: float) 
 
 def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
     """A starting component for each maximum of a curve, the most prominent first."""
-    smooth = np.convolve(np.pad(y, 3, mode="edge"), _SMOOTHER, "valid")
-    found = _prominent(np.maximum(smooth, 1e-9 * least), least)[:_MOST_MAXIMA]
+    found = _prominent(np.maximum(_smoothed(y), 1e-9 * least), least)[:_MOST_MAXIMA]
     edges = (signal.edges - signal.edges[0]) / signal.length
     columns = []
     for peak in found:

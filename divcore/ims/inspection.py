@@ -105,7 +105,7 @@ def inspect(
     if found.model is None:
         noun = capitalised(signal.direction.noun)
         raise InputError(f"{noun} {found.index} has no fit to show ({found.status}). Pick another.")
-    if found.is_far(far) and found.pvalues[0] > settings.alpha:
+    if found.beyond_noise and found.distance > far and found.pvalues[0] > settings.alpha:
         notes += (
             f"The model is far from the data, but in details too fine for {settings.n:,} draws to "
             "show. Go by the residual, or take more draws.",

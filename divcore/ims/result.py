@@ -46,26 +46,27 @@ class Screening(Result):
     def table(self) -> pd.DataFrame:
         """Indexed by the slice's number in the file.
 
-        A ``misfit`` has an adjusted divergence p-value of at most alpha, or lies further from its
-        data than ``far`` and than twice its ``noise_distance``.
+        A ``misfit`` is further from its data than noise accounts for, and has either an adjusted
+        divergence p-value of at most alpha or a distance over ``far``.
         """
         checks, direction = self.checks, self.signal.direction
         index = pd.Index([check.index for check in checks], name=direction.key, dtype=int)
         divergence, ad = np.reshape([check.pvalues for check in checks], (-1, 2)).T
         sizes = [len(c.model) if isinstance(c.model, Mixture) else None for c in checks]
-        far = np.array([check.is_far(self.far) for check in checks], dtype=bool)
+        distances = np.array([check.distance for check in checks])
+        suspect = (adjust(divergence) <= self.settings.alpha) | (distances > self.far)
         columns = {
             direction.position: self.signal.positions[index],
             "status": pd.array([check.status for check in checks], dtype="str"),
             "n_components": pd.array(sizes, dtype="Int64"),
-            "hellinger_distance": np.array([check.distance for check in checks]),
+            "hellinger_distance": distances,
             "noise_distance": np.array([check.noise_distance for check in checks]),
             "divergence": np.array([check.divergence for check in checks]),
             "pvalue_divergence": divergence,
             "pvalue_ad": ad,
             "pvalue_divergence_adjusted": adjust(divergence),
             "pvalue_ad_adjusted": adjust(ad),
-            "misfit": (adjust(divergence) <= self.settings.alpha) | far,
+            "misfit": suspect & np.array([check.beyond_noise for check in checks], dtype=bool),
             "n_resamples": np.array([check.shuffles[0] for check in checks], dtype=int),
             "clipped_share": np.array([c.clipped / (c.clipped + c.area or 1) for c in checks]),
         }
@@ -130,6 +131,12 @@ class Screening(Result):
         for status, cause in _UNTESTED.items():
             if count := int((self.table["status"] == status).sum()):
                 notes.append(f"{count:,} of the {direction.plural} could not be tested: {cause}.")
+        rejected = self.table["pvalue_divergence_adjusted"] <= self.settings.alpha
+        if count := int((rejected & ~self.table["misfit"]).sum()):
+            notes.append(
+                f"Not counted as misfits: {count:,} rejected even after adjusting, but about as "
+                "close to the data as noise allows."
+            )
         if self.settings.every > 1:
             notes.append(f"One {direction.noun} in {self.settings.every:,} was screened.")
         kept, clipped = np.sum([(0, 0), *((c.area, c.clipped) for c in self.checks)], axis=0)
@@ -161,13 +168,14 @@ class Screening(Result):
 
     def grounds(self) -> list[str]:
         """Why the misfits count as such; nothing if there are none."""
-        rejected = int((self.tested["pvalue_divergence_adjusted"] <= self.settings.alpha).sum())
-        far = sum(check.is_far(self.far) for check in self.checks)
+        misfits = self.tested[self.tested["misfit"]]
+        rejected = int((misfits["pvalue_divergence_adjusted"] <= self.settings.alpha).sum())
+        far = int((misfits["hellinger_distance"] > self.far).sum())
         reasons = {
             "rejected even after adjusting for the number of tests": rejected,
             "unusually far from the data": far,
         }
-        total = int(self.tested["misfit"].sum())
+        total = len(misfits)
         subjects = {1: "one is"} | {total: "they are" if total > 1 else "it is"}
         given = [f"{subjects.get(n, f'{n:,} are')} {why}" for why, n in reasons.items() if n]
         return [f"{capitalised(listing(given))}."] if given else []

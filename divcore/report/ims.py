@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from divcore.ims.checking import NOISE_FACTOR
 from divcore.ims.inspection import Inspection
 from divcore.ims.result import Screening
 from divcore.report.compare import REFERENCES as _TEST_REFERENCES
@@ -68,8 +69,9 @@ def methods(result: Screening) -> str:
         f"were drawn from the {noun} and as many from its model, and compared by the numerical "
         f"Hellinger test and by the Anderson-Darling test on at least {settings.n_resamples:,} "
         f"permutations (seed {settings.seed}). P-values were adjusted by the Benjamini-Hochberg "
-        f"method. A misfit has an adjusted p-value of at most {settings.alpha:g} in the Hellinger "
-        f"test, or a Hellinger distance above {result.far:.2g} and twice that due to noise."
+        f"method. A misfit has a Hellinger distance over {NOISE_FACTOR:g} times that due to "
+        f"noise, and either a distance over {result.far:.2g} or an adjusted p-value of at most "
+        f"{settings.alpha:g} in the Hellinger test."
     )
 
 

@@ -81,6 +81,12 @@ def test_odd_shapes_are_fitted_without_error(y):
     assert y[density.argmax()] >= 0.9 * y.max()
 
 
+def test_noise_around_a_faint_peak_is_not_taken_for_more_peaks():
+    rng, peak = np.random.default_rng(0), mixture([10, 20, 0.4, 0.3]).density(X)
+    counts = [len(fit_mixture(Slice(X, peak + rng.normal(size=len(X)), 1.0))) for _ in range(9)]
+    assert np.median(counts) == 1
+
+
 def test_prominences_agree_with_scipy():
     y = np.abs(np.random.default_rng(0).normal(size=400).cumsum())
     tops, facts = signal.find_peaks(np.pad(y, 1), prominence=1)
