@@ -105,6 +105,8 @@ def _measured(table: Table) -> list[str]:
     first = frame.columns[0]
     if first in names and first in table.unnamed and len(table.unnamed) < frame.shape[1]:
         names = names[1:] if roles.is_whole(frame[first]) else names
+    elif names[:1] == [first] == ["X"] and "Y" not in frame:  # that index, once R has read it back
+        names = names if roles.rising_steps(frame[first]) is None else names[1:]
     # Counting up is no sign of a row number if nothing else could be the data: 1, 2, 3.
     names = list(islice((n for n in names if not roles.is_id(frame[n])), _JUDGED_COLUMNS)) or names
     names = [name for name in names if not roles.is_context(name)] or names

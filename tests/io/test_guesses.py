@@ -220,3 +220,9 @@ def test_one_of_several_rows_is_not_taken_for_the_whole_file():
         likely_column(read("4 2 7 4/5 9 7 1"))
     with pytest.raises(InputError, match="start it with its name"):
         propose(read("4 2 7 4/5 9 7"))
+
+
+@pytest.mark.parametrize("name", ["", "X", "SEQN"])
+def test_an_index_is_not_proposed_even_as_the_only_numbers(name):
+    with pytest.raises(InputError, match="IDs or row numbers"):
+        propose(read(lines(f"{name},g", "1245", "aabb")))
