@@ -1,7 +1,7 @@
 """Controls that say where the two samples are in one table or two."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from typing import TypeVar
 
 import streamlit as st
 
@@ -10,6 +10,8 @@ from divcore.errors import InputError
 from divcore.report.snippet import Call, call
 from divcore.ui.controls import KEPT
 from divcore.ui.memory import run
+
+T = TypeVar("T")
 
 _LAYOUTS = {"long": "Values and groups", "wide": "Two columns"}
 _MOST_GROUPS = 500
@@ -21,12 +23,9 @@ def one_table(reading: Call[io.Table], key: str) -> Call[io.Pair]:
     """Two groups or two columns, starting from the likely ones."""
     table = run(reading)
     numeric, key = _numeric(table), _keyed(key, table)
-    try:
-        guess, doubt = run(call(io.propose, reading)), None
-    except InputError as error:
-        if table.frame.shape[1] == 1:
-            raise
-        guess, doubt = None, error
+    guess, doubt = _guess(call(io.propose, reading))
+    if doubt and table.frame.shape[1] == 1:
+        raise doubt
     # Without a proposal nothing is compared until the user says how the table is laid out.
     label = _menu(
         "Layout", list(_LAYOUTS.values()), guess and _LAYOUTS[guess.kind], f"{key}.layout", doubt
@@ -38,7 +37,8 @@ def one_table(reading: Call[io.Table], key: str) -> Call[io.Pair]:
         y = _menu("Second sample", others, likely and likely.y, f"{key}.y")
         return call(io.from_columns, reading, x, y)
 
-    column = _menu("Values", numeric, (guess and guess.column) or _likely(reading), f"{key}.column")
+    values, doubt = _guess(call(io.likely_column, reading))
+    column = _menu("Values", numeric, (guess and guess.column) or values, f"{key}.column", doubt)
     names = dict.fromkeys([*table.group_columns, *table.frame.columns])
     others = [name for name in names if name != column]
     group = _menu("Groups", others, guess and guess.group, f"{key}.group")
@@ -52,11 +52,12 @@ def two_tables(first: Call[io.Table], second: Call[io.Table], key: str) -> Call[
     for reading, label in ((first, "first"), (second, "second")):
         table = run(reading)
         numeric = _numeric(table)
-        same = columns and columns[0] in numeric and columns[0] not in table.unnamed
-        likely = columns[0] if same else _likely(reading)
+        likely, doubt = _guess(call(io.likely_column, reading))
+        if columns and columns[0] in numeric and columns[0] not in table.unnamed:
+            likely = columns[0]
         name = f"{_keyed(key, table)}.{label}.{likely}"
-        if len(numeric) > 1:
-            likely = _menu(f"Column in the {label} file", numeric, likely, name)
+        if len(numeric) > 1 or likely is None:
+            likely = _menu(f"Column in the {label} file", numeric, likely, name, doubt)
         columns.append(likely)
     return call(io.from_tables, first, second, *columns)
 
@@ -98,10 +99,12 @@ def _numeric(table: io.Table) -> Sequence[str]:
     return table.numeric_columns
 
 
-def _likely(reading: Call[io.Table]) -> str | None:
-    with suppress(InputError):
-        return run(call(io.likely_column, reading))
-    return None
+def _guess(question: Call[T]) -> tuple[T | None, InputError | None]:
+    """The reader's proposal, or else its reason for making none."""
+    try:
+        return run(question), None
+    except InputError as error:
+        return None, error
 
 
 def _keyed(key: str, table: io.Table) -> str:

@@ -84,6 +84,13 @@ def test_half_a_paste_is_a_prompt_and_logarithms_need_positive_values():
     assert "above 0" in app.error[0].value
 
 
+def test_without_a_proposal_nothing_is_compared_until_the_user_chooses():
+    app = paste("id,mm\n" + "".join(f"{i + 1},{i * 7 % 11}.5\n" for i in range(12)))
+    assert "one sample" in app.error[0].value
+    assert not app.subheader
+    assert "“id” and “mm”" in verdict(menu(app, "Layout").set_value("Two columns").run())
+
+
 def test_a_control_settles_an_ambiguous_file():
     app = paste("a;b\n1,234;2,345\n3,456;4,567\n5,678;6,789\n".replace(";", "\t"))
     assert "1,234" in app.error[0].value
