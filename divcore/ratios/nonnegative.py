@@ -31,7 +31,7 @@ class Nonnegative(Learner):
         """The part of the gradient that does not depend on the coefficients."""
 
     def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
-        return np.array([0.01 * self.design[:, -len(self.centres) :].mean()])
+        return np.multiply(float(self.design[:, -len(self.centres) :].mean()), [0.3, 0.03])
 
     def fit(self, counts: Counts, penalties: Floats) -> Floats:
         return self._solve(counts, penalties, _STEPS * self.settings.effort)

@@ -10,13 +10,15 @@ from divcore.inference.multivariate.picture import picture
 from divcore.inference.multivariate.statistic import TableStatistic
 from divcore.inference.notes import resolution_notes
 from divcore.options import Seed, check_between, check_count, choose, generator
-from divcore.permutation.engine import MAX_RESAMPLES, Progress
+from divcore.permutation.engine import MAX_RESAMPLES, Progress, _single_threaded_blas
 from divcore.permutation.pvalues import pvalue
 from divcore.ratios.catalogue import TABLE_METHODS
 from divcore.ratios.frames import TableLike
 from divcore.ratios.rows import pool_rows
 
 
+# BLAS's own threads gain little on matrices this small, and stall badly on a busy machine.
+@_single_threaded_blas()
 def compare_multivariate(
     x: TableLike,
     y: TableLike,

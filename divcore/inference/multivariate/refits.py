@@ -19,6 +19,8 @@ from divcore.ratios.tuning import default_widths
 
 MOST_ROWS = 10_000
 _CENTRES = 50
+# Which of the seven widths that a fit would choose from.
+_WIDTHS = [1, 3, 5]
 
 
 class Refits:
@@ -34,10 +36,7 @@ class Refits:
         nodes, sizes = points[rows.edges[:-1]], (rows.observed.n_x, rows.observed.n_y)
         searching = method.learner is Lhss
         centres = pick_centres(nodes, _CENTRES // 2 if searching else _CENTRES, rng)
-        # Kernels with weights of one sign can make a peak only if they are narrow.
-        signed = "one" in method.baselines
-        chosen = [3] if searching else [1, 3, 5] if signed else [3, 5, 6]
-        widths = default_widths(method.learner, nodes, centres, 7)[chosen]
+        widths = default_widths(method.learner, nodes, centres, 7)[[3] if searching else _WIDTHS]
         learners = [method.learner(nodes, centres, width, method.settings) for width in widths]
         self._fits = [(learner, learner.untuned_penalties(sizes)) for learner in learners]
         self._edges = rows.edges
@@ -71,7 +70,7 @@ class Series:
         nodes = points[rows.edges[:-1]]
         centres = pick_centres(nodes, 4 * _CENTRES, rng)
         self._series, self.row_elements = [], rows.size
-        for width in default_widths(Spectral, nodes, centres, 7)[[1, 3, 5]]:
+        for width in default_widths(Spectral, nodes, centres, 7)[_WIDTHS]:
             learner = Spectral(points, centres, width, Settings())
             lengths = np.rint(1 / learner.untuned_penalties((rows.observed.n_x, rows.observed.n_y)))
             values, vectors = eigenpairs(learner.design.T @ learner.design / rows.size, 1e-9)
