@@ -20,9 +20,9 @@ from benchmarks.ims_accuracy import REAL_DATA
 from benchmarks.timing import duration, print_table, seconds
 from divcore import ims
 
-# Run in a process of its own, so that the peak memory is that of this work alone.
+# Run in a process of its own, so that the peak memory is that of this work alone. Linux only.
 _OPEN = """
-import resource, sys, time
+import re, sys, time
 from divcore import ims
 from divcore.figures.ims_map import heat_map, picture
 from divcore.ims.screening import screen_in_steps
@@ -30,7 +30,8 @@ from divcore.ims.settings import Settings
 start = time.perf_counter()
 first = next(screen_in_steps(ims.read(sys.argv[1]), Settings()))
 heat_map(first, picture(first)).to_json()
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+kilobytes = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+print(time.perf_counter() - start, int(kilobytes) / 1024)
 """
 _MAP = "document.querySelector('.st-key-ims_map .hm image')?.getAttribute('href')"
 
@@ -59,7 +60,7 @@ def _screening(measurement: Path) -> Iterator[Row]:
 
 
 def _page(measurement: Path, large: Path) -> Iterator[Row]:
-    with serve() as (address, _), chromium() as browser:
+    with serve() as (address, server), chromium() as browser:
         page = browser.new_page()
         page.set_default_timeout(180_000)
         finished = page.get_by_text("Take it with you")
@@ -80,8 +81,13 @@ def _page(measurement: Path, large: Path) -> Iterator[Row]:
         finished.wait_for(state="detached")
         finished.wait_for()
         yield "Page: upload to verdict", duration(time.perf_counter() - start)
+        # Replacing a file shows the example in between, which would pass for the new heat map.
+        page.reload()
+        finished.wait_for()
         settle(page, charts=6)
         yield f"Page: upload of {large.name} to heat map", opened(large)
+        status = Path(f"/proc/{server}/status").read_text().split("VmHWM:")[1]
+        yield "Page: the server's peak memory", f"{int(status.split()[0]) / 1024:.0f} MB"
 
 
 def main() -> None:

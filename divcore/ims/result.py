@@ -172,13 +172,13 @@ class Screening(Result):
         rejected = int((misfits["pvalue_divergence_adjusted"] <= self.settings.alpha).sum())
         far = int((misfits["hellinger_distance"] > self.far).sum())
         reasons = {
-            "rejected even after adjusting for the number of tests": rejected,
             "unusually far from the data": far,
+            "rejected even after adjusting for the number of tests": rejected,
         }
         total = len(misfits)
-        subjects = {1: "one is"} | {total: "they are" if total > 1 else "it is"}
+        subjects = {1: "one is"} | {total: "all are" if total > 1 else "it is"}
         given = [f"{subjects.get(n, f'{n:,} are')} {why}" for why, n in reasons.items() if n]
-        return [f"{capitalised(listing(given))}."] if given else []
+        return [f"{capitalised(', and '.join(given))}."] if given else []
 
     def rejections(self) -> str:
         """What the two tests reject one fit at a time, beside what chance gives."""

@@ -1,6 +1,7 @@
 """The top of the IMS page: the screening as it runs, and the ways to pick a slice from it."""
 
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -72,7 +73,12 @@ def show_overview(job: Job, request: Request, unit: str, layer: str, *, running:
         shown = remember("ims.picture", (request.key, layer, progress), thinned, keep=len(LAYERS))
         left, right = st.columns(2, gap="medium")
         with left:
-            _show_clickable(heat_map(result, shown, unit, index), "ims_map", request)
+            if running and layer == "Data":
+                # Redrawing the map at every step would take the cores from the fits.
+                still = heat_map(replace(result, checks=()), shown, unit, index, clickable=False)
+                show_chart(still, "ims_map")
+            else:
+                _show_clickable(heat_map(result, shown, unit, index), "ims_map", request)
         with right:
             _show_clickable(quality_chart(result, unit, index), "ims_quality", request)
 
@@ -92,7 +98,8 @@ def _show_status(job: Job, result: Screening, request: Request) -> None:
         else:
             show_verdict(result.sentences())
         about = " ".join(request.spectrogram.sentences())
-        st.caption(_EXAMPLE if request.is_example else literal(about))
+        supplied = " The models are those of your uploaded fit." * result.supplied
+        st.caption((_EXAMPLE if request.is_example else literal(about)) + supplied)
         show_notes(request.spectrogram.notes if job.running else result.notes)
         if job.stopped and st.button("Start again"):
             st.session_state[_RESTARTS] = st.session_state.get(_RESTARTS, 0) + 1

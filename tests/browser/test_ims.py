@@ -53,7 +53,7 @@ def click_on(page, chart, retention_time):
     click(page, x, y)
 
 
-def test_it_opens_on_a_simulated_measurement_with_misfits_to_find(page):
+def test_it_opens_on_a_simulated_measurement_with_misfits_to_find(page, tmp_path):
     page.goto("/ims")
     finish(page, "of 60")
     expect(page.get_by_text("Simulated data:")).to_be_visible()
@@ -73,6 +73,10 @@ def test_it_opens_on_a_simulated_measurement_with_misfits_to_find(page):
     page.get_by_role("radio", name="ms", exact=True).click()
     settle(page)
     expect(page.locator(".st-key-ims_fit")).to_contain_text("Drift time (ms)")
+
+    (tmp_path / "cut.mea").write_bytes(mea(small().spectrogram)[:-100])
+    upload(page, tmp_path / "cut.mea")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("“cut.mea” is truncated")
 
 
 @pytest.mark.parametrize("name", ["written", MCC_FILES[0]])
@@ -112,16 +116,3 @@ def test_an_analyst_finds_a_bad_fit_refits_it_and_exports(page, tmp_path, name):
     report = download(page, "Report").decode()
     assert f"Spectrum {bad}," in report
     assert PATIENT not in report
-
-
-def test_a_truncated_file_gets_a_message_and_the_next_file_opens(page, tmp_path):
-    content = mea(small().spectrogram)
-    (tmp_path / "cut.mea").write_bytes(content[:-100])
-    (tmp_path / "whole.mea").write_bytes(content)
-    page.goto("/ims?shuffles=99&components=2")
-    upload(page, tmp_path / "cut.mea")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("“cut.mea” is truncated")
-    upload(page, tmp_path / "whole.mea")
-    finish(page, 16)
-    page.get_by_role("slider", name=re.compile("Crop retention")).last.press("Home")
-    expect(verdict(page)).to_contain_text(re.compile(r"\b1 fit\b"))

@@ -1,0 +1,39 @@
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from divcore.ui import ims_controls
+
+
+def sidebar_alone():
+    import streamlit as st
+
+    from divcore.ui.ims_controls import sidebar
+
+    st.session_state["request"] = sidebar()[0]
+
+
+@pytest.fixture
+def app():
+    return AppTest.from_function(sidebar_alone, default_timeout=60).run()
+
+
+def test_a_crop_survives_a_change_of_unit_and_can_be_undone(app):
+    assert app.session_state["request"].settings.drift is None
+    app.slider[0].set_value((0.4, 0.8)).run()
+    cropped = app.session_state["request"]
+    assert cropped.settings.drift == pytest.approx((13.9, 27.8), abs=0.01)
+
+    app.segmented_control(key="axis").set_value("ms").run()
+    assert app.slider[0].value == pytest.approx((13.9, 27.8), abs=0.11)
+    assert app.session_state["request"].key == cropped.key
+
+    app.button[0].click().run()
+    assert app.session_state["request"].settings.drift is None
+
+
+def test_a_long_run_is_thinned_until_all_of_it_is_asked_for(app, monkeypatch):
+    monkeypatch.setattr(ims_controls, "_SLICES_AT_FIRST", 25)
+    assert app.run().session_state["request"].settings.every == 3
+    next(toggle for toggle in app.toggle if "Screen all 60" in toggle.label).set_value(True).run()
+    assert app.session_state["request"].settings.every == 1
