@@ -19,7 +19,7 @@ from divcore.results import Result, capitalised, listing, number, percent, proba
 _NAMED_MISFITS = 5
 _WORST_ROWS = 10
 # The tests see through a kernel, and miss finer faults however large. The distance does not.
-_FAR_DISTANCE, _FAR_IN_MEDIANS = 0.1, 2.5
+_FAR_DISTANCE, _FAR_IN_MEDIANS = 0.1, 2.0
 _UNTESTED = {
     BLANK: "nothing rises clear of the noise",
     FAILED: "the fit failed, or has nothing in the window",
