@@ -53,7 +53,8 @@ def draw(accuracy: Accuracy) -> None:
         with cell:
             show_chart(figure, key)
     note = "Bias is the mean estimate less the truth. The MSE is its square plus the variance."
-    show_table("Bias and error, the best first", accuracy.ranking(), note)
+    if accuracy.outcomes.finished:
+        show_table("Bias and error, the best first", accuracy.ranking(), note)
 
 
 open_page()

@@ -49,15 +49,15 @@ def power_curves() -> None:
             value, axis = scenario.typical, scenario.parameter
             n = controls.size_control(scenario.n, scenario.name, equal=scenario.size_ratio == 1)
             settings = [scenario.setting(parameter, n) for parameter in scenario.values]
-        tests, options = controls.procedures_control(), controls.power_options()
+        tests, options = controls.procedures_control(), controls.power_options(100, "power")
     shown = scenario.setting(value)
     about = f"{'One point of the curve: ' * bool(axis)}x is {shown.p}; y is {shown.q}."
     simulated = setting_chart(shown, about)
 
     def draw(power: Power) -> None:
         side_by_side(power_chart(power, axis), simulated)
-        title = f"Power at the {percent(power.alpha)} level"
-        show_table(title, power.by_test(axis))
+        if power.outcomes.finished:
+            show_table(f"Power at the {percent(power.alpha)} level", power.by_test(axis))
 
     study = plan_power(settings, tests=tests, **options)
     alpha = options["alpha"]
@@ -87,7 +87,7 @@ def sample_size() -> None:
         top = st.container()
         test = pick("Test", PROCEDURES, "test")
         target = st.slider("Power wanted", 50, 99, 80, format="%d%%", key="target", **IN_URL) / 100
-        options = controls.power_options()
+        options = controls.power_options(200, "plan")
         options |= {"test": test, "target": target}
         with top:
             found = planning_source()

@@ -59,10 +59,10 @@ def repetition_options(default: int, key: str) -> dict[str, Any]:
     }
 
 
-def power_options() -> dict[str, Any]:
+def power_options(repetitions: int, key: str) -> dict[str, Any]:
     """The folded options of a power study."""
     with st.expander("Repetitions, shuffles and alpha"):
-        return repetition_options(200, "power") | {
+        return repetition_options(repetitions, key) | {
             "n_resamples": st.number_input(
                 "Shuffles", 19, 9999, 199, 100, key="study_shuffles", **IN_URL
             ),

@@ -21,7 +21,7 @@ from divcore.ui.memory import remember
 Shown = TypeVar("Shown", Power, Accuracy, SampleSize)
 Steps = Callable[[Outcomes | None], Generator[Shown, None, None]]
 
-_REFRESH_SECONDS, _FIRST_WAIT_SECONDS = 0.7, 0.3
+_REFRESH_SECONDS, _FIRST_WAIT_SECONDS = 1.0, 0.3
 _WATCHED, _STOPPED = "study.watched", "study.stopped"
 
 

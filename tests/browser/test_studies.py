@@ -8,7 +8,7 @@ from divcore.studies.power import power_study
 from divcore.studies.scenarios import SCENARIOS
 from tests.browser.actions import chart_data, download, go_to, upload, verdict
 
-PLANNING = "question=How+many+observations+do+I+need%3F&test=Welch%27s+t&power_repetitions=20"
+PLANNING = "question=How+many+observations+do+I+need%3F&test=Welch%27s+t&plan_repetitions=20"
 
 
 def finished(page, charts):
