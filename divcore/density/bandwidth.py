@@ -23,13 +23,11 @@ from divcore.density.spread import interquartile_ranges, standard_deviations
 from divcore.errors import InputError
 from divcore.samples import SampleLike, as_sample
 
-_BAND_OCTAVES = HOME[1] - HOME[0]
 _PER_OCTAVE = 12
 # A cap on a sample's scale, in pooled scales, under which its seventh power stays finite.
 _WIDEST = 1e30
 # The scale that stands in for a constant sample's.
 _CONSTANT = 0.01
-_TABLE = np.arange(_BAND_OCTAVES * _PER_OCTAVE + 1) / _PER_OCTAVE
 _WEIGHTS: WeakKeyDictionary[Grid, dict[int, Floats]] = WeakKeyDictionary()
 
 
@@ -78,11 +76,19 @@ def bandwidths(batch: Batch, *, least: float = 0.0) -> tuple[Floats, Bools]:
 
 
 def _rung(band: int) -> Rung:
-    return HOME[0] + _BAND_OCTAVES * band, HOME[1] + _BAND_OCTAVES * band
+    """Band 0 is the home rung. The others span one octave each, which keeps their grids small."""
+    low = HOME[0] + band if band < 0 else HOME[1] + band - 1
+    return (low, low + 1) if band else HOME
+
+
+def _octaves(band: int) -> Floats:
+    """The widths in a band's table, in octaves from its narrowest."""
+    low, high = _rung(band)
+    return np.arange((high - low) * _PER_OCTAVE + 1) / _PER_OCTAVE
 
 
 class _Tables:
-    """A and B for one batch. Band 0 spans the home rung; the others lie end to end from it."""
+    """A and B for one batch, tabulated over bands of widths as they are needed."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch, self.ladder = batch, batch.ladder
@@ -90,7 +96,8 @@ class _Tables:
 
     def band(self, widths: Floats) -> Ints:
         """The band of each width, or the finest one whose grid is within the limit."""
-        bands: Ints = ((self.ladder.octave(widths) - HOME[0]) // _BAND_OCTAVES).astype(int)
+        octave = np.floor(self.ladder.octave(widths)).astype(int)
+        bands: Ints = np.minimum(octave - HOME[0], 0) + np.maximum(octave - HOME[1] + 1, 0)
         finest = int(bands.min())
         while not self.ladder.fits(_rung(finest)):
             finest += 1
@@ -110,8 +117,8 @@ class _Tables:
             side, column = np.nonzero(here)
             row = part.rows[column]
             place = np.maximum(octaves[side, row] - _rung(band)[0], 0) * _PER_OCTAVE
-            left = np.minimum(place.astype(int), len(_TABLE) - 2)
-            table = self._table(part, order)
+            table = self._table(band, part, order)
+            left = np.minimum(place.astype(int), table.shape[1] - 2)
             low, high = table[side, left, column], table[side, left + 1, column]
             found[side, row] = low * (high / low) ** (place - left)
         return found
@@ -124,30 +131,36 @@ class _Tables:
             for band, part, here in self.visit(bands.copy(), pending.copy()):
                 side, column = np.nonzero(here)
                 at = side, part.rows[column]
-                widths = self.ladder.width(_rung(band)[0] + _TABLE)
-                curves = self._table(part, 4)[side, :, column] * widths**2 / target[at][:, None]
+                widths = self.ladder.width(_rung(band)[0] + _octaves(band))
+                curves = (
+                    self._table(band, part, 4)[side, :, column] * widths**2 / target[at][:, None]
+                )
                 place = _last_crossing(curves)
                 roots[at] = self.ladder.width(_rung(band)[0] + place / _PER_OCTAVE)
-                up = (place == len(_TABLE) - 1) & ~descending[at]
+                up = (place == len(widths) - 1) & ~descending[at]
                 down = (place == 0) & (widths[0] > least[at])
+                following = band + up
                 if down.any():
-                    down &= self.ladder.fits(_rung(band - 1))
-                bands[at] += up.astype(int) - down
+                    # A(g) / g^5 falls with g, so there is no root for at least this far down.
+                    lower = self.band(0.999 * widths[0] * curves[down, 0] ** (-1 / 7))
+                    following[down] = lower
+                    down[down] = lower < band
+                bands[at] = following
                 pending[at], descending[at] = up | down, down
         return roots
 
-    def _table(self, part: Binned, order: int) -> Floats:
+    def _table(self, band: int, part: Binned, order: int) -> Floats:
         """The functional at every width of the part's band: shape (2, widths, splits)."""
         if self._latest is None or self._latest[:2] != (part, order):
-            self._latest = part, order, _weights(part.grid, order) @ part.power
+            self._latest = part, order, _weights(part.grid, band, order) @ part.power
         return self._latest[2]
 
 
-def _weights(grid: Grid, order: int) -> Floats:
+def _weights(grid: Grid, band: int, order: int) -> Floats:
     """What each frequency's power adds to a functional at each width of the grid's band."""
     known = _WEIGHTS.setdefault(grid, {})
     if order not in known:
-        widths: Floats = (STEPS_PER_WIDTH * 2**_TABLE).astype(grid.dtype)[:, None]
+        widths: Floats = (STEPS_PER_WIDTH * 2 ** _octaves(band)).astype(grid.dtype)[:, None]
         exponent = np.maximum((SPLINE_VARIANCE - widths**2 / 2) * grid.frequencies**2, -40)
         scale = widths ** (order + 1) * (2 / grid.size * grid.frequencies**order)
         known[order] = scale * np.exp(exponent)

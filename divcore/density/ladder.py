@@ -22,7 +22,7 @@ Rung = tuple[int, int]
 HOME: Rung = (-2, 1)
 
 _REACH_IN_WIDTHS = 6
-_CHUNK_ELEMENTS = 2**19
+_CHUNK_ELEMENTS = 2**20
 
 
 class Ladder:
@@ -122,7 +122,8 @@ class Batch:
             yield self._home
             return
         grid = self.ladder.grid(rung)
-        length = max(_CHUNK_ELEMENTS // max(grid.size, len(grid.totals)), 4)
+        # The FFT transforms eight columns at a time.
+        length = 8 * max(_CHUNK_ELEMENTS // 8 // max(grid.size, len(grid.totals)), 1)
         for start in range(0, len(rows), length):
             chunk = rows[start : start + length]
             yield Binned(chunk, grid, self.splits[chunk])

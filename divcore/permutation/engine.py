@@ -54,7 +54,7 @@ def permute(
     n_x, size = observed.n_x, observed.size
     everything = every_split(observed) if split_count(n_x, size, total) else None
     total = total if everything is None else len(everything)
-    rows = min(max(_BATCH_ELEMENTS // max(word_count(size), row_elements), 8), _BATCH_ROWS)
+    rows = min(8 * max(_BATCH_ELEMENTS // 8 // max(word_count(size), row_elements), 1), _BATCH_ROWS)
     starts = range(0, total, rows)
 
     def batch(start: int) -> Floats:

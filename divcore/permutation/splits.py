@@ -6,10 +6,14 @@ sample in its own way, and all of them still see the same shuffles.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from divcore.arrays import Bools, Ints, Words
+
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 ONE = np.uint64(1)
 _BYTE_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
@@ -55,9 +59,9 @@ class Splits:
     def below(self, edges: Ints) -> Ints:
         """How many of the first ``edge`` values are in x: shape (edges, splits)."""
         word = edges >> 6
-        partial = self.words.T[word]
+        partial = _rows(self.words.T, word)
         partial &= ((ONE << (edges & 63).astype(np.uint64)) - ONE)[:, None]
-        counts: Ints = self._before.T[word]
+        counts: Ints = _rows(self._before.T, word)
         counts += np.bitwise_count(partial)
         return counts
 
@@ -89,6 +93,13 @@ class Splits:
         before = np.zeros(self.words.shape, dtype=np.int32)
         before[:, 1:] = np.bitwise_count(self.words[:, :-1])
         return np.cumsum(before, axis=1, dtype=np.int32, out=before)
+
+
+def _rows(table: NDArray[Scalar], index: Ints) -> NDArray[Scalar]:
+    """``table[index]`` for a transposed table. Copying it first pays if most rows are read."""
+    return (
+        np.ascontiguousarray(table).take(index, axis=0) if len(index) > len(table) else table[index]
+    )
 
 
 def _nth_bit(words: Words, ranks: Ints) -> Ints:
