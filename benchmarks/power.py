@@ -45,7 +45,7 @@ def alternatives() -> Iterator[Setting]:
 
 
 def main(repetitions: int) -> None:
-    table = power_study(alternatives(), tests=TESTS, repetitions=repetitions).table
+    table = power_study(alternatives(), tests=TESTS, repetitions=repetitions, seed=1).table
     power = 100 * table.pivot_table("power", ["scenario", "n_x", "parameter"], "test", sort=False)
     shortfall = power[["ad", "numerical_hellinger"]].max(axis=1) - power["combined"]
     rows = [
