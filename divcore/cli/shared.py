@@ -19,7 +19,7 @@ OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 _QUIET_SECONDS = 1.0
 
 
-def _options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -28,12 +28,12 @@ def _options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-reading_options = _options(
+reading_options = options(
     click.option("--sheet", help="The sheet of a workbook.  [default: the first with data]"),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
 )
-testing_options = _options(
+testing_options = options(
     click.option(
         "--resamples",
         "n_resamples",
@@ -52,7 +52,7 @@ testing_options = _options(
         help="For the shuffles.",
     ),
 )
-output_options = _options(
+output_options = options(
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
     click.option("--report", type=OUTPUT, help="Also write a self-contained HTML report."),
 )

@@ -38,7 +38,7 @@ class _Several(click.ParamType):  # type: ignore[type-arg]
 
 
 def _common(repetitions: int) -> Decorator:
-    return shared._options(
+    return shared.options(
         click.option(
             "--repetitions", default=repetitions, show_default=True, help="For each setting."
         ),
@@ -51,12 +51,12 @@ def _common(repetitions: int) -> Decorator:
 
 
 _scenario = click.argument("scenario", type=click.Choice(list(SCENARIOS)), metavar="SCENARIO")
-_grid = shared._options(
+_grid = shared.options(
     _scenario,
     click.option("--parameters", type=_Several(float), help="[default: the scenario's own]"),
     click.option("--sizes", type=_Several(int), help="Of x.  [default: the scenario's own]"),
 )
-_shuffles = shared._options(
+_shuffles = shared.options(
     click.option("--resamples", "n_resamples", default=199, show_default=True, help="Shuffles."),
     click.option("--alpha", default=0.05, show_default=True, help="The false alarm rate."),
 )
