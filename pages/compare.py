@@ -73,7 +73,7 @@ with input_errors():
     for name, cell in zip(charts, cells[:3] + cells[4:5], strict=True):
         with cell:
             show_chart(charts[name], f"chart_{name}")
-    with cells[3].container(key="tests"):
+    with cells[3]:
         warning = "Go by the combined test: picking the smallest p-value inflates false alarms."
         show_table("The tests side by side", tables.pop("Tests"), warning)
     with cells[5]:

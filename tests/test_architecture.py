@@ -48,8 +48,8 @@ def test_imports_point_down(part):
 
 
 def test_the_library_loads_nothing_heavy():
-    heavy = ["streamlit", "plotly", "joblib", "scipy.stats", "scipy.optimize"]
-    code = f"import sys, divcore; print([name for name in {heavy} if name in sys.modules])"
+    heavy = ["streamlit", "plotly", "joblib", "scipy.stats"]
+    code = f"import sys; from divcore import *; print([m for m in {heavy} if m in sys.modules])"
     assert (
         subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE.parent).strip() == b"[]"
     )

@@ -1,7 +1,9 @@
 """``divcore``: a subcommand, or else the dashboard."""
 
+import gc
 import importlib
 import sys
+import threading
 from pathlib import Path
 
 import click
@@ -67,7 +69,17 @@ def main() -> None:
 def _dashboard(flags: list[str]) -> None:
     from streamlit.web.cli import main as streamlit
 
+    # The first page's libraries load while the server starts and the browser opens.
+    threading.Thread(target=_preload, daemon=True).start()
     package = Path(__file__).parents[1]
     installed = package / "_app" / "app.py"
     app = installed if installed.exists() else package.parent / "app.py"
     streamlit(["run", str(app), *flags], prog_name="streamlit")
+
+
+def _preload() -> None:
+    # Whole packages only: two threads that enter one package by different submodules can deadlock.
+    for package in ("numpy", "pandas", "scipy.fft", "scipy.sparse", "scipy.special"):
+        importlib.import_module(package)
+    # Streamlit collects garbage after every rerun, which need not walk the libraries each time.
+    gc.freeze()

@@ -74,10 +74,13 @@ def pool(x: Floats, y: Floats, *, find_atoms: bool = True) -> Pooled:
     runs[: len(x)].sort()
     runs[len(x) :].sort()
     order = np.argsort(runs, kind="stable")
-    values = runs[order]
-    edges = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
-    levels = values[edges[:-1]] if len(edges) <= len(values) else values
-    counts = np.diff(edges)
+    values = runs.take(order)
+    differs = values[1:] != values[:-1]
+    if differs.all():
+        edges, levels, counts = np.arange(len(values) + 1), values, np.broadcast_to(1, len(values))
+    else:
+        edges = np.flatnonzero(np.concatenate([[True], differs, [True]]))
+        levels, counts = values[edges[:-1]], np.diff(edges)
     is_atom = _atoms(counts, len(values)) if find_atoms else np.zeros(len(levels), dtype=bool)
     # Discrete data have no continuous part, and take their centre and scale from all values.
     mixed = is_atom.any() and not is_atom.all()

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from divcore.arrays import Floats
@@ -35,15 +34,17 @@ def ratio_chart(
 
     ``overlays`` are other methods' ratios at ``result.band["value"]``, by label.
     """
-    table, values = result.band, result.band["value"].to_numpy()
-    solid = table[~table["thin"]] if not table["thin"].all() else table
-    extent = np.abs(np.log(np.clip(solid[["ratio", "low", "high"]].to_numpy(), 1e-2, 1e2))).max()
+    table = {str(name): column.to_numpy() for name, column in result.band.items()}
+    values, thin, atom = table["value"], table["thin"], table["atom"]
+    curves = np.array([table["ratio"], table["low"], table["high"]])
+    extent = np.abs(np.log(np.clip(curves[:, ~thin | thin.all()], 1e-2, 1e2))).max()
     limit = float(np.exp(max(1.25 * extent, 0.02)))
+    table["exact"] = np.where(table["ratio"] < 1e12, table["ratio"], np.inf)
     # Ratios of 0 and infinity stay in view, at the edge of the plot.
-    table = table.assign(**{c: table[c].clip(1 / limit, limit) for c in ("ratio", "low", "high")})
-    table["exact"] = result.band["ratio"].where(result.band["ratio"] < 1e12, np.inf)
-    traces = [*_smooth(table[~table["atom"]]), *_atoms(table[table["atom"]], table["atom"].all())]
-    mode = "markers" if table["atom"].all() else "lines"
+    table["ratio"], table["low"], table["high"] = np.clip(curves, 1 / limit, limit)
+    smooth, atoms = ({name: v[rows] for name, v in table.items()} for rows in (~atom, atom))
+    traces = [*_smooth(smooth), *_atoms(atoms, in_legend=bool(atom.all()))]
+    mode = "markers" if atom.all() else "lines"
     for (label, ratio), colour in zip((overlays or {}).items(), SERIES_COLOURS[1:], strict=False):
         ratio = np.clip(ratio, 1e-9, 1e9)
         traces.append(line(values, ratio, label, colour, style={"width": 1.5}, mode=mode, **_HOVER))
@@ -80,27 +81,34 @@ def ratio_axis(limit: float) -> dict[str, Any]:
     }
 
 
-def _smooth(table: pd.DataFrame) -> Iterator[Trace]:
-    if table.empty:
+def _smooth(table: Mapping[str, Any]) -> Iterator[Trace]:
+    if not len(table["value"]):
         return
     values, ratio = table["value"], table["ratio"]
     yield band(values, table["low"], table["high"], "Chance", NEUTRAL)
-    hover = {"customdata": table["exact"].to_numpy(), "hovertemplate": "%{customdata:.3g}"}
+    hover = {"customdata": table["exact"], "hovertemplate": "%{customdata:.3g}"}
     faded = {"opacity": 0.35, "showlegend": False, "legendgroup": "estimate"}
     yield line(values, ratio, "Estimate", ACCENT, **faded, **hover)
     solid = {"legendgroup": "estimate", "hoverinfo": "skip"}
-    yield line(values, ratio.mask(table["thin"]), "Estimate", ACCENT, style={"width": 2.5}, **solid)
+    yield line(
+        values,
+        np.where(table["thin"], np.nan, ratio),
+        "Estimate",
+        ACCENT,
+        style={"width": 2.5},
+        **solid,
+    )
 
 
-def _atoms(table: pd.DataFrame, in_legend: Any) -> Iterator[Trace]:
-    if table.empty:
+def _atoms(table: Mapping[str, Any], *, in_legend: bool) -> Iterator[Trace]:
+    if not len(table["value"]):
         return
-    values, shown = table["value"].to_numpy(), {"showlegend": bool(in_legend)}
-    ends = np.column_stack([table["low"], table["high"], np.full(len(table), np.nan)]).ravel()
+    values, shown = table["value"], {"showlegend": in_legend}
+    ends = np.column_stack([table["low"], table["high"], np.full(len(values), np.nan)]).ravel()
     quiet = {"opacity": 0.3, "hoverinfo": "skip"} | shown
     yield line(np.repeat(values, 3), ends, "Chance", NEUTRAL, style={"width": 14}, **quiet)
     dots = {"color": ACCENT, "size": 10, "opacity": np.where(table["thin"], 0.4, 1)}
-    hover = {"customdata": table["exact"].to_numpy(), "hovertemplate": "%{customdata:.3g}"}
+    hover = {"customdata": table["exact"], "hovertemplate": "%{customdata:.3g}"}
     yield line(
         values, table["ratio"], "Estimate", ACCENT, mode="markers", marker=dots, **shown, **hover
     )

@@ -24,7 +24,7 @@ def density_chart(
     traces = [*_densities(result), *_masses(result), *(_truths(result, truth) if truth else [])]
     shares = {"tickformat": ".0%", "rangemode": "tozero"}
     second = {"overlaying": "y", "side": "right", "showgrid": False, "automargin": True}
-    top = 1.15 * np.max(curves.masses[["x", "y"]].to_numpy(), initial=0)
+    top = 1.15 * curves.masses.to_numpy()[:, 1:].max(initial=0)
     second |= shares | {"title": {"text": "Share at a bar"}, "range": [-top / 10, top]}
     peak = 1.06 * max(np.max(trace["y"]) for trace in traces if "yaxis" not in trace)
     reading = (
@@ -101,7 +101,7 @@ def region_stripes(result: Comparison) -> list[dict[str, Any]]:
     least = np.ptp(result.curves.window) / 200
     return [
         theme.stripe(low - pad, high + pad, SAMPLE_COLOURS[side])
-        for low, high, side in result.regions[["low", "high", "excess"]].to_numpy()
+        for low, high, side, *_ in result.regions.to_numpy()
         for pad in [max(margin, least - (high - low) / 2)]
     ]
 
@@ -123,7 +123,7 @@ def _densities(result: Comparison) -> Iterator[Trace]:
     density = result.curves.density
     if density.empty:
         return
-    peak = density[["x", "y"]].to_numpy().max()
+    peak = density.to_numpy()[:, 1:].max()
     for row, (side, name, colour) in enumerate(_sides(result)):
         fill = {"fill": "tozeroy", "fillcolor": translucent(colour, 0.08), "legendgroup": side}
         yield line(density["value"], density[side], name, colour, hovertemplate="%{y:.3g}", **fill)

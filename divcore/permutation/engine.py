@@ -49,7 +49,11 @@ def permute(
     the result. ``progress(done, total)`` runs in the calling thread; if it raises, work stops.
     """
     total = check_count(n_resamples, "n_resamples", MAX_RESAMPLES) + 1
-    threads = _cores() if workers is None else check_count(workers, "workers", 1024)
+    # Threads only queue for the interpreter lock if a batch's arrays are short.
+    light = 0 < row_elements < 500 and observed.size < 10_000
+    threads = (
+        check_count(workers, "workers", 1024) if workers is not None else 1 if light else _cores()
+    )
     entropy = generator(rng).integers(2**63, size=2).tolist()
     n_x, size = observed.n_x, observed.size
     everything = every_split(observed) if split_count(n_x, size, total) else None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -49,12 +50,17 @@ def show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
 
 def show_table(title: str, table: pd.DataFrame, note: str = "") -> None:
     """A short table of text under a title, with a line on how to read it."""
-    cells = table.map(lambda cell: literal(str(cell))).rename(columns=literal)
-    with st.container(gap="xxsmall"):
-        st.markdown(f"**{title}**")
-        st.table(cells, border="horizontal", hide_index=True)
-        if note:
-            st.caption(note)
+    # One block of HTML draws far sooner than st.table, which renders each cell as Markdown.
+    rows = [_row("th", table.columns), *(_row("td", cells) for cells in table.to_numpy(object))]
+    grid = f"<div><table>{''.join(rows)}</table></div>"
+    st.html(f'<div class="short-table"><b>{escape(title)}</b>{grid}<p>{escape(note)}</p></div>')
+
+
+def _row(tag: str, cells: Iterable[object]) -> str:
+    """Short cells, such as numbers, stay on one line."""
+    texts = (str(cell) for cell in cells)
+    marked = (f"<{tag}{' nowrap' * (len(text) <= 12)}>{escape(text)}</{tag}>" for text in texts)
+    return f"<tr>{''.join(marked)}</tr>"
 
 
 @contextmanager

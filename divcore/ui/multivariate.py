@@ -54,7 +54,7 @@ def show_columns(result: TableComparison, pair: TablePair, key: Hashable) -> Non
         name = features.index[position]
         if pd.isna(features["level"].iloc[position]):
             open_in_compare(pair.column(name))
-        show_table(f"Levels of {literal(str(name))}", _level_shares(pair, name))
+        show_table(f"Levels of {name}", _level_shares(pair, name))
 
 
 def show_exports(result: TableComparison, charts: Mapping[str, go.Figure], code: str) -> None:

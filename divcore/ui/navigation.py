@@ -25,7 +25,15 @@ _STYLE = """<style>
   font: inherit; color: inherit; background: none; padding: 0;
   white-space: normal; overflow-wrap: break-word;
 }
-.st-key-tests :is(td, th):is(:nth-child(2), :nth-child(3)) code { white-space: nowrap; }
+.short-table > b { font-weight: 600; font-size: 1.05rem; }
+.short-table > div { overflow-x: auto; margin: 0.3rem 0; }
+.short-table table { width: 100%; border-collapse: collapse; }
+.short-table :is(th, td) {
+  text-align: left; padding: 0.35rem 0.9rem 0.35rem 0; border: 0;
+  border-bottom: 1px solid rgba(135, 141, 150, 0.25);
+}
+.short-table th { font-weight: 400; opacity: 0.65; }
+.short-table p { font-size: 0.875rem; opacity: 0.6; margin: 0; }
 </style>"""
 _ROUTED = "routed"
 
