@@ -1,6 +1,5 @@
 """Speed of the kernel methods with 999 shuffles: python -m benchmarks.multivariate."""
 
-import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,8 +7,8 @@ import numpy as np
 
 from benchmarks.browser import ROOT
 from benchmarks.multivariate_rivals import kernel_pvalues
-from benchmarks.timing import duration, print_table, seconds
-from divcore import compare_multivariate, density_ratio, divergence_test, io
+from benchmarks.timing import duration, peak_megabytes, print_table, seconds
+from divcore import compare_multivariate, density_ratio, io
 from divcore.inference.multivariate.tables import split_rows
 from divcore.ratios.frames import TableLike
 from divcore.studies.multivariate import wide_tables
@@ -23,16 +22,6 @@ def shifted(rows: int, columns: int) -> Tables:
     x, y = np.random.default_rng(0).normal(size=(2, rows, columns))
     x[:, 0] += 0.5
     return x, y
-
-
-def one_column() -> Iterator[list[str]]:
-    """Each ratio method at n = 700, beside the numerical Hellinger test."""
-    x, y = (np.ravel(sample) for sample in shifted(700, 1))
-    base = seconds(partial(divergence_test, x, y, rng=0))
-    yield ["kde", duration(base), "1"]
-    for ratio in ("ulsif", "rulsif", "lsif", "kliep"):
-        time = seconds(partial(divergence_test, x, y, ratio=ratio, rng=0))
-        yield [ratio, duration(time), f"{time / base:.0f}"]
 
 
 def many_columns() -> Iterator[list[str]]:
@@ -58,14 +47,11 @@ def large() -> Iterator[list[str]]:
     """The default test, with the most memory that it holds at once."""
     for rows in (10_000, 100_000):
         x, y = shifted(rows, 20)
-        tracemalloc.start()
-        time = seconds(partial(compare_multivariate, x, y, rng=0), budget=0.1)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        yield [f"{rows:,} x 20 each", duration(time), f"{peak / 1e6:,.0f} MB"]
+        work = partial(compare_multivariate, x, y, rng=0)
+        time, peak = seconds(work, budget=0.1), peak_megabytes(work)
+        yield [f"{rows:,} x 20 each", duration(time), f"{peak:,.0f} MB"]
 
 
 if __name__ == "__main__":
-    print_table(["One column, n = 700", "Time", "Times the KDE test"], one_column())
     print_table(["Data", "Method", "Time"], many_columns())
     print_table(["Default test", "Time", "Peak memory"], large())

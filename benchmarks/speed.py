@@ -13,16 +13,12 @@ from KDEpy import FFTKDE
 from scipy import stats
 
 from benchmarks.timing import duration, peak_megabytes, print_table, seconds
-from divcore import compare, divergence_test
+from divcore import RATIOS, compare, divergence_test
 from divcore.arrays import Floats
 
 SHUFFLES = 1000
 # The peers' time is proportional to their shuffles, so at large n they run fewer and are scaled.
 PEER_SHUFFLES = {50: 1000, 500: 1000, 10**4: 200, 10**6: 10}
-METHODS = [
-    ("kde", "decomposed"),
-    *((ratio, "decomposed") for ratio in ("moment", "ulsif", "lsif", "kliep")),
-]
 
 
 def recipe_in_r(n: int, shuffles: int) -> float:
@@ -61,9 +57,9 @@ def methods() -> Iterator[list[str]]:
     x, y = np.random.default_rng(0).normal(size=(2, 700))
     base = seconds(partial(divergence_test, x, y))
     yield ["kde, numerical", duration(base), "1"]
-    for ratio, estimator in METHODS:
-        taken = seconds(partial(divergence_test, x, y, ratio=ratio, estimator=estimator))
-        yield [f"{ratio}, {estimator}", duration(taken), f"{taken / base:.1f}"]
+    for ratio in RATIOS:
+        taken = seconds(partial(divergence_test, x, y, ratio=ratio, estimator="decomposed"))
+        yield [f"{ratio}, decomposed", duration(taken), f"{taken / base:.1f}"]
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The speed of studies: the Power page, the report's tables, and the dearer test statistics.
+"""The speed of studies: the Power page, the report's tables, and the engine beside SciPy's.
 
 The report's tables are timed on a twentieth of their repetitions, unless ``--full`` is given.
 ``--pilots`` measures instead how well a pilot predicts the power.
@@ -17,7 +17,7 @@ from scipy import stats
 
 from benchmarks.browser import chromium, serve, settle
 from benchmarks.timing import duration, print_table, seconds
-from divcore import InputError, divergence_test
+from divcore import InputError
 from divcore.arrays import Floats
 from divcore.studies.pilot import model_pilot
 from divcore.studies.power import power_study
@@ -25,8 +25,6 @@ from divcore.studies.reproduction import plan_report
 from divcore.studies.sample_size import sample_size
 from divcore.studies.scenarios import SCENARIOS
 
-# Ratio method, and the most that its decomposed test may cost over the numerical one.
-_LIMITS = {"kde": 3, "moment": 10, "ulsif": 40}
 _PILOT_SCENARIOS = ("gaussian_location", "gaussian_scale", "skewness", "side_peak", "counts")
 
 
@@ -52,16 +50,6 @@ def report_tables(share: int) -> list[str]:
     minutes = share * (time.perf_counter() - start) / 60
     scaled = f" ({share} times a run of {500 // share} repetitions)" * (share > 1)
     return [f"Tables 1 to 9{scaled}", f"{minutes:.1f} min", "30 min"]
-
-
-def statistics() -> Iterator[list[str]]:
-    x, y = np.random.default_rng(0).normal(size=(2, 700))
-    test = partial(divergence_test, x, y, rng=0)
-    numerical = seconds(test)
-    yield ["kde, numerical", duration(numerical), "1", ""]
-    for ratio, limit in _LIMITS.items():
-        own = seconds(partial(test, ratio=ratio, estimator="decomposed"))
-        yield [f"{ratio}, decomposed", duration(own), f"{own / numerical:.1f}", str(limit)]
 
 
 def against_scipy() -> Iterator[list[str]]:
@@ -110,7 +98,6 @@ def main() -> None:
         return
     print_table(["Job", "Time", "Limit"], power_page())
     print_table(["Job", "Time", "Limit"], [report_tables(1 if "--full" in sys.argv else 20)])
-    print_table(["Hellinger test, n = 700, 999 shuffles", "Time", "Ratio", "Limit"], statistics())
     print_table(["Power of Anderson-Darling, one core", "Time a repetition"], against_scipy())
 
 

@@ -59,7 +59,7 @@ def show_table(title: str, table: pd.DataFrame, note: str = "") -> None:
 def _row(tag: str, cells: Iterable[object]) -> str:
     """Short cells, such as numbers, stay on one line."""
     texts = (str(cell) for cell in cells)
-    marked = (f"<{tag}{' nowrap' * (len(text) <= 12)}>{escape(text)}</{tag}>" for text in texts)
+    marked = (f"<{tag}{' nowrap' * (len(text) <= 18)}>{escape(text)}</{tag}>" for text in texts)
     return f"<tr>{''.join(marked)}</tr>"
 
 

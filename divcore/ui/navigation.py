@@ -27,7 +27,7 @@ _STYLE = """<style>
 }
 .short-table > b { font-weight: 600; font-size: 1.05rem; }
 .short-table > div { overflow-x: auto; margin: 0.3rem 0; }
-.short-table table { width: 100%; border-collapse: collapse; }
+.short-table table { width: 100%; border-collapse: collapse; font-size: 0.9rem; }
 .short-table :is(th, td) {
   text-align: left; padding: 0.35rem 0.9rem 0.35rem 0; border: 0;
   border-bottom: 1px solid rgba(135, 141, 150, 0.25);
