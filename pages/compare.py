@@ -8,18 +8,10 @@ from divcore.results import number
 from divcore.studies.distributions import true_divergence
 from divcore.ui.comparison import compared, overlay_control, overlays, show_exports
 from divcore.ui.controls import IN_URL, method_options, testing_options
-from divcore.ui.display import (
-    input_errors,
-    literal,
-    show_chart,
-    show_notes,
-    show_table,
-    show_verdict,
-)
+from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.memory import remember, run
 from divcore.ui.navigation import open_page
 from divcore.ui.sources import source_controls
-from divcore.ui.uploads import show_preview
 
 open_page()
 
@@ -38,28 +30,17 @@ with st.sidebar:
         )
 
 answer = st.container(gap="xsmall")
-for table in source.tables:
-    show_preview(table)
-
 with input_errors():
-    if source.problem:
-        raise source.problem
-    if source.pair is None:
-        st.info(source.prompt, icon=":material/arrow_back:")
-        st.stop()
-
-    pair, truth = run(source.pair), source.truth
-    key = (source.pair, *options.values())
+    data = source.ready()
+    pair, truth = run(data), source.truth
+    key = (data, *options.values())
     with answer:
         result = compared(pair, options, key)
         sentences = result.sentences()
         if truth:
             true_value = true_divergence(*truth, options["divergence"])
             sentences.insert(2, f"The true value is {number(true_value)}.")
-        show_verdict(sentences)
-        if source.about:
-            st.caption(literal(source.about))
-        show_notes(result.notes)
+        source.show_answer(sentences, result.notes)
 
     charts = remember(
         "charts",
@@ -80,4 +61,4 @@ with input_errors():
         for title, rows in tables.items():
             show_table(title, rows)
 
-    show_exports(result, pair.variable, charts, snippet(source.pair, options), source.about)
+    show_exports(result, pair.variable, charts, snippet(data, options), source.about)

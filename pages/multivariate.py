@@ -6,19 +6,11 @@ from divcore import TABLE_METHODS
 from divcore.figures.multivariate import table_charts
 from divcore.report.multivariate import snippet
 from divcore.ui.controls import pick, testing_options
-from divcore.ui.display import (
-    input_errors,
-    literal,
-    show_chart,
-    show_notes,
-    show_table,
-    show_verdict,
-)
+from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.memory import remember, remember_long, run
 from divcore.ui.multivariate import show_columns, show_exports
 from divcore.ui.multivariate_sources import table_controls
 from divcore.ui.navigation import open_page
-from divcore.ui.uploads import show_preview
 
 open_page()
 
@@ -29,29 +21,14 @@ with st.sidebar:
         options |= testing_options()
 
 answer = st.container(gap="xsmall")
-for table in source.tables:
-    show_preview(table)
-
 with input_errors():
-    if source.problem:
-        raise source.problem
-    if source.pair is None:
-        st.info(
-            "Upload a file in the sidebar, with a row for each observation and a column of "
-            "groups. Or upload one file for each sample, with the same column names.",
-            icon=":material/arrow_back:",
-        )
-        st.stop()
-
-    pair, key = run(source.pair), (source.pair, *options.values())
+    data = source.ready()
+    pair, key = run(data), (data, *options.values())
     with answer:
         result = remember_long(
             "tables", key, "Shuffles", lambda step: pair.compare(progress=step, **options), keep=3
         )
-        show_verdict(result.sentences())
-        if source.about:
-            st.caption(literal(source.about))
-        show_notes(result.notes)
+        source.show_answer(result.sentences(), result.notes)
 
     charts = remember("table_charts", key, lambda: table_charts(result))
     for name, cell in zip(("null", "ratios"), st.columns(2, gap="medium"), strict=True):
@@ -76,4 +53,4 @@ with input_errors():
         note = f"The rows of each sample that are least like the other.{chance}"
         show_table("Most unusual rows", result.row_table(), note)
 
-    show_exports(result, charts, snippet(source.pair, options))
+    show_exports(result, charts, snippet(data, options))

@@ -7,7 +7,16 @@ import pandas as pd
 
 from divcore.inference.curves import Curves
 from divcore.inference.divergence import DivergenceTest
-from divcore.results import Result, digits_for, listing, number, percent, probability, span
+from divcore.results import (
+    Result,
+    digits_for,
+    listing,
+    number,
+    percent,
+    probability,
+    span,
+    verdict_sentence,
+)
 
 _REGIONS_IN_WORDS = 4
 
@@ -66,13 +75,8 @@ class Comparison(Result):
 
     def verdict(self) -> str:
         """The answer, with its p-value."""
-        pair = "“{}” and “{}”".format(*self.names)
-        floor = 1 / (1 + len(self.divergence.null_distribution))
-        limit = ", the resolution limit" if self.pvalue <= floor else ""
-        evidence = f"p = {probability(self.pvalue, self.alpha)}{limit}"
-        if self.significant:
-            return f"{pair} differ ({evidence})."
-        return f"No significant difference was found between {pair} ({evidence})."
+        shuffles = len(self.divergence.null_distribution)
+        return verdict_sentence(self.names, self.pvalue, self.alpha, shuffles)
 
     def effect(self) -> str:
         """The effect size, beside what chance alone gives."""

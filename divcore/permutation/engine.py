@@ -1,18 +1,16 @@
 """The permutation engine: a statistic on the observed split and on every shuffle."""
 
 import os
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from divcore.arrays import Floats
 from divcore.options import Seed, check_count, generator
+from divcore.permutation.blas import single_threaded_blas
 from divcore.permutation.shuffles import every_split, random_splits, split_count
 from divcore.permutation.splits import Splits, word_count
 
@@ -74,7 +72,7 @@ def permute(
     # Mapping it afresh for every temporary array would take a quarter of the time.
     np.empty(2**24, dtype=np.uint8)
     parts = []
-    with _single_threaded_blas(), _mapper(min(threads, len(starts))) as run:
+    with single_threaded_blas(), _mapper(min(threads, len(starts))) as run:
         for start, part in zip(starts, run(batch, starts), strict=True):
             parts.append(part)
             if progress:
@@ -98,24 +96,3 @@ def _mapper(threads: int) -> Iterator[Callable[..., Iterator[Floats]]]:
         yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-_blas = cache(ThreadpoolController)
-_blas_lock = threading.Lock()
-_blas_restorers: list[Callable[[], None]] = []
-
-
-@contextmanager
-def _single_threaded_blas() -> Iterator[None]:
-    """Keep BLAS's own threads from fighting the batches for cores.
-
-    The limit is process-wide. Callers undo the latest limit, not their own, so the last one to
-    leave restores the original whatever order they finish in.
-    """
-    with _blas_lock:
-        _blas_restorers.append(_blas().limit(limits=1, user_api="blas").restore_original_limits)
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            _blas_restorers.pop()()

@@ -11,7 +11,7 @@ from divcore.arrays import Floats
 from divcore.density.pooled import pool
 from divcore.errors import InputError
 from divcore.options import Seed, check_between, check_count, choose, generator
-from divcore.permutation.engine import _single_threaded_blas
+from divcore.permutation.blas import single_threaded_blas
 from divcore.ratios.catalogue import TABLE_METHODS, TableMethod
 from divcore.ratios.encoding import Encoder
 from divcore.ratios.fitting import MOST_FITTED_ROWS, Choices, Fitted, fit_points, plain_ratio
@@ -65,7 +65,7 @@ class RatioFit(Result):
         ]
 
 
-@_single_threaded_blas()
+@single_threaded_blas()
 def density_ratio(
     x: TableLike,
     y: TableLike,

@@ -22,7 +22,7 @@ _REST = " (all the others)"
 def one_table(reading: Call[io.Table], key: str) -> Call[io.Pair]:
     """Two groups or two columns, starting from the likely ones."""
     table = run(reading)
-    numeric, key = _numeric(table), _keyed(key, table)
+    numeric, key = _numeric(table), table_key(key, table)
     guess, doubt = _guess(call(io.propose, reading))
     if doubt and table.frame.shape[1] == 1:
         raise doubt
@@ -43,7 +43,7 @@ def one_table(reading: Call[io.Table], key: str) -> Call[io.Pair]:
     others = [name for name in names if name != column]
     group = _menu("Groups", others, guess and guess.group, f"{key}.group")
     likely = guess if guess and guess.group == group else None
-    return call(io.from_groups, reading, column, group, *_groups(reading, group, likely, key))
+    return call(io.from_groups, reading, column, group, *group_menus(reading, group, likely, key))
 
 
 def two_tables(first: Call[io.Table], second: Call[io.Table], key: str) -> Call[io.Pair]:
@@ -55,16 +55,17 @@ def two_tables(first: Call[io.Table], second: Call[io.Table], key: str) -> Call[
         likely, doubt = _guess(call(io.likely_column, reading))
         if columns and columns[0] in numeric and columns[0] not in table.unnamed:
             likely = columns[0]
-        name = f"{_keyed(key, table)}.{label}.{likely}"
+        name = f"{table_key(key, table)}.{label}.{likely}"
         if len(numeric) > 1 or likely is None:
             likely = _menu(f"Column in the {label} file", numeric, likely, name, doubt)
         columns.append(likely)
     return call(io.from_tables, first, second, *columns)
 
 
-def _groups(
+def group_menus(
     reading: Call[io.Table], group: str, likely: io.Layout | None, key: str
 ) -> tuple[str | None, ...]:
+    """Which two groups to compare; nothing to ask if there are no more."""
     counts = run(call(io.group_labels, reading, group))
     if len(counts) <= 2:
         return ()
@@ -107,6 +108,6 @@ def _guess(question: Call[T]) -> tuple[T | None, InputError | None]:
         return None, error
 
 
-def _keyed(key: str, table: io.Table) -> str:
+def table_key(key: str, table: io.Table) -> str:
     """Choices carry over to another table only if it has the same columns."""
     return f"{key}.{hash(tuple(table.frame.columns))}"

@@ -1,7 +1,5 @@
 """Where the Multivariate page's two tables come from."""
 
-from dataclasses import dataclass
-
 import streamlit as st
 
 from divcore import io
@@ -9,23 +7,19 @@ from divcore.errors import InputError
 from divcore.inference.multivariate.tables import TablePair, split_rows, whole_tables
 from divcore.report.snippet import Call, call
 from divcore.ui.controls import IN_URL, KEPT, pick
-from divcore.ui.layouts import _groups, _keyed
+from divcore.ui.layouts import group_menus, table_key
 from divcore.ui.memory import run
 from divcore.ui.multivariate_examples import TABLE_EXAMPLES
+from divcore.ui.sources import Source
 from divcore.ui.uploads import table_call, upload
 
-
-@dataclass(frozen=True)
-class TableSource:
-    """The call that gives the pair of tables, or else a ``problem``; neither before an upload."""
-
-    pair: Call[TablePair] | None = None
-    about: str = ""
-    tables: tuple[Call[io.Table], ...] = ()
-    problem: InputError | None = None
+_PROMPT = (
+    "Upload a file in the sidebar, with a row for each observation and a column of groups. Or "
+    "upload one file for each sample, with the same column names."
+)
 
 
-def table_controls() -> TableSource:
+def table_controls() -> Source[TablePair]:
     """The choice of source, and its own controls. Bad input leaves all of them in place."""
     sources = {"Example": _example, "Upload": _upload}
     name = st.segmented_control(
@@ -34,15 +28,15 @@ def table_controls() -> TableSource:
     return sources[name]()
 
 
-def _example() -> TableSource:
+def _example() -> Source[TablePair]:
     example = TABLE_EXAMPLES[pick("Example", TABLE_EXAMPLES, "table_example")]
     if not example.simulated:
-        return TableSource(call(example.make), example.about)
+        return Source(call(example.make), example.about)
     seed = st.number_input("Seed of the simulation", 0, 2**32, 0, key="table_seed", **IN_URL)
-    return TableSource(call(example.make, seed), example.about)
+    return Source(call(example.make, seed), example.about)
 
 
-def _upload() -> TableSource:
+def _upload() -> Source[TablePair]:
     files = {
         "rows.first": upload("A file with both samples, or the first", "rows.first"),
         "rows.second": upload("A file with the second sample (optional)", "rows.second"),
@@ -50,19 +44,19 @@ def _upload() -> TableSource:
     tables: tuple[Call[io.Table], ...] = ()
     try:
         tables = tuple(table_call(file, key) for key, file in files.items() if file)
-        return TableSource(_pair(tables) if tables else None, tables=tables)
+        return Source(_pair(tables) if tables else None, tables=tables, prompt=_PROMPT)
     except InputError as error:
-        return TableSource(tables=tables, problem=error)
+        return Source(tables=tables, problem=error)
 
 
 def _pair(readings: tuple[Call[io.Table], ...]) -> Call[TablePair]:
     table = run(readings[0])
-    key, columns = _keyed("rows", table), list(table.frame.columns)
+    key, columns = table_key("rows", table), list(table.frame.columns)
     if readings[1:]:
         return call(whole_tables, *readings, without=_left_out(columns, key))
     likely_first = list(dict.fromkeys([*table.group_columns, *columns]))
     group = st.selectbox("Groups", likely_first, key=f"{key}.group", **KEPT)
-    chosen = _groups(readings[0], group, None, key)
+    chosen = group_menus(readings[0], group, None, key)
     without = _left_out([name for name in columns if name != group], f"{key}.{group}")
     return call(split_rows, readings[0], group, *chosen, without=without)
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
 import streamlit as st
 
@@ -13,28 +14,49 @@ from divcore.report.snippet import Call, call
 from divcore.results import listing
 from divcore.studies.distributions import Distribution
 from divcore.ui.controls import IN_URL, KEPT, pick
+from divcore.ui.display import literal, show_notes, show_verdict
 from divcore.ui.layouts import one_table, two_tables
 from divcore.ui.memory import run
 from divcore.ui.simulation import simulation_controls
-from divcore.ui.uploads import table_call, upload
+from divcore.ui.uploads import show_preview, table_call, upload
+
+P = TypeVar("P")
 
 _HANDED, _CURRENT = "source.handed", "source.current"
 _FORMATS = "CSV, text, Excel, OpenDocument or Parquet. The file goes only to this dashboard."
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Generic[P]):
     """The call that gives the pair, or else a ``problem`` to show or a ``prompt`` for data."""
 
-    pair: Call[io.Pair] | None = None
+    pair: Call[P] | None = None
     about: str = ""
     tables: tuple[Call[io.Table], ...] = ()
     truth: tuple[Distribution, Distribution] | None = None
     problem: InputError | None = None
     prompt: str = ""
 
+    def ready(self) -> Call[P]:
+        """Preview the tables and give the pair. Without one, raise the problem or ask for data."""
+        for table in self.tables:
+            show_preview(table)
+        if self.problem:
+            raise self.problem
+        if self.pair is None:
+            st.info(self.prompt, icon=":material/arrow_back:")
+            st.stop()
+        return self.pair
 
-def source_controls() -> Source:
+    def show_answer(self, sentences: list[str], notes: tuple[str, ...]) -> None:
+        """The verdict, where the data are from, and the notes."""
+        show_verdict(sentences)
+        if self.about:
+            st.caption(literal(self.about))
+        show_notes(notes)
+
+
+def source_controls() -> Source[io.Pair]:
     """The choice of source, and its own controls. Bad input leaves all of them in place."""
     sources = {"Simulate": _simulate, "Example": _example, "Upload": _upload, "Paste": _paste}
     if _HANDED in st.session_state:
@@ -71,17 +93,17 @@ def open_in_compare(pair: io.Pair) -> None:
     st.switch_page("pages/compare.py", query_params={"data": "Column"})
 
 
-def _simulate() -> Source:
+def _simulate() -> Source[io.Pair]:
     pair, about = simulation_controls()
     return Source(pair, about, truth=pair.args[:2])
 
 
-def _example() -> Source:
+def _example() -> Source[io.Pair]:
     name = pick("Example", EXAMPLES, "example")
     return Source(call(example, name), EXAMPLES[name].credit)
 
 
-def _upload() -> Source:
+def _upload() -> Source[io.Pair]:
     first = upload("A file with both samples, or the first", "first", help=_FORMATS)
     second = upload("A file with the second sample (optional)", "second")
     files = {"first": first, "second": second}
@@ -93,7 +115,7 @@ def _upload() -> Source:
     return _from_tables(tables, "upload", prompt)
 
 
-def _paste() -> Source:
+def _paste() -> Source[io.Pair]:
     hints = {
         "A": ("Both samples, or the first", "control\ttreated\n4.1\t5.5\n3.5\t6.1"),
         "B": ("The second sample (optional)", "5.5, 6.1, 4.9"),
@@ -123,7 +145,7 @@ def _is_one_column(table: Call[io.Table]) -> bool:
     return False
 
 
-def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source:
+def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source[io.Pair]:
     if not tables:
         return Source(prompt=prompt)
     try:

@@ -10,7 +10,8 @@ from divcore.inference.multivariate.picture import picture
 from divcore.inference.multivariate.statistic import TableStatistic
 from divcore.inference.notes import resolution_notes
 from divcore.options import Seed, check_between, check_count, choose, generator
-from divcore.permutation.engine import MAX_RESAMPLES, Progress, _single_threaded_blas
+from divcore.permutation.blas import single_threaded_blas
+from divcore.permutation.engine import MAX_RESAMPLES, Progress
 from divcore.permutation.pvalues import pvalue
 from divcore.ratios.catalogue import TABLE_METHODS
 from divcore.ratios.frames import TableLike
@@ -18,7 +19,7 @@ from divcore.ratios.rows import pool_rows
 
 
 # BLAS's own threads gain little on matrices this small, and stall badly on a busy machine.
-@_single_threaded_blas()
+@single_threaded_blas()
 def compare_multivariate(
     x: TableLike,
     y: TableLike,
@@ -66,7 +67,7 @@ def compare_multivariate(
     n_resamples = check_count(n_resamples, "n_resamples", MAX_RESAMPLES)
     rng = secrets.randbits(32) if rng is None else rng
     source = generator(rng)
-    # Its own stream, so that one seed gives every method the same shuffles.
+    # Its own stream, so that what a method draws does not move the shuffles.
     own = np.random.default_rng(source.integers(2**63))
     names = (f"{names[0]} (x)", f"{names[1]} (y)") if names[0] == names[1] else names
     rows = pool_rows(x, y, names)

@@ -11,7 +11,7 @@ from divcore.permutation.pvalues import as_extreme
 from divcore.ratios.catalogue import TableMethod
 from divcore.ratios.density_ratio import RatioFit
 from divcore.ratios.frames import named
-from divcore.results import Result, listing, number, percent, probability
+from divcore.results import Result, listing, number, percent, probability, verdict_sentence
 
 _LISTED_COLUMNS = 15
 _LISTED_PAIRS = 5
@@ -97,12 +97,8 @@ class TableComparison(Result):
 
     def verdict(self) -> str:
         """The answer, with its p-value."""
-        pair = " and ".join(map(quoted, self.names))
-        limit = ", the resolution limit" * (self.pvalue <= 1 / (1 + len(self.null_distribution)))
-        evidence = f"p = {probability(self.pvalue, self.alpha)}{limit}"
-        if self.significant:
-            return f"{pair} differ ({evidence})."
-        return f"No significant difference was found between {pair} ({evidence})."
+        shuffles = len(self.null_distribution)
+        return verdict_sentence(self.names, self.pvalue, self.alpha, shuffles)
 
     def effect(self) -> str:
         """The size of the difference."""
