@@ -1,6 +1,6 @@
 """``density_ratio``: estimate r = p / q in any number of columns, and predict at new points."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from divcore.errors import InputError
 from divcore.options import Seed, check_between, check_count, choose, generator
 from divcore.permutation.blas import single_threaded_blas
 from divcore.ratios.catalogue import TABLE_METHODS, TableMethod
-from divcore.ratios.encoding import Encoder
+from divcore.ratios.encoding import Encoder, point_frame
 from divcore.ratios.fitting import MOST_FITTED_ROWS, Choices, Fitted, fit_points, plain_ratio
 from divcore.ratios.frames import TableLike, as_frame, numbers
 from divcore.ratios.registry import RATIOS
@@ -29,6 +29,9 @@ Values = float | Sequence[float] | None
 @dataclass(frozen=True, eq=False, repr=False)
 class RatioFit(Result):
     """A fitted density ratio. Call it on points to get r, which is never negative.
+
+    Points are rows: a frame or a Series is matched by name, and anything else by position. A
+    missing number stands at its column's pooled median.
 
     Attributes
     ----------
@@ -174,7 +177,8 @@ def _divergences(at_x: Floats, at_y: Floats) -> tuple[float, float]:
 def _one_column(x: TableLike, y: TableLike, ratio: str, rng: np.random.Generator) -> RatioFit:
     method = RATIOS[ratio]
     assert method.prepare is not None
-    if any(as_frame(data, name).shape[1] > 1 for data, name in ((x, "x"), (y, "y"))):
+    given: list[Hashable] = list(as_frame(x, "x").columns)
+    if len(given) > 1 or as_frame(y, "y").shape[1] > 1:
         raise InputError(
             f"ratio={ratio!r} models one column. For more, use: {', '.join(TABLE_METHODS)}."
         )
@@ -182,7 +186,7 @@ def _one_column(x: TableLike, y: TableLike, ratio: str, rng: np.random.Generator
     model = method.prepare(pool(first.values, second.values), rng)
     return RatioFit(
         method.label,
-        lambda points: model.at(numbers(as_frame(points, "points"), {}).ravel()),
+        lambda points: model.at(numbers(point_frame(points, given)[given], {}).ravel()),
         {},
         None,
         *_divergences(model.at(first.values), model.at(second.values)),

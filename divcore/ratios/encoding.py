@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.io.wording import counted
-from divcore.ratios.frames import TableLike, as_frame, named, numbers
+from divcore.ratios.frames import TableLike, as_frame, is_unnamed, named, numbers
 from divcore.ratios.rows import Rows
 
 _TRIMMED = 0.05
@@ -49,15 +50,7 @@ class Encoder:
 
     def __call__(self, table: TableLike) -> Floats:
         """The points for new rows."""
-        frame = as_frame(table, "points")
-        if isinstance(frame.columns, pd.RangeIndex):
-            frame = frame.T if np.ndim(table) == 1 and len(self.given) > 1 else frame
-            if frame.shape[1] != len(self.given):
-                raise InputError(
-                    f"The points have {counted(frame.shape[1], 'column')}, and the fit "
-                    f"has {len(self.given):,}. Pass a row for each point."
-                )
-            frame = frame.set_axis(self.given, axis=1)
+        frame = point_frame(table, self.given)
         if absent := [name for name in self.columns if name not in frame.columns]:
             raise InputError(f"The points have no column {named(absent)}, which the fit uses.")
         return self._points(numbers(frame[self.columns], self.levels))
@@ -91,6 +84,25 @@ class Encoder:
             for index in np.flatnonzero(~numeric)
         ]
         return np.ascontiguousarray(np.vstack([scores, *marks, np.isnan(values[self.gappy])]).T)
+
+
+def point_frame(points: TableLike, given: list[Hashable]) -> pd.DataFrame:
+    """New points for a fit to the ``given`` columns: by name if they have names, else in order."""
+    frame = as_frame([points] if isinstance(points, Real) else points, "points")
+    labelled = isinstance(points, pd.DataFrame | pd.Series)
+    # To a fit of several columns, one flat list or a Series is one row.
+    if len(given) > 1 and frame.shape[1] == 1 and np.ndim(points) == 1:
+        frame = frame.T.infer_objects()
+    if labelled and set(given) <= set(frame.columns):
+        return frame
+    if not is_unnamed(frame) and not frame.shape[1] == len(given) == 1:
+        return frame
+    if frame.shape[1] != len(given):
+        raise InputError(
+            f"The points have {counted(frame.shape[1], 'column')}, and the fit "
+            f"has {len(given):,}. Pass a row for each point."
+        )
+    return frame.set_axis(given, axis=1)
 
 
 def _scales(rows: Rows, centre: Floats) -> Floats:

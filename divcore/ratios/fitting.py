@@ -89,7 +89,7 @@ def fit_points(
         predictor=_predictor(tuned, coefficients),
         members=members,
         mix=method.settings.mix,
-        used=_used(method, tuned, coefficients),
+        used=_used(method, tuned, counted(members), coefficients),
         losses=tuned.losses,
     )
 
@@ -143,12 +143,14 @@ def _predictor(tuned: Tuned, coefficients: Floats) -> Predictor:
     return predict
 
 
-def _used(method: TableMethod, tuned: Tuned, coefficients: Floats) -> dict[str, Any]:
+def _used(
+    method: TableMethod, tuned: Tuned, counts: Counts, coefficients: Floats
+) -> dict[str, Any]:
     learner = tuned.learner
     used: dict[str, Any] = {"sigma": float(learner.sigma), "centres": len(learner.centres)}
     used["baseline"] = learner.settings.baseline
     if isinstance(learner, Spectral):
-        return used | {"components": round(1 / tuned.penalty)}
+        return used | {"components": min(round(1 / tuned.penalty), learner.most_terms(counts))}
     used |= {
         "penalty": float(tuned.penalty),
         "coefficients": coefficients[: len(learner.penalised), 0],

@@ -1,14 +1,15 @@
 """Two tables as one block of numbers: columns matched by name, typed, and sifted."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from heapq import nsmallest
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from divcore.arrays import Bools, Floats
+from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.io.roles import is_id, named_as_id
 from divcore.io.wording import counted, listed, quoted
@@ -19,6 +20,8 @@ TableLike = ArrayLike | pd.Series | pd.DataFrame
 MAX_CELLS = 20_000_000
 MAX_ROWS = 1_000_000
 _MOST_LEVELS = 30
+_MOST_MARKS = 100_000_000
+_LEAST_COUNTED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +30,13 @@ class Block:
 
     A categorical column holds indices into its ``levels``, and one more for all rarer levels.
     ``labels`` has each row's index in the user's table, and ``given`` the columns before sifting.
+    The columns among ``dates`` hold seconds since 1970.
     """
 
     columns: list[Hashable]
     values: Floats
     levels: Mapping[Hashable, list[str]]
+    dates: frozenset[Hashable]
     in_x: Bools
     labels: pd.Index
     given: list[Hashable]
@@ -66,8 +71,9 @@ def stack(x: TableLike, y: TableLike, names: tuple[str, str]) -> Block:
             f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells. Use a random subset of the rows."
         )
     levels, labelling = _levels(first, second, names)
+    _check_levels(levels, labelling, size)
     values = np.hstack([numbers(frame, levels) for frame in (first, second)])
-    keep, left_out = _informative(columns, values, levels, labelling)
+    keep, left_out = _informative(columns, values, levels, labelling, len(first))
     filled = np.asarray(~np.isnan(values[keep]).all(axis=0))
     in_x = (np.arange(size) < len(first))[filled]
     for name, count in zip(names, (in_x.sum(), (~in_x).sum()), strict=True):
@@ -78,7 +84,8 @@ def stack(x: TableLike, y: TableLike, names: tuple[str, str]) -> Block:
     columns, values = [columns[i] for i in np.flatnonzero(keep)], values[keep][:, filled]
     notes += left_out + _missing_notes(columns, values, in_x, names)
     labels = first.index.to_flat_index().append(second.index.to_flat_index())[filled]
-    return Block(columns, values, levels, in_x, labels, list(first.columns), tuple(notes))
+    dates = frozenset(name for name, dtype in first.dtypes.items() if dtype.kind == "M")
+    return Block(columns, values, levels, dates, in_x, labels, list(first.columns), tuple(notes))
 
 
 def numbers(frame: pd.DataFrame, levels: Mapping[Hashable, list[str]]) -> Floats:
@@ -89,9 +96,9 @@ def numbers(frame: pd.DataFrame, levels: Mapping[Hashable, list[str]]) -> Floats
     for index in np.flatnonzero(~plain):
         column = frame.iloc[:, int(index)]
         if column.name in levels:
-            codes = pd.Index(levels[column.name]).get_indexer(_text(column))
-            codes[codes < 0] = len(levels[column.name])
-            values[index] = np.where(column.isna(), np.nan, codes)
+            codes, labels = _coded(column)
+            places = {level: place for place, level in enumerate(levels[column.name])}
+            values[index] = np.take([*(places.get(t, len(places)) for t in labels), np.nan], codes)
         else:
             values[index] = _parsed(column)
     values[~(np.abs(values) <= MAX_MAGNITUDE)] = np.nan
@@ -103,21 +110,31 @@ def named(columns: Iterable[Hashable]) -> str:
     return listed([str(column) for column in columns], 5)
 
 
+def is_unnamed(frame: pd.DataFrame) -> bool:
+    """Whether the columns are 0, 1, 2 and so on. A selection such as 2, 1, 0 is a range too."""
+    columns = frame.columns
+    return isinstance(columns, pd.RangeIndex) and columns.equals(pd.RangeIndex(len(columns)))
+
+
+def date_text(seconds: float) -> str:
+    """A value from a column of dates, with the time of day unless that is midnight."""
+    return str(np.datetime64(round(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
+
+
 def _matched(
     x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str]
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     for frame, name in zip((x, y), names, strict=True):
         if frame.empty:
             raise InputError(f"{quoted(name)} is empty. It needs at least 2 rows.")
-    unnamed = isinstance(x.columns, pd.RangeIndex) or isinstance(y.columns, pd.RangeIndex)
-    if unnamed or x.shape[1] == y.shape[1] == 1:
+    if is_unnamed(x) or is_unnamed(y) or x.shape[1] == y.shape[1] == 1:
         if x.shape[1] != y.shape[1]:
             raise InputError(
                 f"{quoted(names[0])} has {counted(x.shape[1], 'column')} and {quoted(names[1])} "
                 f"has {y.shape[1]:,}. Give both the same columns, or name the columns."
             )
         if set(x.columns) != set(y.columns):
-            titles = y.columns if isinstance(x.columns, pd.RangeIndex) else x.columns
+            titles = y.columns if is_unnamed(x) else x.columns
             x, y = x.set_axis(titles, axis=1), y.set_axis(titles, axis=1)
     if x.columns.equals(y.columns):
         return x, y, []
@@ -139,8 +156,22 @@ def _plain(frame: pd.DataFrame) -> Bools:
     return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
 
 
-def _text(column: pd.Series) -> Any:
-    return column.astype(str)
+def _coded(column: pd.Series) -> tuple[Ints, list[str]]:
+    """Each cell's index into the labels, or -1 if it is missing."""
+    codes, labels = column.astype(str).array.factorize()
+    # One gap turns a column of codes into floats, and 1.0 is still the code 1.
+    return codes, [
+        label[:-2] if label.endswith(".0") and label[:-2].lstrip("-").isdigit() else label
+        for label in labels.tolist()
+    ]
+
+
+def _label_counts(column: pd.Series) -> Counter[str]:
+    codes, labels = _coded(column)
+    counts: Counter[str] = Counter()
+    for label, count in zip(labels, np.bincount(codes).tolist(), strict=True):
+        counts[label] += count
+    return counts
 
 
 def _parsed(column: pd.Series) -> Floats:
@@ -154,11 +185,10 @@ def _parsed(column: pd.Series) -> Floats:
     return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
 
 
-def _is_numeric(column: pd.Series) -> bool:
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b":
+def _is_numeric(present: pd.Series) -> bool:
+    if isinstance(present.dtype, pd.CategoricalDtype) or present.dtype.kind == "b":
         return False
     # A few cells are enough to rule out a long column of labels, which is slow to parse.
-    present = column.dropna()
     if len(present) > 1000 and np.isnan(_parsed(present.iloc[:: len(present) // 500])).all():
         return False
     return bool(2 * np.isnan(_parsed(present)).sum() <= len(present))
@@ -175,16 +205,29 @@ def _levels(
         numeric = [_is_numeric(part) for part in parts]
         if all(numeric):
             continue
-        counts = pd.concat(map(_text, parts)).value_counts().sort_index()
-        if any(numeric) and not _text(parts[0]).isin(_text(parts[1])).any():
+        each = [_label_counts(part) for part in parts]
+        if any(numeric) and each[0].keys().isdisjoint(each[1]):
             raise InputError(
                 f"Column {quoted(name)} holds numbers in {quoted(names[numeric[1]])} and labels "
                 f"in {quoted(names[numeric[0]])}. Give it one type, or leave it out."
             )
-        levels[name] = list(counts.sort_values(ascending=False, kind="stable").index[:_MOST_LEVELS])
-        if len(counts) > max(counts.sum() / 2, 3):
+        counts = sum(each[1:], each[0])
+        levels[name] = nsmallest(_MOST_LEVELS, counts, key=lambda label: (-counts[label], label))
+        if len(counts) > max(counts.total() / 2, 3):
             labelling.add(name)
     return levels, labelling
+
+
+def _check_levels(
+    levels: Mapping[Hashable, list[str]], labelling: set[Hashable], size: int
+) -> None:
+    """Each level becomes a column of its own, so the limit on cells does not bound the memory."""
+    count = sum(len(labels) for name, labels in levels.items() if name not in labelling)
+    if count * size > _MOST_MARKS:
+        raise InputError(
+            f"The categorical columns have {count:,} levels, which allows at most "
+            f"{_MOST_MARKS // count:,} rows, not {size:,}. Use a random subset of the rows."
+        )
 
 
 def _informative(
@@ -192,6 +235,7 @@ def _informative(
     values: Floats,
     levels: Mapping[Hashable, list[str]],
     labelling: set[Hashable],
+    n_x: int,
 ) -> tuple[Bools, list[str]]:
     """Which columns to keep, and notes on the others."""
     gaps = np.isnan(values)
@@ -202,7 +246,8 @@ def _informative(
         if name in levels:
             numbering[index] |= named_as_id(str(name)) and len(levels[name]) == _MOST_LEVELS
         elif isinstance(name, str):  # Sorted, since the order of the rows must not matter.
-            numbering[index] = is_id(pd.Series(np.sort(values[index]), name=name))
+            restarts = all(map(_counts_rows, np.split(values[index], [n_x])))
+            numbering[index] = restarts or is_id(pd.Series(np.sort(values[index]), name=name))
     notes = [
         f"Left out {counted(int(which.sum()), 'column')} {why}: "
         f"{named(columns[i] for i in np.flatnonzero(which))}."
@@ -214,6 +259,13 @@ def _informative(
         raise InputError(f"No column is left to compare. {' '.join(notes)} Add measured ones.")
     # Tables that are constant throughout are simply equal.
     return (keep, notes) if keep.any() else (constant, [])
+
+
+def _counts_rows(values: Floats) -> bool:
+    """Whether one sample's values are its row numbers, from 0 or 1."""
+    if len(values) < _LEAST_COUNTED or values.min() not in (0, 1):
+        return False
+    return bool((np.diff(np.sort(values)) == 1).all())
 
 
 def _missing_notes(

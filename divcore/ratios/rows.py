@@ -36,9 +36,9 @@ class Rows:
         The shared columns in the user's order, with those that were left out.
     """
 
-    names: tuple[str, str]
     columns: list[Hashable]
     levels: Mapping[Hashable, list[str]]
+    dates: frozenset[Hashable]
     values: Floats
     ranks: Ints
     by_value: Ints
@@ -94,9 +94,9 @@ def pool_rows(x: TableLike, y: TableLike, names: tuple[str, str] = ("x", "y")) -
     ranks = ranks[columns].take(rows, axis=1)
     titles, repeats = [block.columns[index] for index in columns], _repeats(ranks)
     return Rows(
-        names=names,
         columns=titles,
         levels=block.levels,
+        dates=block.dates,
         values=block.values[columns].take(rows, axis=1),
         ranks=ranks,
         by_value=np.argsort(rows).astype(np.int32)[by_value[columns]],

@@ -12,8 +12,10 @@ import numpy as np
 
 from divcore.arrays import Floats
 from divcore.ratios.counts import Counts
-from divcore.ratios.kernels import inverse_root, kernel
+from divcore.ratios.kernels import eigenpairs, inverse_root, kernel
 from divcore.ratios.learner import Learner
+
+_LEAST_EIGENVALUE = 1e-9
 
 
 class Spectral(Learner):
@@ -32,12 +34,16 @@ class Spectral(Learner):
         terms = self._terms(counts)
         return [self.predict(self._series(*terms, each)) for each in penalties]
 
+    def most_terms(self, counts: Counts) -> int:
+        """How many eigenfunctions the first split's rows of y can support."""
+        return len(eigenpairs(self.gram(counts.shares[1])[0], _LEAST_EIGENVALUE)[0])
+
     def _terms(self, counts: Counts) -> tuple[Floats, Floats]:
         """Each split's eigenvectors, largest first, and their coefficients."""
         p, q = counts.shares
         values, vectors = np.linalg.eigh(self.gram(q))
         means = ((p - self.offset * q).T @ self.design)[:, None, :] @ vectors
-        usable = values > 1e-9 * values[:, -1:]
+        usable = values > _LEAST_EIGENVALUE * values[:, -1:]
         return vectors[:, :, ::-1], (means[:, 0] / np.where(usable, values, np.inf))[:, ::-1]
 
     def _series(self, vectors: Floats, weights: Floats, penalty: Floats) -> Floats:

@@ -24,7 +24,7 @@ def show_columns(result: TableComparison, pair: TablePair, key: Hashable) -> Non
     table = result.column_table(features)
     table["Effect"] = features["effect"].to_numpy()
     table["Adjusted p"] = features["pvalue_adjusted"].to_numpy()
-    if features["level"].isna().all():
+    if features["level"].isna().all() and not result.dates:
         table.isetitem([4, 5], features[["typical_x", "typical_y"]].to_numpy())
     looks = {
         name: st.column_config.NumberColumn(format="%.4g")

@@ -22,8 +22,9 @@ _PROMPT = (
 def table_controls() -> Source[TablePair]:
     """The choice of source, and its own controls. Bad input leaves all of them in place."""
     sources = {"Example": _example, "Upload": _upload}
+    # Not in the URL, or going back from a column would swap an upload for an example.
     name = st.segmented_control(
-        "Data", list(sources), default="Example", required=True, key="tables", **IN_URL
+        "Data", list(sources), default="Example", required=True, key="tables", **KEPT
     )
     return sources[name]()
 

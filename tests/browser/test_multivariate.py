@@ -43,10 +43,18 @@ def test_from_an_upload_to_weights_and_one_column(page, tmp_path):
 
     click_row(page, 1)
     expect(page.get_by_text("Share of after")).to_be_visible()
+    expect(page.get_by_text("Levels of region")).to_be_visible()
     settle(page)
     click_row(page, 0)
     expect(page.get_by_text("The tests side by side")).to_be_visible()
     expect(page.locator(".st-key-chart_density")).to_contain_text("income")
 
     go_to(page, "Multivariate")
+    expect(verdict(page)).to_contain_text("2 of 5 columns differ")
+
+    settle(page, charts=3)
+    click_row(page, 0)
+    expect(page.get_by_text("The tests side by side")).to_be_visible()
+    settle(page)
+    page.go_back()
     expect(verdict(page)).to_contain_text("2 of 5 columns differ")

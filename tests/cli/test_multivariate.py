@@ -52,3 +52,20 @@ def test_bad_choices_are_plain_errors(tmp_path, options, message):
     result = run(survey_file(tmp_path), *options)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_an_index_written_by_pandas_is_no_difference(tmp_path):
+    files = tmp_path / "all.csv", tmp_path / "some.csv"
+    survey(0).to_csv(files[0])
+    survey(1)[:40].sample(30, random_state=0).to_csv(files[1])
+    found = json.loads(run(*files, "--json").stdout)
+    assert {row["column"] for row in found["features"]} == set(survey(0))
+    assert "Left out “Column 1”, which has no heading and names the rows." in found["notes"]
+    assert "1 of 1 column differs: “Column 1”" in run(*files, "--column", "Column 1").stdout
+
+
+def test_a_guessed_column_of_groups_is_named(tmp_path):
+    path = tmp_path / "trial.csv"
+    path.write_text("arm,u\na,1.5\nb,2\na,4\nb,3\n")
+    assert "The groups are from “arm”." in run(path).stdout
+    assert "The groups are from" not in run(path, "--group", "arm").stdout

@@ -127,3 +127,30 @@ def test_moment_matching_serves_one_column():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         density_ratio(X, Y, **options)
+
+
+@pytest.mark.parametrize("names", [range(3), range(2, -1, -1), ["b", "c", "a"]])
+def test_points_are_matched_by_name_if_they_have_names(names):
+    x, y = np.random.default_rng(0).normal(size=(2, 60, 3))
+    x, y = pd.DataFrame(x + np.array([1, 0, 0]), columns=names), pd.DataFrame(y, columns=names)
+    fit = density_ratio(x, y, rng=0)
+    expected = fit(x.to_numpy())
+    assert expected.std() > 0.3
+    np.testing.assert_allclose(fit(x.iloc[:, ::-1]), expected)
+    for row in (x.iloc[0], x.iloc[0][::-1], x.iloc[0].tolist()):
+        np.testing.assert_allclose(fit(row), expected[:1])
+
+
+@pytest.mark.parametrize("ratio", ["ulsif", "kde", "moment"])
+def test_a_fit_to_one_column_takes_any_one_column_or_a_number(ratio):
+    x, y = pd.Series(q(40) + 1, name="treated"), pd.Series(q(40), name="control")
+    fit = density_ratio(x, y, ratio=ratio, rng=0)
+    np.testing.assert_array_equal(fit(y), fit(y.to_numpy()))
+    np.testing.assert_array_equal(fit(0.5), fit([0.5]))
+    with pytest.raises(InputError, match="have 2 columns, and the fit has 1"):
+        fit(np.ones((3, 2)))
+
+
+def test_spectral_reports_the_terms_that_it_could_use():
+    x, y = np.random.default_rng(0).normal(size=(2, 12, 3))
+    assert density_ratio(x, y, ratio="spectral", sigma=1, components=500).used["components"] == 12

@@ -82,3 +82,26 @@ def test_a_table_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(frames, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="6 rows by 3 columns"):
         pool_rows(np.eye(3), np.eye(3))
+
+
+def test_a_code_is_one_level_whether_stored_as_a_whole_number_or_a_float():
+    x, y = pd.Categorical([1, 2, 2, 1]), [1.0, 2.0, np.nan, 2.0]
+    for other in (y, pd.Categorical(y)):
+        assert pool_rows({"c": x}, {"c": other}).levels == {"c": ["2", "1"]}
+
+
+def test_row_numbers_that_start_again_in_each_table_are_left_out():
+    x, y = survey(0).assign(n=range(80)), survey(1)[:30].assign(n=range(30, 0, -1))
+    assert "IDs or free text: “n”" in " ".join(pool_rows(x, y).notes)
+    assert "n" in pool_rows(x, y.assign(n=y["n"] // 2)).columns
+
+
+def test_selected_numbered_columns_keep_their_names():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 4)))
+    assert sorted(pool_rows(frame[[1, 2]], frame[[1, 2, 3]]).columns) == [1, 2]
+
+
+def test_levels_count_towards_a_limit(monkeypatch):
+    monkeypatch.setattr(frames, "_MOST_MARKS", 30)
+    with pytest.raises(InputError, match="3 levels, which allows at most 10 rows, not 12"):
+        pool_rows(list("abcabc"), list("aabbcc"))

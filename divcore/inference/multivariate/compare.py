@@ -4,7 +4,7 @@ import secrets
 
 import numpy as np
 
-from divcore.inference.multivariate.comparison import TableComparison, flagged
+from divcore.inference.multivariate.comparison import TableComparison
 from divcore.inference.multivariate.features import feature_table
 from divcore.inference.multivariate.picture import picture
 from divcore.inference.multivariate.statistic import TableStatistic
@@ -77,7 +77,10 @@ def compare_multivariate(
     differing = features.index[features["pvalue_adjusted"] <= alpha]
     pairs = statistic.pairs.table(run.pairs, rows.among(differing))
     del statistic  # Its features are most of the memory.
-    drawn = picture(method, rows, rows.among(flagged(features, pairs, alpha)), own)
+    strong = pairs[pairs["pvalue_adjusted"] <= alpha]
+    drawn = picture(
+        method, rows, rows.among([*differing, *strong["first"], *strong["second"]]), own
+    )
     notes = drawn.fit.notes + resolution_notes(len(run.score), alpha)
     if run.exhaustive:
         notes += (f"There are only {len(run.score):,} ways to split the rows, and all were used.",)
@@ -86,6 +89,7 @@ def compare_multivariate(
         null_distribution=run.score[1:],
         exhaustive=run.exhaustive,
         features=features,
+        dates=rows.dates,
         pairs=pairs,
         parts={name: pvalue(values) for name, values in run.parts.items()},
         picture=drawn,

@@ -1,5 +1,6 @@
 """The result of ``compare_multivariate``, and how it reads."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -10,7 +11,7 @@ from divcore.io.wording import counted, quoted
 from divcore.permutation.pvalues import as_extreme
 from divcore.ratios.catalogue import TableMethod
 from divcore.ratios.density_ratio import RatioFit
-from divcore.ratios.frames import named
+from divcore.ratios.frames import date_text, named
 from divcore.results import Result, listing, number, percent, probability, verdict_sentence
 
 _LISTED_COLUMNS = 15
@@ -30,6 +31,8 @@ class TableComparison(Result):
         A row for each column, clearest first. ``effect`` runs from 0 to 1: the largest gap between
         the ECDFs or, for levels, the total variation. ``pvalue_adjusted`` is Westfall and Young's.
         ``typical_x`` and ``typical_y`` are medians, or the shares of the ``level`` named.
+    dates
+        The columns of dates, whose typical values in ``features`` are seconds since 1970.
     pairs
         The pairs of columns whose dependence differs most, with p-values adjusted among pairs.
         Columns that differ on their own are not listed here.
@@ -43,6 +46,7 @@ class TableComparison(Result):
     null_distribution: Floats
     exhaustive: bool
     features: pd.DataFrame
+    dates: frozenset[Hashable]
     pairs: pd.DataFrame
     parts: dict[str, float]
     picture: Picture
@@ -104,9 +108,8 @@ class TableComparison(Result):
         """The size of the difference."""
         small = self.divergence < _SMALLEST_DIVERGENCE
         size = f"under {_SMALLEST_DIVERGENCE}" if small else number(self.divergence, 2)
-        fitted = len(self.picture.columns)
-        subset = fitted < len(self.features) and set(self.picture.columns) <= self._flagged()
-        where = f", in the {counted(fitted, 'column')} that stood out" * subset
+        fitted = counted(len(self.picture.columns), "column")
+        where = f", in the {fitted} that stood out" * self.picture.narrowed
         return (
             f"The relative Pearson divergence is {size}{where}, "
             "on a scale from 0 (alike) to 1 (no overlap)."
@@ -157,14 +160,8 @@ class TableComparison(Result):
             "Differs in": features["differs_in"].where(differs, ""),
         }
         for side, name in zip("xy", self.names, strict=True):
-            table[f"Typical of {name}"] = [
-                "missing"
-                if pd.isna(value)
-                else number(value, 4)
-                if pd.isna(level)
-                else f"{percent(value)} {level}"
-                for value, level in zip(features[f"typical_{side}"], features["level"], strict=True)
-            ]
+            cells = features[[f"typical_{side}", "level"]].itertuples()
+            table[f"Typical of {name}"] = [self._typical(*cell) for cell in cells]
         return pd.DataFrame(table).reset_index(drop=True)
 
     def pair_table(self) -> pd.DataFrame:
@@ -190,15 +187,9 @@ class TableComparison(Result):
         }
         return pd.DataFrame(table)
 
-    def _flagged(self) -> set[object]:
-        return flagged(self.features, self.pairs, self.alpha)
-
-
-def flagged(features: pd.DataFrame, pairs: pd.DataFrame, alpha: float) -> set[object]:
-    """The columns that differ on their own or in a pair."""
-    strong = pairs[pairs["pvalue_adjusted"] <= alpha]
-    return {
-        *features.index[features["pvalue_adjusted"] <= alpha],
-        *strong["first"],
-        *strong["second"],
-    }
+    def _typical(self, column: Hashable, value: float, level: str | None) -> str:
+        if pd.isna(value):
+            return "missing"
+        if not pd.isna(level):
+            return f"{percent(value)} {level}"
+        return date_text(value) if column in self.dates else number(value, 4)

@@ -11,6 +11,7 @@ from divcore.ratios.catalogue import TableMethod
 from divcore.ratios.density_ratio import RatioFit, fit_rows
 from divcore.ratios.encoding import Encoder
 from divcore.ratios.fitting import Choices, plain_ratio
+from divcore.ratios.frames import date_text
 from divcore.ratios.kernels import principal_axes
 from divcore.ratios.learner import chance_of_x
 from divcore.ratios.rows import Rows
@@ -22,10 +23,14 @@ _STANDING_OUT = 3
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """A fit on some ``columns``, and what it says of each row when that row is held out."""
+    """A fit on some ``columns``, and what it says of each row when that row is held out.
+
+    It is ``narrowed`` if those columns were chosen because they differ.
+    """
 
     fit: RatioFit
     columns: list[Hashable]
+    narrowed: bool
     divergence: float
     rows: pd.DataFrame
     axes: tuple[str, str]
@@ -47,7 +52,7 @@ def picture(method: TableMethod, rows: Rows, differing: Bools, rng: np.random.Ge
 
     A few columns that differ are lost in the distances among thousands that do not.
     """
-    best = _fit(method, rows, Encoder.of(rows), rng)
+    best = whole = _fit(method, rows, Encoder.of(rows), rng)
     if method.name == "multiscale" and 0 < differing.sum() < len(best.encoder.columns):
         narrow = _fit(method, rows, Encoder.of(rows, chosen=differing), rng)
         # Those columns were picked with the labels, so they must do clearly better.
@@ -66,9 +71,14 @@ def picture(method: TableMethod, rows: Rows, differing: Bools, rng: np.random.Ge
         },
         rows.row_places,
     )
-    columns = best.encoder.columns
     return Picture(
-        best.fit, columns, max(best.divergence, 0), table.sort_index(), axes, _unusual(rows, best)
+        fit=best.fit,
+        columns=best.encoder.columns,
+        narrowed=best is not whole,
+        divergence=max(best.divergence, 0),
+        rows=table.sort_index(),
+        axes=axes,
+        unusual=_unusual(rows, best),
     )
 
 
@@ -88,7 +98,7 @@ def _plane(rows: Rows, best: _Candidate) -> tuple[Floats, tuple[str, str]]:
     encoder, logs = best.encoder, np.log(best.ratio)
     if best.points.shape[1] == len(encoder.used) <= 2:
         used = sorted(encoder.used, key=rows.column_places.__getitem__)
-        first, second, *_ = *(str(rows.columns[index]) for index in used), "Log ratio"
+        first, second, *_ = *(_title(rows, index) for index in used), "Log ratio"
         return np.column_stack([*rows.values[used], logs])[:, :2], (first, second)
     centred = best.points - best.points.mean(axis=0)
     scores = centred @ principal_axes(centred, 2)
@@ -96,6 +106,11 @@ def _plane(rows: Rows, best: _Candidate) -> tuple[Floats, tuple[str, str]]:
     titles = [f"Component {i} ({share:.0%} of variance)" for i, share in enumerate(shares, 1)]
     first, second, *_ = *titles, "Log ratio"
     return np.column_stack([scores, logs])[:, :2], (first, second)
+
+
+def _title(rows: Rows, column: int) -> str:
+    name = rows.columns[column]
+    return f"{name}{', in seconds since 1970' * (name in rows.dates)}"
 
 
 def _unusual(rows: Rows, best: _Candidate) -> pd.DataFrame:
@@ -119,4 +134,4 @@ def _cell(rows: Rows, column: int, row: int) -> str:
         return f"{name} missing"
     if name in rows.levels:
         return f"{name} = {[*rows.levels[name], 'a rare level'][int(value)]}"
-    return f"{name} = {number(value, 4)}"
+    return f"{name} = {date_text(value) if name in rows.dates else number(value, 4)}"

@@ -11,11 +11,13 @@ from divcore import io
 from divcore.errors import InputError
 from divcore.inference.multivariate.compare import compare_multivariate
 from divcore.inference.multivariate.comparison import TableComparison
-from divcore.io.wording import not_found
+from divcore.io.wording import not_found, quoted
+from divcore.ratios.frames import date_text, numbers
 from divcore.samples import as_samples, finite_sample
 
 # No column of a table has this name, since their names are never blank.
 _ROW = ""
+_DAY = 86_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +35,15 @@ class TablePair:
         return replace(result, notes=self.notes + result.notes)
 
     def column(self, name: Hashable) -> io.Pair:
-        """One column of numbers, as two samples."""
-        samples = (
-            finite_sample(pd.to_numeric(frame[name], errors="coerce").to_numpy(float), title)
-            for frame, title in zip((self.x, self.y), self.names, strict=True)
-        )
-        return io.Pair(*as_samples(*samples), str(name), ())
+        """One column of numbers, as two samples. Dates count the days from the earliest."""
+        x, y = (numbers(frame[[name]], {})[0] for frame in (self.x, self.y))
+        variable = str(name)
+        if self.x[name].dtype.kind == "M":
+            start = np.nanmin(np.concatenate([x, y])) // _DAY * _DAY
+            x, y = (x - start) / _DAY, (y - start) / _DAY
+            variable = f"{name}, in days from {date_text(start)}"
+        samples = map(finite_sample, (x, y), self.names)
+        return io.Pair(*as_samples(*samples), variable, ())
 
 
 def split_rows(
@@ -60,11 +65,13 @@ def split_rows(
     """
     if group is None and not table.group_columns:
         raise InputError(f"“{table.name}” has no column of groups. Name one, or give two files.")
+    guessed = group is None
     group = table.find(table.group_columns[0] if group is None else group)
     split = io.from_groups(_numbered(table, [group]), _ROW, group, x, y)
-    frame = _chosen([table], only, (*without, group))[0]
+    (frame,), notes = _chosen([table], only, (*without, group))
+    notes += (f"The groups are from {quoted(group)}.",) * guessed
     first, second = (frame.iloc[sample.values.astype(int)] for sample in (split.x, split.y))
-    return TablePair(first, second, (split.x.name, split.y.name), split.notes)
+    return TablePair(first, second, (split.x.name, split.y.name), split.notes + notes)
 
 
 def whole_tables(
@@ -72,8 +79,8 @@ def whole_tables(
 ) -> TablePair:
     """Two files, each named after itself."""
     named = io.from_tables(_numbered(first, []), _numbered(second, []), _ROW, _ROW)
-    x, y = _chosen([first, second], only, without)
-    return TablePair(x, y, (named.x.name, named.y.name), named.notes)
+    (x, y), notes = _chosen([first, second], only, without)
+    return TablePair(x, y, (named.x.name, named.y.name), named.notes + notes)
 
 
 def _numbered(table: io.Table, columns: list[str]) -> io.Table:
@@ -83,7 +90,7 @@ def _numbered(table: io.Table, columns: list[str]) -> io.Table:
 
 def _chosen(
     tables: list[io.Table], only: Sequence[str], without: Sequence[str]
-) -> list[pd.DataFrame]:
+) -> tuple[list[pd.DataFrame], tuple[str, ...]]:
     known = list(dict.fromkeys(name for table in tables for name in table.frame.columns))
     for name in (*only, *without):
         if name not in known:
@@ -92,6 +99,18 @@ def _chosen(
         table.frame.copy().set_axis(pd.RangeIndex(1, len(table.frame) + 1)) for table in tables
     ]
     kept = set(only or known) - set(without)
+    labels = sorted(kept.difference(only) & {name for one in tables for name in _row_names(one)})
+    kept.difference_update(labels)
     if not kept:
         raise InputError("No column is left to compare. Keep at least one beside the groups.")
-    return [frame.loc[:, frame.columns.isin(kept)] for frame in frames]
+    notes = (
+        f"Left out {quoted(name)}, which has no heading and names the rows." for name in labels
+    )
+    return [frame.loc[:, frame.columns.isin(kept)] for frame in frames], tuple(notes)
+
+
+def _row_names(table: io.Table) -> frozenset[str]:
+    """The index that pandas and R write before the other columns, if the table has one."""
+    first = table.frame.iloc[:, 0]
+    alone = table.unnamed == {first.name} and table.frame.shape[1] > 1
+    return table.unnamed if alone and first.dtype.kind != "f" and first.is_unique else frozenset()

@@ -4,6 +4,7 @@ import pytest
 
 from divcore import TABLE_METHODS, InputError, compare_multivariate
 from divcore.inference.multivariate.statistic import TableStatistic
+from divcore.inference.multivariate.tables import TablePair
 from divcore.permutation.pvalues import pvalue
 from divcore.ratios.rows import pool_rows
 from divcore.studies.multivariate import dependent_tables, equal_tables, wide_tables
@@ -166,3 +167,22 @@ def test_colon_tumours_differ_and_genes_are_named(ratio):
     result = compare_multivariate(genes[tumour], genes[~tumour], ratio=ratio, rng=0)
     assert result.pvalue <= 0.01
     assert {"V493", "V1772", "V1671"} <= set(result.differing.index)
+
+
+def test_dates_read_as_dates():
+    x, y = (pd.DataFrame({"day": pd.date_range(year, periods=21)}) for year in ("2020", "2021"))
+    x.loc[21] = pd.NaT
+    pair = TablePair(x, y, ("x", "y"))
+    result = pair.compare(n_resamples=99, rng=0)
+    assert result.tables()["Columns"].iloc[0, 4:].tolist() == ["2020-01-11", "2021-01-11"]
+    assert result.picture.unusual["stands_out_in"][0].startswith("day = 2020-01-")
+    column = pair.column("day")
+    assert column.variable == "day, in days from 2020-01-01"
+    assert (sorted(column.x.values), column.y.values.min()) == (list(range(21)), 366)
+
+
+def test_a_fit_without_a_duplicate_is_not_called_a_selection():
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    result = quick(np.c_[x, 2 * x], np.c_[y + 3, 2 * y + 6])
+    assert len(result.differing) == 2
+    assert "stood out" not in result.effect()
