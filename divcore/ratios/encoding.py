@@ -90,8 +90,11 @@ def point_frame(points: TableLike, given: list[Hashable]) -> pd.DataFrame:
     """New points for a fit to the ``given`` columns: by name if they have names, else in order."""
     frame = as_frame([points] if isinstance(points, Real) else points, "points")
     labelled = isinstance(points, pd.DataFrame | pd.Series)
-    # To a fit of several columns, one flat list or a Series is one row.
-    if len(given) > 1 and frame.shape[1] == 1 and np.ndim(points) == 1:
+    column = (
+        isinstance(points, pd.Series) and points.name in given and set(points.index) != {*given}
+    )
+    # To a fit of several columns, a flat list or any other Series is one row.
+    if len(given) > 1 and frame.shape[1] == 1 and np.ndim(points) == 1 and not column:
         frame = frame.T.infer_objects()
     if labelled and set(given) <= set(frame.columns):
         return frame

@@ -56,7 +56,13 @@ def _pair(readings: tuple[Call[io.Table], ...]) -> Call[TablePair]:
     if readings[1:]:
         return call(whole_tables, *readings, without=_left_out(columns, key))
     likely_first = list(dict.fromkeys([*table.group_columns, *columns]))
-    group = st.selectbox("Groups", likely_first, key=f"{key}.group", **KEPT)
+    start = 0 if table.group_columns else None
+    group = st.selectbox("Groups", likely_first, start, key=f"{key}.group", **KEPT)
+    if group is None:
+        raise InputError(
+            f"“{table.name}” has no clear column of groups. Choose one under “Groups”, or upload "
+            "the other sample as a second file."
+        )
     chosen = group_menus(readings[0], group, None, key)
     without = _left_out([name for name in columns if name != group], f"{key}.{group}")
     return call(split_rows, readings[0], group, *chosen, without=without)

@@ -58,3 +58,7 @@ def test_from_an_upload_to_weights_and_one_column(page, tmp_path):
     settle(page)
     page.go_back()
     expect(verdict(page)).to_contain_text("2 of 5 columns differ")
+
+    (tmp_path / "one.csv").write_text("u,v\n1.5,2\n4,3.5\n2,7\n")
+    upload(page, tmp_path / "one.csv")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("upload the other sample")

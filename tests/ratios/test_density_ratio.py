@@ -139,6 +139,8 @@ def test_points_are_matched_by_name_if_they_have_names(names):
     np.testing.assert_allclose(fit(x.iloc[:, ::-1]), expected)
     for row in (x.iloc[0], x.iloc[0][::-1], x.iloc[0].tolist()):
         np.testing.assert_allclose(fit(row), expected[:1])
+    with pytest.raises(InputError, match="The points have"):
+        fit(x.iloc[:, 0])
 
 
 @pytest.mark.parametrize("ratio", ["ulsif", "kde", "moment"])
