@@ -11,6 +11,7 @@ from divcore import ims
 from divcore.cli import shared
 from divcore.errors import InputError
 from divcore.ims.fitting import MAX_COMPONENTS
+from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Settings
 from divcore.ims.slices import DIRECTIONS
 from divcore.report import ims as exports
 from divcore.report.data import csv_bytes, json_text
@@ -36,7 +37,14 @@ _SIGNS = {None: None, "positive": 1, "negative": -1}
 @click.option(
     "--sign", type=click.Choice(["positive", "negative"]), help="How the file stores its signal."
 )
-@click.option("--draws", "n", default=500, show_default=True, help="From data, and from model.")
+@click.option(
+    "--draws",
+    "n",
+    type=click.IntRange(LEAST_DRAWS, MAX_DRAWS),
+    default=500,
+    show_default=True,
+    help="From data, and from model.",
+)
 @shared.testing_options
 @click.option("--workers", type=int, help="Processes.  [default: one for each core]")
 @shared.output_options
@@ -59,8 +67,10 @@ def command(files: tuple[Path, ...], as_json: bool, whole_header: bool, **option
     report, csv, peaks = (options.pop(name) for name in ("report", "csv", "peaks"))
     names, sign = _names(files), _SIGNS[options.pop("sign")]
     reports = [_report_path(report, index, files) for index in range(len(files))]
-    for output in (*reports, csv, peaks):
-        shared.check_output(output, filter(None, (*files, options["model"])))
+    _check_outputs([*reports, csv, peaks], [*files, options["model"]])
+    # What would fail for every file is refused once.
+    Settings(every=options["every"], alpha=options["alpha"])
+    options["model"] = options["model"] and ims.read_fit(options["model"])
     records, rows, components = [], {}, {}
     for file, name, path in zip(files, names, reports, strict=True):
         result = _screened(file, name, sign, options, alone=len(files) == 1)
@@ -70,7 +80,8 @@ def command(files: tuple[Path, ...], as_json: bool, whole_header: bool, **option
         records.append(exports.record(result, whole_header=whole_header))
         rows[name], components[name] = exports.results_table(result), peaks and result.peaks
         if not as_json:
-            click.echo("\n".join([*result.signal.spectrogram.sentences(), str(result), ""]))
+            about = [*result.signal.spectrogram.sentences(), result.window()]
+            click.echo("\n".join([*about, str(result), ""]))
         if path:
             shared.write(path, exports.html(result, whole_header=whole_header))
     if as_json:
@@ -81,6 +92,14 @@ def command(files: tuple[Path, ...], as_json: bool, whole_header: bool, **option
             shared.write(path, csv_bytes(joined))
     if len(rows) < len(files):
         raise InputError(f"{len(files) - len(rows)} of {len(files)} files could not be screened.")
+
+
+def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+    paths = [path.resolve() for path in outputs if path]
+    if len(set(paths)) < len(paths):
+        raise click.UsageError("Two outputs name the same file. Give each its own.")
+    for output in outputs:
+        shared.check_output(output, filter(None, inputs))
 
 
 def _screened(

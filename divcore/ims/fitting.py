@@ -98,7 +98,7 @@ def _faint_peaks(signal: Slice, estimate: Estimate, least: float, usual: float) 
 
 def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
     """A starting component for each maximum of a curve, the most prominent first."""
-    found = _prominent(np.maximum(_smoothed(y), 1e-9 * least), least)[:_MOST_MAXIMA]
+    found = prominent_maxima(np.maximum(_smoothed(y), 1e-9 * least), least)[:_MOST_MAXIMA]
     edges = (signal.edges - signal.edges[0]) / signal.length
     columns = []
     for peak in found:
@@ -118,7 +118,7 @@ class _Peak:
     stop: int
 
 
-def _prominent(y: Floats, least: float) -> list[_Peak]:
+def prominent_maxima(y: Floats, least: float) -> list[_Peak]:
     """The highest point, then the maxima that rise ``least`` over the valley to any higher one.
 
     SciPy's ``find_peaks`` would cost every worker a second to import.

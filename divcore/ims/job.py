@@ -17,15 +17,15 @@ class Job:
     def __init__(self, steps: Generator[Screening, None, None]) -> None:
         self.latest = next(steps)
         self.stopped = False
-        self._error: Exception | None = None
+        self.error: Exception | None = None
         self._thread = threading.Thread(target=_work, args=(weakref.ref(self), steps), daemon=True)
         self._thread.start()
 
     @property
     def running(self) -> bool:
         """Whether more is to come. An error in the work is raised here."""
-        if self._error:
-            raise self._error
+        if self.error:
+            raise self.error
         return not (self.stopped or self.latest.finished)
 
     def stop(self) -> None:
@@ -45,4 +45,4 @@ def _work(owner: "weakref.ref[Job]", steps: Generator[Screening, None, None]) ->
                 del job
     except Exception as error:
         if job := owner():
-            job._error = error
+            job.error = error

@@ -14,12 +14,15 @@ from divcore.ims.mixture import Mixture
 from divcore.ims.peaks import peak_table
 from divcore.ims.preprocessing import Signal
 from divcore.ims.settings import Settings
+from divcore.io.wording import counted
 from divcore.results import Result, capitalised, listing, number, percent, probability, span
 
 _NAMED_MISFITS = 5
 _WORST_ROWS = 10
 # The tests see through a kernel, and miss finer faults however large. The distance does not.
 _FAR_DISTANCE, _FAR_IN_MEDIANS = 0.1, 2.0
+_FAR = "unusually far from its data"
+_REJECTED = "rejected even after adjusting for the number of tests"
 _UNTESTED = {
     BLANK: "nothing rises clear of the noise",
     FAILED: "the fit failed, or has nothing in the window",
@@ -153,12 +156,19 @@ class Screening(Result):
     def sentences(self) -> list[str]:
         if self.tested.empty:
             return [f"No {self.signal.direction.noun} could be tested."]
-        return [self.verdict(), *self.grounds(), self.rejections(), self.quality()]
+        return [self._verdict(), *self._grounds(), self._quality(), self._rejections()]
 
-    def verdict(self) -> str:
+    def window(self) -> str:
+        """The part of each slice that the fits and tests cover, in a sentence."""
+        direction, x = self.signal.direction, self.signal.x
+        return f"The fits cover {direction.name} times {span(x[0], x[-1])} {direction.unit}."
+
+    def _verdict(self) -> str:
         """The answer: how many misfits there are and, if they are few, where."""
         direction, misfits = self.signal.direction, self.tested[self.tested["misfit"]]
-        fits = f"{len(self.tested):,} fit{'s' * (len(self.tested) > 1)}"
+        if len(self.tested) == 1:
+            return f"The one fit is {'not ' * misfits.empty}a misfit."
+        fits = f"{len(self.tested):,} fits"
         if misfits.empty:
             return f"No misfit stands out among {fits}."
         places = listing([number(place, 4) for place in misfits[direction.position]])
@@ -166,37 +176,35 @@ class Screening(Result):
         verb = "stands out as a misfit" if len(misfits) == 1 else "stand out as misfits"
         return f"{len(misfits):,} of {fits} {verb}{where}."
 
-    def grounds(self) -> list[str]:
-        """Why the misfits count as such; nothing if there are none."""
+    def _grounds(self) -> list[str]:
+        """Why the misfits count as such: one reason, if it holds for them all."""
         misfits = self.tested[self.tested["misfit"]]
-        rejected = int((misfits["pvalue_divergence_adjusted"] <= self.settings.alpha).sum())
-        far = int((misfits["hellinger_distance"] > self.far).sum())
-        reasons = {
-            "unusually far from the data": far,
-            "rejected even after adjusting for the number of tests": rejected,
-        }
-        total = len(misfits)
-        subjects = {1: "one is"} | {total: "all are" if total > 1 else "it is"}
-        given = [f"{subjects.get(n, f'{n:,} are')} {why}" for why, n in reasons.items() if n]
-        return [f"{capitalised(', and '.join(given))}."] if given else []
+        if misfits.empty:
+            return []
+        far = misfits["hellinger_distance"] > self.far
+        rejected = misfits["pvalue_divergence_adjusted"] <= self.settings.alpha
+        subject = "Each" if len(misfits) > 1 else "It"
+        if far.all():
+            return [f"{subject} is {_FAR}."]
+        return [f"{subject} is {f'{_FAR}, or ' * (not rejected.all())}{_REJECTED}."]
 
-    def rejections(self) -> str:
+    def _quality(self) -> str:
+        distances = self.tested["hellinger_distance"]
+        median, worst = number(distances.median(), 2), number(distances.max(), 2)
+        if len(distances) == 1:
+            return f"Its Hellinger distance is {worst} (0 is a perfect fit)."
+        return (
+            f"Over all fits, the Hellinger distance is typically {median} and at worst {worst} "
+            "(0 is a perfect fit)."
+        )
+
+    def _rejections(self) -> str:
         """What the two tests reject one fit at a time, beside what chance gives."""
         count, expected = self.agreement["count"], self.agreement["expected"]
         first, second = count["both"] + count["divergence"], count["both"] + count["ad"]
         return (
-            f"Taken one at a time, the divergence test rejects {first:,} "
-            f"({percent(first / len(self.tested))}) and Anderson-Darling {second:,}; chance alone "
-            f"would give about {number(expected['both'] + expected['divergence'], 2)} each."
-        )
-
-    def quality(self) -> str:
-        """The effect size, and the window that it holds for."""
-        distances, x = self.tested["hellinger_distance"], self.signal.x
-        return (
-            f"The median Hellinger distance between data and model is "
-            f"{number(distances.median(), 2)} (worst {number(distances.max(), 2)}), "
-            f"{span(x[0], x[-1])} {self.signal.direction.unit}."
+            f"The divergence test rejects {counted(first, 'fit')} and Anderson-Darling {second:,}, "
+            f"where chance would give about {number(expected['both'] + expected['divergence'], 2)}."
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -61,6 +61,8 @@ class Spectrogram(Result):
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        for field_name in ("intensity", "retention_time", "drift_time"):
+            object.__setattr__(self, field_name, self._numbers(field_name))
         shape = len(self.retention_time), len(self.drift_time)
         if self.intensity.shape != shape:
             raise InputError(
@@ -78,6 +80,16 @@ class Spectrogram(Result):
             raise InputError(f"The drift times of “{self.name}” must rise, and end above zero.")
         if not np.isfinite(self.retention_time).all() or (np.diff(self.retention_time) < 0).any():
             raise InputError(f"The retention times of “{self.name}” must be numbers that rise.")
+
+    def _numbers(self, field_name: str) -> Counts:
+        """A field as an array, from a list or a DataFrame too. Whole counts keep their type."""
+        given, is_axis = getattr(self, field_name), field_name != "intensity"
+        try:
+            values = np.asarray(given)
+            values = values.astype(float) if is_axis or values.dtype.kind not in "iuf" else values
+        except (TypeError, ValueError):
+            raise InputError(f"{field_name} of “{self.name}” must hold only numbers.") from None
+        return values.ravel() if is_axis else values
 
     @property
     def gate(self) -> int:
@@ -97,7 +109,9 @@ class Spectrogram(Result):
     @property
     def rip_index(self) -> int:
         """The point of the reactant ion peak (RIP): the top of the median spectrum."""
-        return self.gate + int(self.median_spectrum[self.gate :].argmax())
+        # The other axes are scaled by its drift time, so that must be above zero.
+        first = max(self.gate, int(np.searchsorted(self.drift_time, 0, "right")))
+        return first + int(self.median_spectrum[first:].argmax())
 
     @property
     def rip_time(self) -> float:
@@ -129,8 +143,10 @@ class Spectrogram(Result):
     def sentences(self) -> list[str]:
         spectra, points = self.intensity.shape
         first, last = (number(time, 4) for time in self.retention_time[[0, -1]])
+        held = f"{spectra:,} spectra of {points:,} points, from {first} to {last} s"
+        if spectra == 1:
+            held = f"one spectrum of {points:,} points, at {first} s"
         return [
-            f"“{self.name}” ({self.kind}) has {spectra:,} spectra of {points:,} points, "
-            f"from {first} to {last} s.",
+            f"“{self.name}” ({self.kind}) has {held}.",
             f"The reactant ion peak (RIP) is at {number(self.rip_time, 4)} ms.",
         ]

@@ -78,7 +78,9 @@ def _curves(fit: Spectrogram, signal: Signal) -> dict[int, Model]:
 
 def _mixtures(table: pd.DataFrame, signal: Signal) -> dict[int, Model]:
     if "file" in table and table["file"].nunique() > 1:
-        table = table[table["file"] == signal.spectrogram.name]
+        # An export puts an apostrophe before a name that a spreadsheet would run as a formula.
+        name = signal.spectrogram.name
+        table = table[table["file"].astype(str).isin([name, f"'{name}"])]
     if table.empty:
         raise InputError(f"The table of fits has no rows for {quoted(signal.spectrogram.name)}.")
     if "format_version" in table and (_column(table, "format_version") > FORMAT_VERSION).any():

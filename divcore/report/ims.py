@@ -65,7 +65,8 @@ def methods(result: Screening) -> str:
     removed = "baseline and the reactant ion peak" if settings.compensate_rip else "baseline"
     return (
         f"With divcore {__version__}, we subtracted the {removed} and set negative values to zero. "
-        f"Each {noun} was {fitted}. Following Wornowizki and Fried (2014), {settings.n:,} values "
+        f"Each {noun} was {fitted}. {result.window()} "
+        f"Following Wornowizki and Fried (2014), {settings.n:,} values "
         f"were drawn from the {noun} and as many from its model, and compared by the numerical "
         f"Hellinger test and by the Anderson-Darling test on at least {settings.n_resamples:,} "
         f"permutations (seed {settings.seed}). P-values were adjusted by the Benjamini-Hochberg "

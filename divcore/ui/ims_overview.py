@@ -40,9 +40,9 @@ def _is_opening(request: Request) -> bool:
     return request.is_example and request.model is None and request.settings == Settings()
 
 
-@st.cache_resource
+@st.cache_resource(validate=lambda job: job.error is None)
 def _opening_job(_steps: Callable[[], Generator[Screening, None, None]]) -> Job:
-    """Every visitor starts from the same example, so it is screened once for all."""
+    """Every visitor starts from the same example, so it is screened once, unless that fails."""
     return Job(_steps())
 
 
@@ -98,8 +98,8 @@ def _show_status(job: Job, result: Screening, request: Request) -> None:
         else:
             show_verdict(result.sentences())
         about = " ".join(request.spectrogram.sentences())
-        supplied = " The models are those of your uploaded fit." * result.supplied
-        st.caption((_EXAMPLE if request.is_example else literal(about)) + supplied)
+        fits = f" {result.window()}" + " They come from your upload." * result.supplied
+        st.caption((_EXAMPLE if request.is_example else literal(about)) + fits)
         show_notes(request.spectrogram.notes if job.running else result.notes)
         if job.stopped and st.button("Start again"):
             st.session_state[_RESTARTS] = st.session_state.get(_RESTARTS, 0) + 1

@@ -47,9 +47,19 @@ def test_a_bad_file_among_many_does_not_stop_the_others(run, tmp_path):
         ("a.csv --csv a.csv", "is an input file"),
         ("a.csv --drift 70 80", "Nothing lies"),
         ("a.csv b.mea --alpha 2", "alpha must be"),
+        ("a.csv b.mea --draws 1", "--draws"),
+        ("a.csv b.mea --model cut.mea", "truncated"),
+        ("a.csv --csv out.csv --peaks ./out.csv", "the same file"),
     ],
 )
 def test_bad_input_is_one_plain_message(run, line, cause):
     outcome = run(line)
     assert (outcome.exit_code, outcome.stdout) == (2, "")
-    assert cause in outcome.stderr
+    assert outcome.stderr.count(cause) == 1
+
+
+def test_peaks_read_back_for_a_name_that_the_export_escapes(run, tmp_path):
+    (tmp_path / "b.mea").rename(tmp_path / "+b.mea")
+    first = run("a.csv +b.mea --peaks peaks.csv")
+    assert "'+b.mea" in (tmp_path / "peaks.csv").read_text()
+    assert run("a.csv +b.mea --model peaks.csv").stdout == first.stdout

@@ -5,7 +5,7 @@ from scipy import optimize, signal, stats
 from benchmarks.ims_accuracy import mode_errors, peax_errors
 from divcore import ims
 from divcore.ims.em import Em, Estimate
-from divcore.ims.fitting import _prominent, fit_mixture
+from divcore.ims.fitting import fit_mixture, prominent_maxima
 from divcore.ims.slices import Slice
 from tests.ims.data import MCC_FILES, exact, mixture, real, screened, small
 
@@ -90,7 +90,7 @@ def test_noise_around_a_faint_peak_is_not_taken_for_more_peaks():
 def test_prominences_agree_with_scipy():
     y = np.abs(np.random.default_rng(0).normal(size=400).cumsum())
     tops, facts = signal.find_peaks(np.pad(y, 1), prominence=1)
-    found = {peak.top: peak.prominence for peak in _prominent(y, 1)}
+    found = {peak.top: peak.prominence for peak in prominent_maxima(y, 1)}
     assert found == pytest.approx(dict(zip(tops - 1, facts["prominences"], strict=True)))
 
 

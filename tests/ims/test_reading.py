@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.ims_files import OPERATOR, PATIENT, matrix_csv, mea, standard_csv
@@ -121,3 +122,23 @@ def test_people_are_in_the_header_but_not_among_the_instruments_facts(name):
 def test_the_package_loads_on_first_use():
     code = "import sys, divcore; print('divcore.ims' in sys.modules, divcore.ims.read.__name__)"
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"False", b"read"]
+
+
+def test_a_csv_with_no_retention_times_is_truncated():
+    with pytest.raises(InputError, match="ends before its spectra"):
+        ims.read(b"\\, tR,\n1/K0,t\n1,2\n3,4\n")
+
+
+def test_a_spectrogram_takes_lists_and_frames():
+    frame = pd.DataFrame(SOURCE.intensity, SOURCE.retention_time, SOURCE.drift_time)
+    built = ims.Spectrogram(frame, frame.index, list(frame.columns))
+    assert built.rip_time == SOURCE.rip_time
+    assert built.intensity.dtype == SOURCE.intensity.dtype
+    with pytest.raises(InputError, match="only numbers"):
+        ims.Spectrogram([["a"] * 16], [0], range(16))
+
+
+def test_a_blank_spectrum_that_starts_at_zero_has_every_axis():
+    blank = ims.Spectrogram(np.zeros((1, 16)), np.zeros(1), np.arange(16.0))
+    assert np.isfinite(blank.inverse_mobility).all()
+    assert "has one spectrum of 16 points, at 0 s" in str(blank)

@@ -169,3 +169,17 @@ def test_real_spectra_are_fitted_well_but_not_by_two_components():
     assert (automatic["pvalue_divergence"] <= 0.05).sum() <= stats.binom.ppf(0.99, 30, 0.1)
     two = ims.screen(measurement, n_components=2, **options).table
     assert (two["pvalue_divergence"] <= 0.05).sum() > 2 * (two["pvalue_ad"] <= 0.05).sum()
+
+
+def test_the_verdict_keeps_distances_and_the_window_apart():
+    result = screened(misfits=True)
+    distances = result.tested["hellinger_distance"]
+    text = " ".join(result.sentences())
+    assert f"typically {distances.median():.2g} and at worst {distances.max():.2g}" in text
+    assert " ms" not in text
+    assert result.window().startswith(f"The fits cover drift times from {result.signal.x[0]:.3g}")
+
+
+def test_one_fit_reads_as_one():
+    result = ims.screen(SOURCE, every=100, n_components=1, n_resamples=99, rng=0)
+    assert result.sentences()[0] == "The one fit is a misfit."

@@ -26,7 +26,7 @@ def test_people_are_exported_only_on_request(result, whole):
 
 def test_the_report_holds_the_verdict_and_the_worst_fit_and_escapes_the_name(result):
     report = exports.html(result)
-    assert result.verdict() in report
+    assert result.sentences()[0] in report
     assert result.inspect(result.worst.index[0]).sentences()[0] in report
     assert report.count("<figure>") == 6
     assert "<img src=x>" not in report

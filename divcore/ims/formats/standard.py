@@ -45,12 +45,13 @@ def read_standard(text: bytes, name: str) -> Spectrogram:
     start, separator = found
     header = _header(lines[: start - 1], separator)
     first, *body = _data_lines(lines[start - 1 :], separator)
-    retention = _numbers([first], name, first[1].count(",") + 1, skip=2)[0]
     body = [line for line in body if not line[1].upper().startswith("1/K0")]
-    if len(body) < 2:
+    width = first[1].count(",") + 1
+    if len(body) < 2 or width < 3:
         raise InputError(f"{quoted(name)} is truncated: it ends before its spectra. Copy it again.")
+    retention = _numbers([first], name, width, skip=2)[0]
     limits.check_shape(len(body), len(retention))
-    table = _numbers(body, name, len(retention) + 2)
+    table = _numbers(body, name, width)
     mobility, drift = table[:, 0], table[:, 1]
     facts = {re.sub(r"[\W_]|us$", "", key.lower()): value for key, value in header.items()}
     return Spectrogram(
