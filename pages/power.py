@@ -100,7 +100,7 @@ def sample_size() -> None:
         side_by_side(sample_size_chart(result), simulated)
 
     show_steps(
-        f"{source!r} {options}",
+        f"{source.key} {source!r} {options}",
         lambda start: search_sample_size(source, start=start, **options),
         draw,
         "sample-size",

@@ -33,6 +33,8 @@ from divcore.studies.settings import Setting, Source
 PRINTED_MARKER = {"symbol": "diamond-open", "size": 11, "line": {"width": 2}}
 _POWER_AXIS = {"range": [-0.02, 1.03], "tickformat": ".0%", "hoverformat": ".1%"}
 _HEIGHT = 420
+# The report's rates are all at this level, and say nothing about another.
+_PRINTED_ALPHA = 0.05
 
 
 def power_chart(power: Power, parameter: str | None = None) -> go.Figure:
@@ -48,6 +50,8 @@ def power_chart(power: Power, parameter: str | None = None) -> go.Figure:
     """
     table, axis = power.table, "parameter" if parameter else "n_x"
     printed = printed_for(printed_rates(), (case.setting for case in power.outcomes.study.cases))
+    if power.alpha != _PRINTED_ALPHA:
+        printed = printed[:0]
     traces: list[Trace] = []
     for test, colour in zip(table["test"].unique(), SERIES_COLOURS, strict=False):
         traces += _curve(table[table["test"] == test], axis, colour)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from divcore.errors import InputError
 from divcore.inference.battery import RANK_STATISTICS, Evidence
 from divcore.inference.divergence import estimate_divergence
 from divcore.inference.ranks import RankCells, Ranks
-from divcore.options import check_between, check_count, choose
+from divcore.options import check_between, check_count
 from divcore.permutation.engine import MAX_RESAMPLES, permute
 from divcore.permutation.splits import Splits
 from divcore.studies.methods import METHODS, RECOMMENDED, SharedStatistics
@@ -146,6 +147,10 @@ def _check_names(names: tuple[str, ...], registry: Mapping[str, object], option:
     if not names:
         raise InputError(f"Choose at least one {option}.")
     for name in names:
-        choose(registry, name, option)
+        if name not in registry:
+            # There are over a hundred names, too many for a message.
+            near = ", ".join(get_close_matches(str(name), registry, cutoff=0.3))
+            hint = f" The nearest names: {near}." * bool(near)
+            raise InputError(f"Unknown {option} {name!r}.{hint} `divcore study list` names all.")
         if names.count(name) > 1:
             raise InputError(f"The {option} {name!r} is listed twice. List it once.")

@@ -48,6 +48,13 @@ class Pilot:
     setting: Setting
     strength: float
 
+    @property
+    def key(self) -> str:
+        """Tells pilots apart. The setting's key does not: it is the same for logarithms."""
+        p = self.setting.p
+        assert isinstance(p, Histogram)
+        return f"{self.setting.key} {hashlib.sha256(p.low.tobytes()).hexdigest()}"
+
 
 def model_pilot(x: SampleLike, y: SampleLike) -> Pilot:
     """Fit the chance that a pooled value is in x by a polynomial in its rank or normal score.

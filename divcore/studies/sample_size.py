@@ -88,19 +88,19 @@ class SampleSize(Result):
             found = f"With {sizes}, the power is {percent(top['power'])}."
             if not self.finished:
                 return ["Looking for the sample size.", found]
-            return [
-                f"No size that was tried gives {percent(self.target)} power.",
-                found,
-                f"Test: {test}.",
-            ]
+            answer = f"No size that was tried gives {percent(self.target)} power."
+            if top["power"] >= self.target:
+                answer = "The simulation is too rough to name a size. Use more repetitions."
+            return [answer, found, f"Test: {test}."]
         best, low, high = self.needed
-        return [
+        sentences = [
             f"You need about {self._sizes(best)}.",
             f"Then the test ({test}) finds the difference {percent(self.target)} of the time at "
             f"the {percent(self.power.alpha)} level.",
             f"Allowing for the simulation's error: {_rounded(low):,} to {_rounded(high):,}"
             + ("." if self._setting.n_x == self._setting.n_y else " for the smaller sample."),
         ]
+        return sentences if _rounded(low) < _rounded(high) else sentences[:2]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return self.power.tables()

@@ -81,7 +81,8 @@ def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('A scheduler needs Dask. Run: pip install "divcore[dask]"') from None
+        install = 'In the project folder, run: pip install ".[dask]"'
+        raise InputError(f"A scheduler needs Dask. {install}") from None
     try:
         return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

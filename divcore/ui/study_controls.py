@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from divcore import io
+from divcore.errors import InputError
 from divcore.figures.theme import SERIES_COLOURS
 from divcore.studies.power import DEFAULT_TESTS
 from divcore.studies.procedures import PROCEDURES
@@ -75,6 +76,9 @@ def power_options(repetitions: int, key: str) -> dict[str, Any]:
 def pilot_control(source: str) -> io.Pair | None:
     """The Compare page's samples, or an upload's."""
     if source == "Compare page":
-        return current_pair()
+        try:
+            return current_pair()
+        except InputError as error:
+            raise InputError(f"Fix the data on the Compare page first. {error}") from None
     file = upload("A file with both pilot samples", "pilot")
     return run(one_table(table_call(file, "pilot"), "pilot")) if file else None

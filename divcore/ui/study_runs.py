@@ -2,39 +2,38 @@
 
 import secrets
 from collections.abc import Callable, Generator
-from contextlib import closing, suppress
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 
-from divcore.errors import InputError
 from divcore.report.data import csv_bytes
 from divcore.studies.accuracy import Accuracy
-from divcore.studies.background import Background
+from divcore.studies.background import Background, Step
 from divcore.studies.engine import Outcomes, Study
 from divcore.studies.power import Power
 from divcore.studies.sample_size import SampleSize
-from divcore.ui.display import show_notes, show_verdict
+from divcore.ui.display import input_errors, show_notes, show_verdict
 from divcore.ui.downloads import show_downloads
 from divcore.ui.memory import remember
 
 Shown = TypeVar("Shown", Power, Accuracy, SampleSize)
 Steps = Callable[[Outcomes | None], Generator[Shown, None, None]]
+State = Literal["running", "stopped", "finished"]
 
-_REFRESH_SECONDS, _FIRST_WAIT_SECONDS = 1.0, 0.3
+_FIRST_WAIT_SECONDS = 0.3
 _WATCHED, _STOPPED = "study.watched", "study.stopped"
 
 
 def show_study(
     study: Study, summarise: Callable[[Outcomes], Shown], draw: Callable[[Shown], None], name: str
 ) -> None:
-    """Run a study of simulated data. ``name`` is its CSV's, and must tell summaries apart."""
+    """Run a study of simulated data. Only its outcomes are shared, so a new summary is free."""
 
-    def steps(start: Outcomes | None) -> Generator[Shown, None, None]:
-        with closing(study.stream(start=start)) as stream:
-            yield from (summarise(outcomes) for outcomes in stream if outcomes.done)
+    def show(outcomes: Outcomes | None, state: State) -> None:
+        _show(summarise(outcomes) if outcomes and outcomes.done else None, state, draw, name)
 
-    show_steps(f"{name} {study!r}", steps, draw, name)
+    follow(_shared(repr(study), lambda: Background(lambda at: study.stream(start=at))), show)
 
 
 def show_steps(
@@ -46,6 +45,13 @@ def show_steps(
         return Background(lambda latest: steps(latest.outcomes if latest else None))
 
     work = remember("study", key, start) if own else _shared(key, start)
+    follow(work, partial(_show, draw=draw, name=name))
+
+
+def follow(
+    work: Background[Step], show: Callable[[Step | None, State], None], seconds: float = 1.0
+) -> None:
+    """Keep the work going, in place of the session's last, and show it every so many seconds."""
     watcher = st.session_state.setdefault("study.watcher", secrets.token_hex(8))
     if (earlier := st.session_state.get(_WATCHED)) is not work:
         if earlier:
@@ -54,13 +60,26 @@ def show_steps(
         st.session_state[_WATCHED] = work
     if _STOPPED in st.session_state:
         work.leave(watcher)
-        _show(st.session_state[_STOPPED], draw, name, _stopped_row)
-        return
-    work.watch(watcher, _FIRST_WAIT_SECONDS)
-    if work.finished:
-        _show(work.latest, draw, name, _finished_row)
     else:
-        st.fragment(_live, run_every=_REFRESH_SECONDS)(work, watcher, draw)
+        work.watch(watcher, _FIRST_WAIT_SECONDS)
+    state = _state(work)
+
+    def view() -> None:
+        # Only a run of the whole page starts or ends the timer.
+        if _state(work) != state:
+            st.rerun()
+        with input_errors():
+            if state == "running":
+                work.watch(watcher)
+            show(st.session_state.get(_STOPPED, work.latest), state)
+
+    st.fragment(view, run_every=seconds if state == "running" else None)()
+
+
+def _state(work: Background[Any]) -> State:
+    if _STOPPED in st.session_state:
+        return "stopped"
+    return "finished" if work.finished else "running"
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)
@@ -69,26 +88,17 @@ def _shared(key: str, _start: Callable[[], Background[Any]]) -> Background[Any]:
     return _start()
 
 
-def _live(work: Background[Any], watcher: str, draw: Callable[[Any], None]) -> None:
-    """Redrawn on a timer. A run of the whole page ends the timer, and shows how it ended."""
-    with suppress(InputError):
-        work.watch(watcher)
-        if not (work.finished or _STOPPED in st.session_state):
-            _show(work.latest, draw, None, _running_row)
-            return
-    st.rerun()
-
-
-def _show(step: Any, draw: Callable[[Any], None], name: str | None, status: Any) -> None:
-    show_verdict(step.sentences() if step else ["Simulating the first samples."])
+def _show(step: Any, state: State, draw: Callable[[Any], None], name: str) -> None:
+    waiting = "Simulating the first samples." if state == "running" else "No results yet."
+    show_verdict(step.sentences() if step else [waiting])
     with st.container(
         horizontal=True, vertical_alignment="center", height=44, border=False, key="status"
     ):
-        status(step)
+        {"running": _running_row, "stopped": _stopped_row, "finished": _finished_row}[state](step)
     if step:
         show_notes(note for note in step.notes if note not in step.outcomes.notes)
         draw(step)
-        if name:
+        if state != "running":
             show_downloads({"CSV": (f"{name}.csv", lambda: csv_bytes(step.table))})
 
 
@@ -98,7 +108,12 @@ def _running_row(step: Any) -> None:
     else:
         done, total = step.outcomes.done, step.outcomes.total
         st.progress(done / total, f"Pairs of samples: {done:,} of {total:,}")
-    st.button("Stop", key="stop", on_click=st.session_state.update, args=({_STOPPED: step},))
+    st.button("Stop", key="stop", on_click=_stop)
+
+
+def _stop() -> None:
+    """Other sessions may carry the work on, so this one keeps the step that it stopped at."""
+    st.session_state[_STOPPED] = st.session_state[_WATCHED].latest
 
 
 def _stopped_row(step: Any) -> None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
@@ -22,6 +24,8 @@ def test_power_curves_carry_the_printed_points():
     traces = {trace.name: trace for trace in figure.data}
     assert list(traces["Anderson-Darling, printed"].y) == [0.75, 0.23]
     assert list(traces["Anderson-Darling"].y) == power.table["power"][::2].tolist()
+    other_level = studies.power_chart(replace(power, alpha=0.2), "SD")
+    assert not [name for name in validated(other_level) if "printed" in str(name).lower()]
 
 
 def test_the_sample_size_is_marked():

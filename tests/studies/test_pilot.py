@@ -48,3 +48,9 @@ def test_units_do_not_matter():
 def test_equal_samples_show_nothing_to_plan_for(values):
     with pytest.raises(InputError, match="no more than chance"):
         model_pilot(values, values)
+
+
+def test_a_pilot_and_its_logarithms_have_different_keys():
+    x, y = np.random.default_rng(3).lognormal([[0], [1]], 1, (2, 40))
+    assert model_pilot(x, y).key == model_pilot(x[::-1], y).key
+    assert model_pilot(x, y).key != model_pilot(np.log(x), np.log(y)).key

@@ -43,3 +43,19 @@ def test_a_pilot_says_how_uncertain_it_is():
 def test_bad_options(mean, options, message):
     with pytest.raises(InputError, match=message):
         sample_size(SCENARIOS["gaussian_location"].setting(mean), **options)
+
+
+def test_a_rough_simulation_does_not_deny_the_power_that_it_found():
+    result = sample_size(SCENARIOS["gaussian_location"].setting(50), test="t", repetitions=1)
+    assert "Use more repetitions" in result.sentences()[0]
+
+
+def test_an_interval_of_one_size_is_not_spelled_out():
+    result = sample_size(SCENARIOS["gaussian_location"].setting(50), test="ad", repetitions=30)
+    assert "4 to 4" not in str(result)
+
+
+def test_a_misspelt_test_gets_the_nearest_names_and_not_all():
+    with pytest.raises(InputError, match="nearest names: wilcoxon") as caught:
+        sample_size(SCENARIOS["tails"].setting(), test="wilcox")
+    assert len(str(caught.value)) < 200

@@ -9,6 +9,7 @@ from divcore.results import Result
 from divcore.studies.background import Background
 from divcore.studies.engine import Outcomes, Study
 from divcore.ui.display import show_chart, show_verdict
+from divcore.ui.study_runs import State, follow
 
 STYLE = """<style>
 .st-key-stage :is(p, li, input) { font-size: 1.2rem; }
@@ -27,9 +28,7 @@ STYLE = """<style>
 .st-key-verdict h3 { font-size: clamp(1.4rem, 2.1vw, 2rem); padding: 0.2rem 0 1rem; }
 </style>"""
 
-_REFRESH_SECONDS, _FIRST_WAIT_SECONDS = 0.6, 0.25
-# Everybody holds one lease, so the work stops a few seconds after the last student has left.
-_WATCHER = "class"
+_REFRESH_SECONDS = 0.6
 
 
 def show_result(result: Result, charts: Mapping[str, go.Figure]) -> None:
@@ -42,23 +41,16 @@ def show_result(result: Result, charts: Mapping[str, go.Figure]) -> None:
 
 def show_simulation(study: Study, draw: Callable[[Outcomes], None]) -> None:
     """Draw a short study as it grows. Only its outcomes are shared, so a new view costs nothing."""
-    work = _shared(repr(study), study)
-    work.watch(_WATCHER, _FIRST_WAIT_SECONDS)
-    running = not work.finished
 
-    def show() -> None:
-        work.watch(_WATCHER)
-        if running and work.finished:
-            st.rerun()
-        outcomes = work.latest
+    def show(outcomes: Outcomes | None, state: State) -> None:
         done = outcomes.done if outcomes else 0
         if outcomes and done:
             draw(outcomes)
-        if running:
+        if state == "running":
             total = study.cases[0].repetitions
             st.progress(done / total, f"Simulating: {done:,} of {total:,} experiments")
 
-    st.fragment(show, run_every=_REFRESH_SECONDS if running else None)()
+    follow(_shared(repr(study), study), show, _REFRESH_SECONDS)
 
 
 @st.cache_resource(max_entries=100, show_spinner=False)

@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from divcore.examples import pair_of
+from divcore.pairs import logarithms
+from divcore.report.snippet import call
+from divcore.ui import navigation
+
+PAGE = Path(__file__).parents[2] / "pages" / "power.py"
+PLANNING = {"question": "How many observations do I need?", "plan": "Compare page"}
+
+
+@pytest.fixture
+def app(monkeypatch):
+    monkeypatch.setattr(navigation, "open_page", lambda: None)
+    return AppTest.from_file(PAGE, default_timeout=60)
+
+
+def finished(app):
+    """The work behind the page, and the page's answer once that is done."""
+    work = app.run().session_state["study.watched"]
+    while not work.finished:
+        work.watch("test", 1)
+    return work, " ".join(element.value for element in [*app.run().subheader, *app.markdown])
+
+
+def pair(x, y):
+    return call(pair_of, tuple(x), tuple(y), ("a", "b"), "value")
+
+
+def test_another_alpha_reads_the_same_simulation(app):
+    app.query_params.update(power_repetitions="10")
+    work, before = finished(app)
+    app.number_input(key="study_alpha").set_value(0.3)
+    again, after = finished(app)
+    assert again is work
+    assert after != before
+
+
+def test_the_logarithms_of_a_pilot_are_planned_anew(app):
+    raw = pair(*np.random.default_rng(3).lognormal([[0], [3]], 2, (2, 40)).tolist())
+    app.query_params.update(PLANNING, test="Welch's t", plan_repetitions="20")
+    answers = []
+    for pilot in (raw, call(logarithms, raw)):
+        app.session_state["source.current"] = pilot
+        answers.append(finished(app)[0].latest.needed[0])
+    assert answers[0] > answers[1]
+
+
+def test_an_invalid_pilot_points_to_the_compare_page(app):
+    app.query_params.update(PLANNING)
+    app.session_state["source.current"] = call(logarithms, pair([-1, 2, 3], [4, 5, 6]))
+    assert "Compare page" in app.run().error[0].value
+    assert not app.exception
