@@ -48,8 +48,7 @@ def command(
     """
     if len(files) > 2:
         raise click.UsageError(f"Give one file or two, not {len(files)}.")
-    for output in (report, csv):
-        shared.check_output(output, files)
+    shared.check_outputs((report, csv), files)
     reading = {name: options.pop(name) for name in ("sheet", "decimal", "header")}
     choice = {name: options.pop(name) for name in ("column", "group", "x", "y")}
     pair = _pair([io.load_table(file, **reading) for file in files], **choice)

@@ -67,7 +67,7 @@ def command(files: tuple[Path, ...], as_json: bool, whole_header: bool, **option
     report, csv, peaks = (options.pop(name) for name in ("report", "csv", "peaks"))
     names, sign = _names(files), _SIGNS[options.pop("sign")]
     reports = [_report_path(report, index, files) for index in range(len(files))]
-    _check_outputs([*reports, csv, peaks], [*files, options["model"]])
+    shared.check_outputs([*reports, csv, peaks], [*files, options["model"]])
     # What would fail for every file is refused once.
     Settings(every=options["every"], alpha=options["alpha"])
     options["model"] = options["model"] and ims.read_fit(options["model"])
@@ -92,14 +92,6 @@ def command(files: tuple[Path, ...], as_json: bool, whole_header: bool, **option
             shared.write(path, csv_bytes(joined))
     if len(rows) < len(files):
         raise InputError(f"{len(files) - len(rows)} of {len(files)} files could not be screened.")
-
-
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    paths = [path.resolve() for path in outputs if path]
-    if len(set(paths)) < len(paths):
-        raise click.UsageError("Two outputs name the same file. Give each its own.")
-    for output in outputs:
-        shared.check_output(output, filter(None, inputs))
 
 
 def _screened(

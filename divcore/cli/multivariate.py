@@ -45,8 +45,7 @@ def command(
     """
     if len(files) > 2:
         raise click.UsageError(f"Give one file or two, not {len(files)}.")
-    for output in (report, csv, weights):
-        shared.check_output(output, files)
+    shared.check_outputs((report, csv, weights), files)
     reading = {name: options.pop(name) for name in ("sheet", "decimal", "header")}
     choice = {name: options.pop(name) for name in ("group", "x", "y", "only", "without")}
     pair = _pair([io.load_table(file, **reading) for file in files], **choice)

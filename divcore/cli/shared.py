@@ -78,10 +78,16 @@ def progress_line(label: str) -> Iterator[Progress]:
             click.echo(f"\r{' ' * len(shown)}\r", nl=False, err=True)
 
 
-def check_output(path: Path | None, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, an output that would replace an input."""
-    if path and path.exists() and any(path.samefile(source) for source in inputs):
-        raise InputError(f"“{path}” is an input file. Choose another name for the output.")
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse, before any work, outputs that would replace an input or each other, or get lost."""
+    paths, sources = [path for path in outputs if path], [path for path in inputs if path]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise click.UsageError("Two outputs name the same file. Give each its own.")
+    for path in paths:
+        if path.exists() and any(path.samefile(source) for source in sources):
+            raise InputError(f"“{path}” is an input file. Choose another name for the output.")
+        if not path.parent.is_dir():
+            raise click.FileError(str(path), "its folder does not exist")
 
 
 def write(path: Path, content: str | bytes) -> None:

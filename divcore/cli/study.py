@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import click
@@ -161,9 +160,7 @@ def _settings(scenario: str, parameters: Any, sizes: Any) -> list[Setting]:
 
 
 def _run(study: Study, options: dict[str, Any]) -> Outcomes:
-    output: Path | None = options["output"]
-    if output and options["csv"] and output.resolve() == options["csv"].resolve():
-        raise click.UsageError("--output and --csv name the same file. Give each its own.")
+    shared.check_outputs((options["output"], options["csv"]))
     stream = study.stream(**_take(options, "workers", "scheduler", "output"))
     with shared.progress_line("Repetitions") as progress, closing(stream):
         outcomes = next(stream)

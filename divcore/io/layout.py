@@ -9,7 +9,7 @@ from divcore.errors import InputError
 from divcore.io import roles
 from divcore.io.cells import kind
 from divcore.io.groups import group_labels
-from divcore.io.table import Table
+from divcore.io.table import Table, no_numbers
 from divcore.io.wording import counted, listed, quoted
 
 _JUDGED_COLUMNS = 50
@@ -82,6 +82,8 @@ def likely_column(table: Table) -> str:
     >>> likely_column(load_table(b"id,mm\\n1,4.5\\n2,3.0\\n3,5.5\\n"))
     'mm'
     """
+    if not table.numeric_columns:
+        raise no_numbers(list(table.frame.columns), len(table.frame))
     if measured := _measured(table):
         if table.turned and len(measured) > 1:
             raise InputError(

@@ -93,7 +93,7 @@ def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
     frame.columns = pd.Index(_unique_names(map(str, frame.columns)))
     table = Table(name, frame)
     if not len(frame) or not table.numeric_columns:
-        raise _no_numbers(list(frame.columns), len(frame))
+        raise no_numbers(list(frame.columns), len(frame))
     return table
 
 
@@ -101,12 +101,13 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     """Give each column of cells its type."""
     grid = upright(keep_data(grid))
     if not len(grid.lines):
-        raise _no_numbers([name for name in grid.names if name], 0)
+        raise no_numbers([name for name in grid.names if name], 0)
     names = _unique_names(grid.names)
     texts = dict(zip(names, map(pc.utf8_trim_whitespace, grid.columns), strict=True))
     numbers = parse_numbers(texts)
-    if not numbers:
-        raise _no_numbers(names, len(grid.lines))
+    # Several columns of repeated labels are a table of categories, such as a survey.
+    if not numbers and sum(2 * _distinct(text) <= len(text) for text in texts.values()) < 2:
+        raise no_numbers(names, len(grid.lines))
 
     def locate(column: str, row: int) -> tuple[int, str]:
         line = grid.lines[names.index(column) if grid.turned else row]
@@ -130,7 +131,8 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     )
 
 
-def _no_numbers(names: list[str], rows: int) -> InputError:
+def no_numbers(names: list[str], rows: int) -> InputError:
+    """The error for a table with these columns, none of them numeric."""
     if not rows:
         return NoNumbers(f"The file has no rows of data under its header, {listed(names, 4)}.")
     return NoNumbers(

@@ -7,6 +7,7 @@ import streamlit as st
 
 from divcore import io
 from divcore.errors import InputError
+from divcore.io.table import no_numbers
 from divcore.report.snippet import Call, call
 from divcore.ui.controls import KEPT
 from divcore.ui.memory import run
@@ -96,7 +97,7 @@ def _menu(
 
 def _numeric(table: io.Table) -> Sequence[str]:
     if not table.numeric_columns:
-        raise InputError(f"“{table.name}” has no column of numbers.")
+        raise no_numbers(list(table.frame.columns), len(table.frame))
     return table.numeric_columns
 
 

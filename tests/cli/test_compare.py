@@ -102,3 +102,14 @@ def test_help_and_version():
     for name in cli.list_commands(None):
         assert name in run("--help").stdout
         assert f"divcore {name} " in run(name, "--help").stdout
+
+
+def test_a_survey_of_labels_serves_many_columns_but_not_one_variable(tmp_path):
+    rows = [
+        f"{'ab'[i % 2]},{('yes', 'no')[i % 2]},{('red', 'tan', 'blue')[i % 3]}" for i in range(60)
+    ]
+    (survey := tmp_path / "survey.csv").write_text("\n".join(["wave,agrees,colour", *rows]))
+    assert "1 of 2 columns differ" in run("multivariate", survey, "--group", "wave").stdout
+    assert "no column of numbers" in run("compare", survey).stderr
+    same = tmp_path / "out.csv"
+    assert run("multivariate", survey, "--csv", same, "--weights", same).exit_code == 2

@@ -25,7 +25,9 @@ def test_estimates_and_kanamori_match_r(case, name):
 def test_every_shuffle_solves_the_moment_equations(case, degree):
     pooled = pool(*AWKWARD[case])
     n, m = pooled.observed.n_x, pooled.observed.n_y
-    fitted = MomentModel(pooled, degree).at_data(random_splits(n, n + m, 20, np.random.default_rng(0)))
+    fitted = MomentModel(pooled, degree).at_data(
+        random_splits(n, n + m, 20, np.random.default_rng(0))
+    )
     weight = 1 / (1 + n / m * fitted.ratio)
     terms = np.vander(pooled.levels, degree + 1).T
     residual = terms @ (weight * (fitted.in_x / n - fitted.ratio * fitted.in_y / m))

@@ -32,11 +32,26 @@ def test_draws_follow_the_density(name):
         (GAUSSIAN, Distribution(location=1), "pearson", np.e - 1),
         (GAUSSIAN, Distribution(location=1), "total_variation", 2 * stats.norm.cdf(0.5) - 1),
         (Distribution(scale=2), GAUSSIAN, "pearson", np.inf),
-        (Distribution("t", shape=3), GAUSSIAN, "kl_asymmetric", stats.norm.entropy() - stats.t(3, scale=3**-0.5).entropy()),
+        (
+            Distribution("t", shape=3),
+            GAUSSIAN,
+            "kl_asymmetric",
+            stats.norm.entropy() - stats.t(3, scale=3**-0.5).entropy(),
+        ),
         (Distribution("exponential"), Distribution("exponential", scale=3), "kl", 4 / 3),
         (Distribution("exponential"), Distribution("exponential", 1), "kl", np.inf),
-        (Distribution("exponential"), Distribution("exponential", 1), "hellinger", 1 - np.exp(-0.5)),
-        (Distribution("poisson", shape=3), Distribution("poisson", shape=5), "kl", 2 * np.log(5 / 3)),
+        (
+            Distribution("exponential"),
+            Distribution("exponential", 1),
+            "hellinger",
+            1 - np.exp(-0.5),
+        ),
+        (
+            Distribution("poisson", shape=3),
+            Distribution("poisson", shape=5),
+            "kl",
+            2 * np.log(5 / 3),
+        ),
         (Distribution("poisson"), GAUSSIAN, "hellinger", 1),
     ],
 )
@@ -44,7 +59,9 @@ def test_true_divergences_match_closed_forms(p, q, name, expected):
     assert true_divergence(p, q, name) == pytest.approx(expected, rel=1e-3)
 
 
-@pytest.mark.parametrize("arguments", [("normal",), ("t", 0, 1, 2), ("gaussian", 0, 0), ("poisson", 1)])
+@pytest.mark.parametrize(
+    "arguments", [("normal",), ("t", 0, 1, 2), ("gaussian", 0, 0), ("poisson", 1)]
+)
 def test_impossible_distributions_are_refused(arguments):
     with pytest.raises(InputError):
         Distribution(*arguments)

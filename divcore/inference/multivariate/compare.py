@@ -4,6 +4,7 @@ import secrets
 
 import numpy as np
 
+from divcore.errors import InputError
 from divcore.inference.multivariate.comparison import TableComparison
 from divcore.inference.multivariate.features import feature_table
 from divcore.inference.multivariate.picture import picture
@@ -69,6 +70,8 @@ def compare_multivariate(
     source = generator(rng)
     # Its own stream, so that what a method draws does not move the shuffles.
     own = np.random.default_rng(source.integers(2**63))
+    if isinstance(names, str) or len(names) != 2:
+        raise InputError(f"names must be two names, one for each sample, not {names!r}.")
     names = (f"{names[0]} (x)", f"{names[1]} (y)") if names[0] == names[1] else names
     rows = pool_rows(x, y, names)
     statistic = TableStatistic(method, rows, own)
