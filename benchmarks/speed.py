@@ -35,6 +35,10 @@ def with_scipy(
     def hellinger(a: Floats, b: Floats) -> float:
         return float(np.sum((np.sqrt(density(a, grid)) - np.sqrt(density(b, grid))) ** 2))
 
+    if len(x) > 10**5:
+        # SciPy first spends many seconds counting the splits, which must not be scaled up.
+        pooled, rng = np.concatenate([x, y]), np.random.default_rng(0)
+        return seconds(lambda: hellinger(*np.split(rng.permutation(pooled), 2)), budget=2)
     test = partial(stats.permutation_test, (x, y), hellinger, vectorized=False, n_resamples=count)
     return seconds(test, budget=0) / (count + 1)
 
@@ -45,8 +49,9 @@ def peers() -> Iterator[list[str]]:
         ours = seconds(partial(divergence_test, x, y, n_resamples=SHUFFLES), budget=2)
         whole = seconds(partial(compare, x, y, n_resamples=SHUFFLES), budget=2)
         r = recipe_in_r(n, count) / count
-        exact = with_scipy(lambda v, at: stats.gaussian_kde(v)(at), x, y, max(count // 10, 1))
-        binned = with_scipy(lambda v, at: FFTKDE(bw="silverman").fit(v).evaluate(at), x, y, count)
+        few = max(count // 10, 1)
+        exact = with_scipy(lambda v, at: stats.gaussian_kde(v)(at), x, y, few)
+        binned = with_scipy(lambda v, at: FFTKDE(bw="silverman").fit(v).evaluate(at), x, y, few)
         others = [
             f"{duration(t * SHUFFLES)} ({t * SHUFFLES / ours:,.0f}×)" for t in (r, exact, binned)
         ]

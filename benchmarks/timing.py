@@ -30,7 +30,13 @@ def peak_megabytes(work: Callable[[], object]) -> float:
 
 def duration(value: float) -> str:
     """Seconds, in the unit that reads best."""
-    return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{value:.3g} s"
+    return (
+        f"{value * 1000:.3g} ms"
+        if value < 0.9995
+        else f"{value:.3g} s"
+        if value < 999.5
+        else f"{value:,.0f} s"
+    )
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -36,20 +36,19 @@ with input_errors():
     key = (data, *options.values())
     with answer:
         result = compared(pair, options, key)
-        sentences = result.sentences()
-        if truth:
-            true_value = true_divergence(*truth, options["divergence"])
-            sentences.insert(2, f"The true value is {number(true_value)}.")
-        source.show_answer(sentences, result.notes)
 
+    # Everything is ready before anything is sent, so that the browser lays the page out once.
+    sentences, tables = result.sentences(), result.tables()
+    if truth:
+        true_value = true_divergence(*truth, options["divergence"])
+        sentences.insert(2, f"The true value is {number(true_value)}.")
+    more = overlays(pair, result, curves, key)
     charts = remember(
-        "charts",
-        (key, *curves),
-        lambda: comparison_charts(
-            result, pair.variable, truth, overlays(pair, result, curves, key)
-        ),
+        "charts", (key, *curves), lambda: comparison_charts(result, pair.variable, truth, more)
     )
-    tables = result.tables()
+
+    with answer:
+        source.show_answer(sentences, result.notes)
     cells = [cell for _ in range(3) for cell in st.columns(2, gap="medium")]
     for name, cell in zip(charts, cells[:3] + cells[4:5], strict=True):
         with cell:

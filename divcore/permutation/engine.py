@@ -47,16 +47,14 @@ def permute(
     the result. ``progress(done, total)`` runs in the calling thread; if it raises, work stops.
     """
     total = check_count(n_resamples, "n_resamples", MAX_RESAMPLES) + 1
-    # Threads only queue for the interpreter lock if a batch's arrays are short.
-    light = 0 < row_elements < 500 and observed.size < 10_000
-    threads = (
-        check_count(workers, "workers", 1024) if workers is not None else 1 if light else _cores()
-    )
+    threads = _threads(workers, observed.size, row_elements)
     entropy = generator(rng).integers(2**63, size=2).tolist()
     n_x, size = observed.n_x, observed.size
     everything = every_split(observed) if split_count(n_x, size, total) else None
     total = total if everything is None else len(everything)
-    rows = min(8 * max(_BATCH_ELEMENTS // 8 // max(word_count(size), row_elements), 1), _BATCH_ROWS)
+    # A split's words have few temporaries, so they count half. The FFT likes rows in eights.
+    longest = max(word_count(size) // 2, row_elements, 1)
+    rows = min(8 * max(_BATCH_ELEMENTS // 8 // longest, 1), _BATCH_ROWS)
     starts = range(0, total, rows)
 
     def batch(start: int) -> Floats:
@@ -70,7 +68,7 @@ def permute(
 
     # Freeing one large block, never touched, makes glibc keep the batches' freed memory for reuse.
     # Mapping it afresh for every temporary array would take a quarter of the time.
-    np.empty(2**24, dtype=np.uint8)
+    np.empty(2**24 + 2**20, dtype=np.uint8)
     parts = []
     with single_threaded_blas(), _mapper(min(threads, len(starts))) as run:
         for start, part in zip(starts, run(batch, starts), strict=True):
@@ -80,8 +78,12 @@ def permute(
     return Permutations(np.concatenate(parts), exhaustive=everything is not None)
 
 
-def _cores() -> int:
-    """Usable cores, up to the 8 past which the interpreter lock leaves nothing to gain."""
+def _threads(workers: int | None, size: int, row_elements: int) -> int:
+    """By default one for each core, as long as they would not just queue for the interpreter."""
+    if workers is not None:
+        return check_count(workers, "workers", 1024)
+    if 0 < row_elements < 500 and size < 10_000:
+        return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, 8)
 

@@ -52,5 +52,6 @@ def remember_long(
         bar.progress(done / total, f"{label}: {done:,} of {total:,}")
 
     result = remember(slot, key, lambda: compute(progress), keep=keep)
-    place.empty()
+    if bar is not None:
+        place.empty()
     return result
