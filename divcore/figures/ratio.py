@@ -21,6 +21,11 @@ from divcore.figures.theme import (
 )
 from divcore.inference.comparison import Comparison
 
+# A legend of several rows would run into the title.
+_LEGEND_BELOW: dict[str, Any] = {
+    "legend": {"orientation": "h", "x": 0, "y": -0.22, "yanchor": "top"},
+    "height": 410,
+}
 _HOVER = {"hovertemplate": "%{y:.3g}"}
 
 
@@ -57,8 +62,9 @@ def ratio_chart(
     return chart(
         traces,
         title="Where they differ: the density ratio",
-        caption=f"Above 1, “{name_x}” is more common; below 1, “{name_y}”. Chance alone keeps all "
-        f"of it inside the grey band {100 * (1 - result.alpha):g}% of the time. Faded: few values.",
+        caption=f"Above 1, “{name_x}” is more common; below 1, “{name_y}”. Chance alone keeps "
+        f"the whole estimate in the band {100 * (1 - result.alpha):g}% of the time. "
+        "Faded: few values.",
         x=literal(variable),
         y="Ratio (log scale)",
         xaxis=value_axis(result),
@@ -66,6 +72,7 @@ def ratio_chart(
         shapes=[*region_stripes(result), rule("y", 1)],
         hovermode="x",
         showlegend=True,
+        **(_LEGEND_BELOW if overlays else {}),
     )
 
 

@@ -69,7 +69,7 @@ def ecdf_chart(result: Comparison, variable: str = "value") -> go.Figure:
     ]
     at = np.searchsorted(values, curves.ks_value)
     gap = [curves.ecdf[side].iloc[at] for side in "xy"]
-    name = f"Largest gap: {number(abs(gap[0] - gap[1]))}"
+    name = f"KS gap {number(abs(gap[0] - gap[1]))}"
     marked = {"mode": "lines+markers", "hovertemplate": "at %{x:.4g}"}
     traces.append(
         line([curves.ks_value] * 2, gap, name, theme.ACCENT, style={"width": 3}, **marked)

@@ -33,6 +33,7 @@ _STYLE = """<style>
   border-bottom: 1px solid rgba(135, 141, 150, 0.25);
 }
 .short-table th { font-weight: 400; opacity: 0.65; }
+@media (max-width: 640px) { .short-table :is(th, td:first-child) { white-space: normal; } }
 .short-table p { font-size: 0.875rem; opacity: 0.6; margin: 0; }
 </style>"""
 _ROUTED = "routed"
