@@ -30,7 +30,8 @@ def go_to(page, title):
 
 
 def verdict(page):
-    return page.locator(".st-key-verdict")
+    """During a rerun the old verdict can stand beside the new one for a moment."""
+    return page.locator(".st-key-verdict").first
 
 
 def chart_data(page, key):
