@@ -1,5 +1,6 @@
 """Checks on the options that the public functions share."""
 
+import secrets
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import TypeVar
@@ -47,3 +48,9 @@ def generator(rng: Seed) -> np.random.Generator:
         raise InputError(
             f"The seed must be a whole number from 0 up, or a NumPy Generator, not {rng!r}."
         ) from None
+
+
+def seeded(rng: Seed) -> tuple[np.random.Generator, int | None]:
+    """A generator and the seed that repeats it, if any. Without ``rng``, a seed is drawn."""
+    rng = secrets.randbits(32) if rng is None else rng
+    return generator(rng), int(rng) if isinstance(rng, int | np.integer) else None

@@ -1,7 +1,5 @@
 """The whole comparison of two samples, from one set of shuffles."""
 
-import secrets
-
 import numpy as np
 
 from divcore.arrays import Floats
@@ -15,7 +13,7 @@ from divcore.inference.notes import resolution_notes
 from divcore.inference.ranks import RankCells, Ranks
 from divcore.inference.regions import RatioBand
 from divcore.inference.statistic import DivergenceStatistic, as_method
-from divcore.options import Seed, check_between, generator
+from divcore.options import Seed, check_between, generator, seeded
 from divcore.permutation.engine import Permutations, Progress, permute
 from divcore.permutation.splits import Splits
 from divcore.results import number
@@ -59,9 +57,7 @@ def compare(
     """
     alpha = check_between(alpha, "alpha", 0, 1)
     method = as_method(divergence, estimator, ratio, bandwidth_factor)
-    # Without a seed, draw one, so that the result can say how to repeat it.
-    rng = secrets.randbits(32) if rng is None else rng
-    source = generator(rng)
+    source, seed = seeded(rng)
     statistic = DivergenceStatistic(x, y, method, source)
     reference, default = statistic, method.default()
     if method != default:
@@ -84,7 +80,6 @@ def compare(
         progress=progress,
         workers=workers,
     )
-    seed = int(rng) if isinstance(rng, int | np.integer) else None
     return _comparison(statistic, reference, band, run, alpha, seed)
 
 

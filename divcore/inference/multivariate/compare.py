@@ -1,7 +1,5 @@
 """The whole comparison of two tables, from one set of shuffles."""
 
-import secrets
-
 import numpy as np
 
 from divcore.errors import InputError
@@ -10,7 +8,7 @@ from divcore.inference.multivariate.features import feature_table
 from divcore.inference.multivariate.picture import picture
 from divcore.inference.multivariate.statistic import TableStatistic
 from divcore.inference.notes import resolution_notes
-from divcore.options import Seed, check_between, check_count, choose, generator
+from divcore.options import Seed, check_between, check_count, choose, seeded
 from divcore.permutation.blas import single_threaded_blas
 from divcore.permutation.engine import MAX_RESAMPLES, Progress
 from divcore.permutation.pvalues import pvalue
@@ -66,8 +64,7 @@ def compare_multivariate(
     alpha = check_between(alpha, "alpha", 0, 1)
     method = choose(TABLE_METHODS, ratio, "ratio")
     n_resamples = check_count(n_resamples, "n_resamples", MAX_RESAMPLES)
-    rng = secrets.randbits(32) if rng is None else rng
-    source = generator(rng)
+    source, seed = seeded(rng)
     # Its own stream, so that what a method draws does not move the shuffles.
     own = np.random.default_rng(source.integers(2**63))
     if isinstance(names, str) or len(names) != 2:
@@ -99,6 +96,6 @@ def compare_multivariate(
         method=method,
         names=names,
         alpha=alpha,
-        seed=int(rng) if isinstance(rng, int | np.integer) else None,
+        seed=seed,
         notes=notes,
     )
