@@ -13,8 +13,6 @@ import pyarrow.compute as pc
 
 from divcore.errors import InputError
 from divcore.io import limits
-from divcore.io.grid import Grid
-from divcore.io.numbers import parse_numbers
 from divcore.io.sources import Content, as_utf8
 from divcore.io.table import Table, table_from_grid
 from divcore.io.text import arrow_table, read_text
@@ -26,7 +24,7 @@ _UNTIDY = r'^[\s\p{Z}#]|[\s\p{Z}]$|[\x00-\x1f"\x85]'
 
 def read_clean(data: Content, name: str, decimal: str | None, header: bool | None) -> Table | None:
     """The table that the general reader would give, or None if the file needs that reader."""
-    excerpt = _excerpt(data) if len(data) >= MIN_BYTES else b""
+    excerpt = _excerpt(data) if len(data) >= MIN_BYTES and decimal != "," else b""
     if not excerpt:
         return None
     try:
@@ -41,7 +39,8 @@ def read_clean(data: Content, name: str, decimal: str | None, header: bool | Non
             return None
         if not model.frame.count().all():  # blank in the excerpt, a column could be anything
             return None
-        types = _types(grid, model, decimal)
+        numeric = model.frame.columns.isin(model.numeric_columns)
+        types = list(map(_type, grid.columns, numeric))
         whole = arrow_table(data, str(grid.separator), int(grid.lines[0]) - 1, types)
     except (InputError, pa.ArrowInvalid):
         return None
@@ -67,16 +66,12 @@ def _excerpt(data: Content) -> bytes:
     return data[: ends[-1]] + middle + b"\n" + end
 
 
-def _types(grid: Grid, model: Table, decimal: str | None) -> list[pa.DataType]:
-    """A column whose points are in doubt is typed as integers, so that the first one fails."""
-    names = list(model.frame.columns)
-    found = parse_numbers(dict(zip(names, map(pc.utf8_trim_whitespace, grid.columns), strict=True)))
-    trusted = grid.separator == "," and decimal != ","
-    types = {
-        name: pa.float64() if numbers.marks or (numbers.doubts and trusted) else pa.int64()
-        for name, numbers in found.items()
-    }
-    return [types.get(name, pa.string()) for name in names]
+def _type(cells: pa.ChunkedArray, numeric: bool) -> pa.DataType:
+    """Where a point could yet be a thousands separator, integers make the first one fail."""
+    if not numeric:
+        return pa.string()
+    pointed = pc.any(pc.match_substring(cells, ".")).as_py()
+    return pa.float64() if pointed else pa.int64()
 
 
 def _is_tidy(column: pa.ChunkedArray) -> bool:

@@ -1,9 +1,9 @@
 """A table as it was read: typed columns, and notes on how they were got."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from divcore.io import limits
 from divcore.io.cells import kind
 from divcore.io.grid import Grid, keep_data, upright
 from divcore.io.header import NoNumbers
-from divcore.io.numbers import Numbers, parse_numbers, settle_marks
+from divcore.io.numbers import Locate, Numbers, parse_numbers, settle_marks
 from divcore.io.roles import rank_groups
 from divcore.io.wording import counted, listed, not_found, quoted
 
@@ -106,7 +106,7 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     texts = dict(zip(names, map(pc.utf8_trim_whitespace, grid.columns), strict=True))
     numbers = parse_numbers(texts)
     # Several columns of repeated labels are a table of categories, such as a survey.
-    if not numbers and sum(2 * _distinct(text) <= len(text) for text in texts.values()) < 2:
+    if not numbers and sum(2 * len(text.unique()) <= len(text) for text in texts.values()) < 2:
         raise no_numbers(names, len(grid.lines))
 
     def locate(column: str, row: int) -> tuple[int, str]:
@@ -116,11 +116,6 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     values, notes = settle_marks(numbers, decimal, grid.separator, locate)
     unread = {c: cells for c in values if (cells := _unread(texts[c], values[c]))}
     notes += _unread_notes(unread, locate)
-    notes += [
-        f"Labels in {quoted(c)} that differ only in surrounding spaces count as one."
-        for c, raw in zip(names, grid.columns, strict=True)
-        if c not in values and not raw.equals(texts[c]) and _distinct(raw) > _distinct(texts[c])
-    ]
     columns = {
         c: _array(numbers[c], values[c]) if c in values else _labels(texts[c]) for c in names
     }
@@ -158,41 +153,28 @@ def _unique_names(titles: Iterable[str]) -> list[str]:
 
 
 def _unread(text: pa.ChunkedArray, values: Floats) -> dict[int, str]:
-    rows = np.flatnonzero(np.isnan(values))
-    if not len(rows):
+    if not (gaps := np.isnan(values)).any():
         return {}
-    cells = text.take(rows)
-    written = pc.not_equal(cells, "")
-    return dict(
-        zip(rows[written.to_numpy()].tolist(), cells.filter(written).to_pylist(), strict=True)
-    )
+    rows = np.flatnonzero(gaps & pc.not_equal(text, "").to_numpy())
+    return dict(zip(rows.tolist(), text.take(rows).to_pylist(), strict=True))
 
 
-def _unread_notes(
-    unread: Mapping[str, Mapping[int, str]], locate: Callable[[str, int], tuple[int, str]]
-) -> list[str]:
+def _unread_notes(unread: Mapping[str, Mapping[int, str]], locate: Locate) -> list[str]:
     """Show the first cell that is neither a number nor a usual mark for a missing one."""
-    odd = {
-        cell for cells in unread.values() for cell in set(cells.values()) if kind(cell) != "missing"
-    }
-    found = [(c, row, cell) for c in unread for row, cell in unread[c].items() if cell in odd]
-    if not found:
+    kinds = cache(kind)
+    odd = [(c, row) for c in unread for row, cell in unread[c].items() if kinds(cell) != "missing"]
+    if not odd:
         return []
-    column, row, cell = found[0]
+    line, cell = locate(*odd[0])
     return [
-        f"Could not read {counted(len(found), 'cell')} as a number, starting with {quoted(cell)} "
-        f"in {quoted(column)} on line {locate(column, row)[0]:,}."
+        f"Could not read {counted(len(odd), 'cell')} as a number, starting with {quoted(cell)} "
+        f"in {quoted(odd[0][0])} on line {line:,}."
     ]
-
-
-def _distinct(text: pa.ChunkedArray) -> int:
-    return len(text.unique())
 
 
 def _array(numbers: Numbers, values: Floats) -> Any:
     """Counts and codes as integers, so that they show without a decimal point."""
-    plain = not numbers.marks and not numbers.doubts
-    if plain and (np.abs(values) < 2**53).all() and (np.rint(values) == values).all():
+    if not numbers.proven and (np.abs(values) < 2**53).all() and (np.rint(values) == values).all():
         return values.astype(np.int64)
     return values if values.flags.writeable else values.copy()
 
