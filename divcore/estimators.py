@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 from divcore.divergences import TINY, Divergence
+from divcore.permutation.splits import Splits
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,15 @@ class Estimator:
     name: str
     description: str
     weights: Callable[[Floats, Floats, Floats, int, int], Floats] | None
+
+    def average(
+        self, divergence: Divergence, ratio: Floats, counts: tuple[Ints, ...], splits: Splits
+    ) -> Floats:
+        """The estimate from the ratio and each sample's count, all of shape (cells, splits)."""
+        assert self.weights is not None
+        in_x, in_y = (count.astype(ratio.dtype) for count in counts)
+        weights = self.weights(ratio, in_x, in_y, splits.n_x, splits.n_y)
+        return np.asarray((weights * divergence(ratio)).sum(axis=0, dtype=float))
 
 
 ESTIMATORS = {
@@ -50,7 +60,7 @@ def ratio_of(p: Floats, q: Floats, single: Floats, divergence: Divergence) -> tu
     than about the data, and an unbounded f would make that most of the divergence. So each
     density has a floor there.
     """
-    p, q = np.maximum(p, TINY), np.maximum(q, TINY)
+    p, q = p.clip(TINY, np.inf), q.clip(TINY, np.inf)
     if np.isinf(divergence.maximum):
         floor_p, floor_q = (
             one * _least_count(other / one, divergence)

@@ -84,7 +84,7 @@ def _rung(band: int) -> Rung:
 def _octaves(band: int) -> Floats:
     """The widths in a band's table, in octaves from its narrowest."""
     low, high = _rung(band)
-    return np.arange((high - low) * _PER_OCTAVE + 1) / _PER_OCTAVE
+    return np.arange(round(high - low) * _PER_OCTAVE + 1) / _PER_OCTAVE
 
 
 class _Tables:

@@ -6,6 +6,8 @@ and a cubic B-spline spreads each cell over four grid points. That adds ``SPLINE
 wherever the cell lies, so taking it off the kernel's variance undoes the binning.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy import fft, sparse
 
@@ -15,9 +17,11 @@ from divcore.density.pooled import Pooled
 SPLINE_VARIANCE = 1 / 3
 # The narrowest kernel that a grid can carry, in steps.
 STEPS_PER_WIDTH = 2
-# Not a whole number, so that rounded data never fall exactly on the border of two cells.
-_CELLS_PER_STEP = 2 * np.pi
+# From this many points, a grid's size and not the fixed cost of using it sets the time.
+LARGE = 2048
 _UNMERGED_VALUES = 256
+# Densities further apart in height than this could overflow single precision.
+_MOST_ZOOM = 1e9
 
 
 class Stretches:
@@ -37,6 +41,12 @@ class Stretches:
         ends = np.cumsum(self.lengths + reach)
         self.offsets, self.period = ends - self.lengths, float(ends[-1])
 
+    def place(self, values: Floats) -> Floats:
+        """How far along the period some values lie, given in the user's units."""
+        stretch = self.origins.searchsorted(values, side="right") - 1
+        along = (values - self.origins[stretch]) / self.pooled.scale
+        return np.asarray(self.offsets[stretch] + along)
+
     def cells(self, width: float) -> Ints:
         """Edges that cut the continuous values into cells no wider than ``width``."""
         pooled, values = self.pooled, self.pooled.continuous
@@ -49,33 +59,34 @@ class Stretches:
                 np.repeat(self.origins, counts) + index * width * pooled.scale
             )
         atoms = values.searchsorted(pooled.levels[pooled.is_atom])
-        return np.unique(np.concatenate([[0, len(values)], cuts, atoms]))
+        edges = np.sort(np.concatenate([[0, len(values)], cuts, atoms]), kind="stable")
+        return edges[np.diff(edges, prepend=-1) > 0]
 
 
 class Grid:
     """A periodic grid with a given ``step``, and the cells of values on it.
 
     Cell k holds the ``totals[k]`` pooled values from position ``starts[k]``. Their mean is
-    ``values[k]``, standardised, which lies ``places[k]`` steps along the grid.
+    ``means[k]``, or ``values[k]`` once standardised, and lies ``places[k]`` steps along the grid.
     """
 
     def __init__(self, stretches: Stretches, step: float, dtype: type) -> None:
         pooled = stretches.pooled
-        self.step, self.reach, self.dtype = step, stretches.reach, dtype
+        self.stretches, self.step, self.dtype = stretches, step, dtype
         self.size = fft.next_fast_len(int(stretches.period / step) + 1, real=True)
 
-        edges = stretches.cells(step / _CELLS_PER_STEP)
+        # No whole number to a step, so that rounded data never fall on the border of two cells.
+        edges = stretches.cells(step / (np.pi if self.size > LARGE else 2 * np.pi))
         firsts, self.totals = edges[:-1], np.diff(edges)
         lowest, highest = pooled.continuous[firsts], pooled.continuous[edges[1:] - 1]
-        self.starts = pooled.values.searchsorted(lowest)
+        self.starts = pooled.values.searchsorted(lowest) if pooled.is_atom.any() else firsts
         self.stops = self.starts + self.totals
-        means = np.clip(np.add.reduceat(pooled.continuous, firsts) / self.totals, lowest, highest)
-        self.values = pooled.standardise(means)
-        stretch = stretches.firsts.searchsorted(firsts, side="right") - 1
-        along = (means - stretches.origins[stretch]) / pooled.scale
-        self.places = (stretches.offsets[stretch] + along) / step
+        sums = np.add.reduceat(pooled.continuous, firsts)
+        self.means = np.clip(sums / self.totals, lowest, highest)
+        self.values = pooled.standardise(self.means)
+        self.places = stretches.place(self.means) / step
 
-        self.to_cells = self._spline(self.places)
+        self.to_cells = self.spline(self.places)
         self._from_cells = self.to_cells.T
         self.frequencies: Floats = (2 * np.pi * fft.rfftfreq(self.size)).astype(dtype)
         self.total_spectrum = self.spectrum(self.totals[:, None])
@@ -84,25 +95,29 @@ class Grid:
         """The Fourier transform of counts over cells: shape (frequencies, splits)."""
         return np.asarray(fft.rfft(self._from_cells @ counts.astype(self.dtype), axis=0))
 
-    def smooth(self, spectrum: Complexes, widths: Floats, *, read_back: bool) -> Floats:
-        """Counts per step under Gaussian kernels, one width for each column of the spectrum.
+    def smooth(
+        self, spectrum: Complexes, widths: Floats, mass: float, *, read_back: bool
+    ) -> Floats:
+        """Counts per step, times ``mass``, under a Gaussian kernel for each column of the spectrum.
 
-        ``read_back`` allows for a second spline, from ``to_cells`` or ``to_points``.
+        ``read_back`` allows for a second spline, which reads the grid between its points.
         """
         variance = (widths / self.step) ** 2 - SPLINE_VARIANCE * (1 + read_back)
-        exponent = np.multiply.outer(self.frequencies**2, (-variance / 2).astype(self.dtype))
+        exponent = np.dot(self.frequencies[:, None] ** 2, (-variance[None] / 2).astype(self.dtype))
         # Denormal numbers, which the far tail would bring, are very slow.
-        kernel = np.exp(np.maximum(exponent, -40, out=exponent), out=exponent)
+        kernel = np.exp(exponent.clip(-40, 0, out=exponent), out=exponent)
+        kernel *= mass
         return np.asarray(fft.irfft(spectrum * kernel, self.size, axis=0, overwrite_x=True))
 
     def to_points(self, points: Floats) -> sparse.csr_array:
         """The matrix that reads the grid at standardised points, as 0 far from all data."""
         cell = np.searchsorted((self.values[1:] + self.values[:-1]) / 2, points)
         offset = points - self.values[cell]
-        near = np.abs(offset) <= self.reach / 2
-        return self._spline(self.places[cell] + offset * near / self.step, near)
+        near = np.abs(offset) <= self.stretches.reach / 2
+        return self.spline(self.places[cell] + offset * near / self.step, near)
 
-    def _spline(self, places: Floats, scale: np.ndarray | float = 1.0) -> sparse.csr_array:
+    def spline(self, places: Floats, scale: np.ndarray | float = 1.0) -> sparse.csr_array:
+        """The matrix that reads the grid at places, in steps, and multiplies by ``scale``."""
         left = np.floor(places)
         t = places - left
         u = 1 - t
@@ -113,3 +128,33 @@ class Grid:
             (taps.T.astype(self.dtype).ravel(), columns.ravel(), pointers),
             shape=(len(places), self.size),
         )
+
+
+class Overlay:
+    """Reads a coarse grid at the points and the cells of one that is ``zoom`` times finer.
+
+    ``uncovered`` is the share of each coarse step that lies in the fine grid's shortened gaps.
+    """
+
+    def __init__(self, fine: Grid, coarse: Grid) -> None:
+        self._fine, self._coarse = fine, coarse
+        self.zoom = min(coarse.step / fine.step, _MOST_ZOOM)
+        short = fine.stretches
+        half = short.reach / 2
+        # Each point belongs to the nearest stretch, and the first few wrap round to the last.
+        along = (np.arange(fine.size) * fine.step - half) % (fine.size * fine.step) + half
+        stretch = np.maximum(short.offsets.searchsorted(along + half, side="right") - 1, 0)
+        along -= short.offsets[stretch]
+        near = along <= short.lengths[stretch] + half
+        places = coarse.stretches.place(short.origins)[stretch] + along
+        self.to_points = coarse.spline(places / coarse.step, near)
+        left = 1 - self.to_points.sum(axis=0) / self.zoom
+        left[left < 0.01] = 0
+        # The spline has blurred the shares, and a second difference undoes that.
+        blur = np.roll(left, 1) - 2 * left + np.roll(left, -1)
+        self.uncovered: Floats = left - blur * (SPLINE_VARIANCE / 2)
+
+    @cached_property
+    def to_cells(self) -> sparse.csr_array:
+        coarse = self._coarse
+        return coarse.spline(coarse.stretches.place(self._fine.means) / coarse.step)

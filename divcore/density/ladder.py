@@ -1,7 +1,7 @@
 """Grids for every range of kernel widths, and batches of splits binned on them.
 
 No one grid suits every split: two samples far apart have bandwidths far below those of their
-shuffles. The ladder is fixed by the pooled sample alone, and each split takes the rung that its
+shuffles. The ladder is fixed by the pooled sample alone, and each split takes the rungs that its
 own widths call for, so the observed split and the shuffles go through the same function.
 """
 
@@ -13,12 +13,12 @@ from functools import cached_property
 import numpy as np
 
 from divcore.arrays import Complexes, Floats, Ints
-from divcore.density.grid import STEPS_PER_WIDTH, Grid, Stretches
+from divcore.density.grid import STEPS_PER_WIDTH, Grid, Overlay, Stretches
 from divcore.density.pooled import Pooled
 from divcore.permutation.splits import Splits
 
 # A rung serves the widths from unit * 2 ** low to unit * 2 ** high.
-Rung = tuple[int, int]
+Rung = tuple[float, float]
 HOME: Rung = (-2, 1)
 
 _REACH_IN_WIDTHS = 6
@@ -40,8 +40,9 @@ class Ladder:
         self.dtype = dtype
         self._most_points = most_points
         self._lock = threading.RLock()
-        self._stretches: dict[int, Stretches] = {}
+        self._stretches: dict[float, Stretches] = {}
         self._grids: dict[Rung, Grid] = {}
+        self._overlays: dict[tuple[Grid, Grid], Overlay] = {}
 
     def width(self, octave: float | Floats) -> Floats:
         """The kernel width at some octaves from the unit."""
@@ -51,16 +52,33 @@ class Ladder:
         """The inverse of ``width``."""
         return np.asarray(np.log2(widths / self.unit))
 
+    def points(self, rung: Rung) -> float:
+        """About how many points the rung's grid would have."""
+        stretches, step = self._geometry(rung)
+        return stretches.period / step
+
     def fits(self, rung: Rung) -> bool:
         """Whether the rung's grid stays within the limit on points."""
-        stretches, step = self._geometry(rung)
-        return stretches.period / step <= self._most_points
+        return self.points(rung) <= self._most_points
+
+    def within_limit(self, rung: Rung) -> Rung:
+        """The rung, coarsened until its grid fits."""
+        low, high = rung
+        while not self.fits((low, high)):
+            low, high = low + 1, max(high, low + 1.25)
+        return low, high
 
     def grid(self, rung: Rung) -> Grid:
         with self._lock:
             if rung not in self._grids:
                 self._grids[rung] = Grid(*self._geometry(rung), self.dtype)
             return self._grids[rung]
+
+    def overlay(self, fine: Grid, coarse: Grid) -> Overlay:
+        with self._lock:
+            if (fine, coarse) not in self._overlays:
+                self._overlays[fine, coarse] = Overlay(fine, coarse)
+            return self._overlays[fine, coarse]
 
     def _geometry(self, rung: Rung) -> tuple[Stretches, float]:
         low, high = rung

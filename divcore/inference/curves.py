@@ -36,7 +36,8 @@ def curves(statistic: DivergenceStatistic, ranks: Ranks) -> tuple[Curves, pd.Dat
     pooled, fit = statistic.pooled, statistic.observed_fit
     in_x = pooled.observed.labels()[0]
     ordered = pooled.values[in_x], pooled.values[~in_x]
-    widths = next((part.widths[:, 0] for part in fit.densities()), fit.widths[:, 0]) * pooled.scale
+    used = [density.widths[0] for part in fit.densities() for density in part.pair]
+    widths = np.array(used or fit.widths[:, 0]) * pooled.scale
     low, high = _bulk(pooled, ordered)
     margin = np.nan_to_num(2 * widths.max()) + 0.02 * (high - low)
     window = float(low - margin), float(high + margin)

@@ -46,7 +46,7 @@ def fit_notes(statistic: DivergenceStatistic) -> Iterator[str]:
     fit, kde, scale = statistic.observed_fit, statistic.kde, statistic.pooled.scale
     for densities in fit.densities():
         for side, sample in enumerate((statistic.x, statistic.y)):
-            used = densities.widths[side, 0]
+            used = densities.pair[side].widths[0]
             width = number(used * scale)
             if not fit.batch.continuous_sizes[side, 0]:
                 continue
@@ -55,7 +55,7 @@ def fit_notes(statistic: DivergenceStatistic) -> Iterator[str]:
                     f"The Sheather-Jones equation has no solution for “{sample.name}”, whose "
                     f"quartiles coincide. It gets a fallback bandwidth of {width}."
                 )
-            elif densities.coarsened[side, 0]:
+            elif densities.pair[side].coarsened[0]:
                 yield (
                     f"“{sample.name}” has finer detail than the largest grid can hold, so its "
                     f"bandwidth was raised to {width}. A logarithm of the data may suit better."

@@ -65,12 +65,9 @@ def modelled_divergence(
     parametric: bool = False,
 ) -> Floats:
     """The natural or decomposed estimate for each split."""
-    assert estimator.weights is not None
     fitted = model.at_data(splits)
     # No sample can support a ratio far beyond its size, and f need not be finite at 0.
     bound = 2.0 * splits.size if np.isinf(divergence.maximum) and not parametric else 1e12
     ratio = np.clip(fitted.ratio, 1 / bound, bound)
-    in_x, in_y = fitted.in_x.astype(ratio.dtype), fitted.in_y.astype(ratio.dtype)
-    weights = estimator.weights(ratio, in_x, in_y, splits.n_x, splits.n_y)
-    total = (weights * divergence(ratio)).sum(axis=0, dtype=float)
+    total = estimator.average(divergence, ratio, (fitted.in_x, fitted.in_y), splits)
     return np.asarray(np.minimum(total, divergence.maximum))

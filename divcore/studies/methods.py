@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from divcore.arrays import Floats
-from divcore.density.kde import Densities, Fit
+from divcore.density.densities import Densities
+from divcore.density.kde import Fit
 from divcore.divergences import DIVERGENCES
 from divcore.inference.statistic import DivergenceStatistic, Method, as_method, estimators_for
 from divcore.permutation.splits import Splits

@@ -1,11 +1,21 @@
 import numpy as np
 import pytest
 
-from divcore import estimate_divergence
+from divcore import DIVERGENCES, estimate_divergence
+from divcore.density.densities import UnlikeDensities
 from divcore.density.kde import Kde
 from divcore.density.pooled import pool
+from divcore.estimators import ESTIMATORS
+from divcore.permutation.shuffles import random_splits
+from divcore.ratios.kde import KdeDivergence
 from tests import slow
 from tests.samples import AWKWARD
+
+_RNG = np.random.default_rng(3)
+UNLIKE = {
+    "few against a long tail": (_RNG.lognormal(0, 2, 20), _RNG.lognormal(0, 2, 2000)),
+    "a thousand times narrower": (_RNG.normal(size=200), _RNG.normal(0.3, 1e-3, 50)),
+}
 
 
 @pytest.mark.parametrize("case", AWKWARD)
@@ -33,7 +43,41 @@ def test_rounded_data_are_not_estimated_as_spikes():
     assert any("rounding" in note for note in result.notes)
 
 
-def test_a_scale_ratio_past_the_grid_limit_is_noted():
-    result = estimate_divergence(slow.quantiles(100), 1e-9 * slow.quantiles(20))
-    assert result.value > 0.97
-    assert any("largest grid" in note for note in result.notes)
+@pytest.mark.parametrize("estimator", ["numerical", "natural", "decomposed"])
+@pytest.mark.parametrize("case", UNLIKE)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_grid_for_each_sample_matches_direct_sums(case, estimator, order):
+    x, y = UNLIKE[case][::order]
+    pooled = pool(x, y)
+    fit = Kde(pooled, precise=True).fit(pooled.observed)
+    assert isinstance(next(fit.densities()), UnlikeDensities)
+    widths = tuple(fit.widths[:, 0] * pooled.scale)
+    expected = slow.divergence(x, y, slow.hellinger_f, estimator, widths)
+    value = estimate_divergence(x, y, estimator=estimator).value
+    assert value == pytest.approx(min(expected, 1), rel=0.01)
+
+
+@pytest.mark.parametrize("estimator", ["numerical", "decomposed"])
+@pytest.mark.parametrize("factor", [1e-6, 1e-11])
+def test_any_ratio_of_scales_keeps_its_bandwidths(estimator, factor):
+    result = estimate_divergence(
+        slow.quantiles(100), factor * slow.quantiles(20), estimator=estimator
+    )
+    assert result.value == pytest.approx(1, abs=3 * np.sqrt(factor) + 1e-4)
+    assert not any("largest grid" in note for note in result.notes)
+
+
+def test_a_split_has_one_value_whatever_else_is_in_its_batch():
+    pooled = pool(*UNLIKE["few against a long tail"])
+    splits = random_splits(pooled.observed.n_x, pooled.size, 40, np.random.default_rng(0))
+    kde, hellinger = (
+        Kde(pooled, precise=True),
+        KdeDivergence(DIVERGENCES["hellinger"], ESTIMATORS["numerical"]),
+    )
+    alone = [hellinger(kde.fit(splits[row : row + 1]))[0] for row in range(len(splits))]
+    np.testing.assert_allclose(hellinger(kde.fit(splits)), alone, rtol=1e-9)
+
+
+def test_detail_past_the_grid_limit_is_noted():
+    x, y = np.random.default_rng(0).lognormal(0, 8, (2, 100_000))
+    assert any("largest grid" in note for note in estimate_divergence(x, y).notes)
