@@ -6,6 +6,7 @@ Newton step. SQUAREM (Varadhan and Roland, 2008) lengthens the steps, and a step
 the likelihood rises.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ _LEAST_WEIGHT = 1e-7
 _OUTER_CELLS = 40
 _MOST_CYCLES = 60
 _LONGEST_STEP = 16.0
+_ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +53,9 @@ class Em:
         self.least_sd = float(np.median(widths))
         edges = np.geomspace(4 * self.least_sd, 4, _OUTER_CELLS + 1) - 4 * self.least_sd
         outer, spans = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
-        self._x = np.concatenate([centres, -outer, 1 + outer])
-        self._outer_widths = np.concatenate([spans, spans])
+        self._x = np.concatenate([centres, -outer, 1 + outer]).astype(np.float32)
+        # Data over model in each cell, times its width. Outside, the model stands in for the data.
+        self._ratio = np.concatenate([widths, spans, spans]).astype(np.float32)
         self._lowest = np.array([[_LEAST_WEIGHT], [-0.5], [self.least_sd], [_SKEWNESS[0]]])
         self._highest = np.array([[10.0], [1.5], [0.5], [_SKEWNESS[1]]])
 
@@ -78,28 +81,23 @@ class Em:
 
     def step(self, now: Estimate) -> tuple[Estimate, Estimate]:
         """The estimate with its likelihood, and the estimate after one E and one M step."""
-        weight, mean, sd, skewness = now.components
-        mu, inside = 3 * sd / skewness, len(self.mass)
-        # z is the distance from the offset in units of mu. Clamping leaves a density of 0.
-        z = np.maximum((self._x - mean[:, None]) * (1 / mu)[:, None] + 1, 1e-3)
-        inverse = 1 / z
-        exponent = (z + inverse - 2) * (-4.5 / skewness**2)[:, None]
-        owned = np.exp(np.maximum(exponent, -80).astype(np.float32)) * inverse * np.sqrt(inverse)
-        scale = weight / (sd * np.sqrt(2 * np.pi))
-        density = scale @ owned[:, :inside] + now.background
+        components, inside = now.components.T.tolist(), len(self.mass)
+        terms = [
+            (mean, skewness / (3 * sd), -4.5 / skewness**2, weight / (sd * _ROOT_TWO_PI))
+            for weight, mean, sd, skewness in components
+        ]
+        mean, per_mu, sharpness, scale = np.array(terms, dtype=np.float32).T[:, :, None]
+        curves = _curves((self._x - mean) * per_mu, sharpness)
+        density = np.add(scale[:, 0] @ curves[0, :, :inside], now.background, dtype=float)
         # The Poisson form, so that the weights need not sum to 1 within the window.
         likelihood = float(self.mass @ np.log(density) - density @ self.widths + 1)
 
-        ratio = self.mass / density
-        owned *= np.concatenate([ratio, self._outer_widths])
-        total = owned.sum(axis=1)
-        moments = [np.vecdot(owned, z), np.vecdot(owned, inverse)]
-        for _ in range(2):
-            owned *= inverse
-            moments.append(np.vecdot(owned, inverse))
-        centre, spread, shape = _maximise(*(np.array(moments) / total))
-        updated = np.array([scale * total, mean + mu * (centre - 1), mu * spread, shape])
-        following = self._bounded(updated, now.background * float(ratio.sum()))
+        self._ratio[:inside] = ratio = self.mass / density
+        sums = (curves @ self._ratio).T.tolist()
+        updated = np.array(
+            [_maximised(old, own) for old, own in zip(components, sums, strict=True)]
+        )
+        following = self._bounded(updated.T, now.background * float(ratio.sum()))
         return Estimate(now.components, now.background, likelihood), following
 
     def _bounded(self, components: Floats, background: float) -> Estimate:
@@ -122,20 +120,52 @@ class Em:
         return self._bounded(leap, c.background * min(max(growth, 0.3), 3))
 
 
-def _maximise(mean: Floats, one: Floats, two: Floats, three: Floats) -> tuple[Floats, ...]:
-    """Mean, SD and skewness from the weighted means of z and of its inverse to three powers.
+def _curves(u: Floats, sharpness: Floats) -> Floats:
+    """Each component's unscaled density, then that times u, e, e / z and e / z^2.
+
+    z = 1 + u is the distance from the offset in units of mu, and e = u^2 / z. The M step needs
+    tiny differences between the means of powers of z. These are the differences themselves, so
+    single precision is enough.
+    """
+    curves = np.empty((5, *u.shape), dtype=np.float32)
+    density, first, second, third, fourth = curves
+    # Clamping leaves a density of about 0, without the denormal numbers that are slow.
+    u = np.maximum(u, -0.999)
+    inverse = 1 / (u + 1)
+    e = u * u * inverse
+    np.exp(np.maximum(e * sharpness, -50), out=density)
+    density *= inverse * np.sqrt(inverse)
+    np.multiply(density, u, out=first)
+    np.multiply(density, e, out=second)
+    np.multiply(second, inverse, out=third)
+    np.multiply(third, inverse, out=fourth)
+    return curves
+
+
+def _maximised(component: list[float], sums: list[float]) -> tuple[float, float, float, float]:
+    """One component after the M step, from the weighted sums of its ``_curves``.
 
     With mu and lambda at their best for each offset o, the likelihood is
     Q(o) = -log(D) / 2 - 1.5 E[log(z - o)], where D = 1 / lambda = E[1 / (z - o)] - 1 / mu.
+    On so few numbers, plain Python is faster than NumPy.
     """
-    t = 1 / mean
-    d = np.maximum(one - t, 1e-12)
-    slope, bend = (two - t**2) / d, 2 * (three - t**3) / d
+    weight, mean, sd, skewness = component
+    total, u, e, e_over_z, e_over_z2 = sums
+    centre = 1 + u / total
+    # The means of 1 / z, 1 / z^2 and 1 / z^3.
+    one = 1 + (e - u) / total
+    two = 2 * one - 1 + e_over_z / total
+    three = 2 * two - one + e_over_z2 / total
+    t = 1 / centre
+    d = max(one - t, 1e-12)
+    slope, bend = (two - t * t) / d, 2 * (three - t * t * t) / d
     gradient = 1.5 * one - slope / 2
-    curvature = 1.5 * two - (bend - slope**2) / 2
+    curvature = 1.5 * two - (bend - slope * slope) / 2
     # Q is nearly quadratic in 1 / mu, which is the skewness at a fixed SD.
-    relative = gradient / np.maximum(2 * gradient - mean * curvature, 1e-12)
-    relative = np.minimum(np.maximum(relative, -0.3), 0.3) / (1 + 9 * d * mean)
-    shift = mean * relative / (1 + relative)
-    sd = np.sqrt(d * mean**3 * np.exp(np.minimum((slope - 3 * t) * shift, 1)))
-    return mean, sd, 3 * sd / (mean - shift)
+    relative = gradient / max(2 * gradient - centre * curvature, 1e-12)
+    relative = min(max(relative, -0.3), 0.3) / (1 + 9 * d * centre)
+    shift = centre * relative / (1 + relative)
+    spread = math.sqrt(d * centre**3 * math.exp(min((slope - 3 * t) * shift, 1)))
+    mu = 3 * sd / skewness
+    owned = total * weight / (sd * _ROOT_TWO_PI)
+    return owned, mean + mu * (centre - 1), mu * spread, 3 * spread / (centre - shift)

@@ -1,30 +1,37 @@
 """Starting values for EM, and the choice of the number of components."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from divcore.arrays import Floats
 from divcore.ims.em import Em, Estimate
+from divcore.ims.maxima import prominent_maxima
 from divcore.ims.mixture import Mixture
-from divcore.ims.slices import Slice, run_above
+from divcore.ims.slices import Slice
 
 MAX_COMPONENTS = 20
 _MOST_BY_GAIN, _MOST_AUTOMATIC = 14, 17
 # The numbers of broad components to start from.
 _TAILS = 0, 1, 3
 _MOST_MAXIMA = 10
+# A peak's least height: in noise SDs, and as a share of the top in the data and in the residual.
+_LEAST_IN_NOISE, _CLEAR_SHARE, _FAINT_SHARE = 4, 0.01, 0.005
 # What one more component must add to the mean log-likelihood. Intensities are not counts, so
 # there is no sample size for an information criterion.
 _LEAST_GAIN = 1e-3
 _GAIN_OVER_NOISE = 100
-_SEARCH_TOLERANCE, _FINAL_TOLERANCE = 1e-4, 5e-6
+_START_TOLERANCE, _SEARCH_TOLERANCE, _FINAL_TOLERANCE = 3e-4, 1e-4, 5e-6
 _SMOOTHER = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
-_CELLS_PER_SD, _LEAST_CELLS, _MOST_CELLS = 3, 256, 2500
+# Cells in the SD of the narrowest peak: few while components are chosen, more for the last climb.
+_SEARCH_CELLS, _FINAL_CELLS = 1, 3
+_LEAST_CELLS, _MOST_CELLS = 256, 2500
 _START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
 _WIDTH_PER_SD = 2.3548
 # A peak is narrow up to this many widths of the strongest.
 _NARROW = 3
+# Widths to try for one more component, from 3 cells to a third of the window in even ratios.
+_SIZE_STEPS = np.linspace(0, 1, 10)
 
 
 def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
@@ -33,9 +40,9 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
     Each clear maximum starts one component, and a few broad ones may take the tailing. Further
     ones go where the model falls shortest. The result is a density on the window.
     """
-    least = max(4 * signal.noise, 0.01 * float(signal.y.max()))
-    maxima = _maxima(signal, signal.y, least)
-    em, price = _binned(signal, maxima[2].min()), _price(signal)
+    maxima = _maxima(signal, signal.y, _least_height(signal, _CLEAR_SHARE))
+    narrowest = maxima[2].min()
+    em, price = _binned(signal, _SEARCH_CELLS / narrowest), _price(signal)
     if n_components is None:
         best = _best_start(em, [(maxima, tails) for tails in _TAILS], price)
     else:
@@ -48,11 +55,16 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
             break
         best = larger
     if n_components is None:
-        faint = _faint_peaks(signal, best, least, usual=maxima[2, 0])
+        faint = _faint_peaks(signal, best, usual=maxima[2, 0])
         best = Estimate(np.hstack([best.components, faint])[:, :_MOST_AUTOMATIC], best.background)
-    fit = em.run(best, _FINAL_TOLERANCE).mixture(signal.edges[0], signal.length)
+    best = _binned(signal, _FINAL_CELLS / narrowest).run(best, _FINAL_TOLERANCE)
+    fit = best.mixture(signal.edges[0], signal.length)
     inside = float(fit.density(signal.x) @ signal.widths)
     return replace(fit, weight=fit.weight / inside, floor=fit.floor / inside)
+
+
+def _least_height(signal: Slice, share_of_top: float) -> float:
+    return max(_LEAST_IN_NOISE * signal.noise, share_of_top * float(signal.y.max()))
 
 
 def _price(signal: Slice) -> float:
@@ -67,8 +79,9 @@ def _smoothed(y: Floats) -> Floats:
 
 def _best_start(em: Em, starts: list[tuple[Floats, int]], price: float) -> Estimate:
     """Try each set of peaks with its number of tails. With too few, peaks would take the tail."""
-    runs = (em.run(_start(em, peaks, tails), _SEARCH_TOLERANCE) for peaks, tails in starts)
-    return max(runs, key=lambda run: run.likelihood - price * len(run))
+    runs = (em.run(_start(em, peaks, tails), _START_TOLERANCE) for peaks, tails in starts)
+    best = max(runs, key=lambda run: run.likelihood - price * len(run))
+    return em.run(best, _SEARCH_TOLERANCE)
 
 
 def _start(em: Em, peaks: Floats, tails: int) -> Estimate:
@@ -83,17 +96,21 @@ def _start(em: Em, peaks: Floats, tails: int) -> Estimate:
     return Estimate(np.hstack([peaks, broad]), _START_BACKGROUND)
 
 
-def _faint_peaks(signal: Slice, estimate: Estimate, least: float, usual: float) -> Floats:
+def _faint_peaks(signal: Slice, estimate: Estimate, usual: float) -> Floats:
     """The narrow peaks that are left over. On a tail's slope they make no maximum."""
+    least = _least_height(signal, _FAINT_SHARE)
     model = estimate.mixture(signal.edges[0], signal.length).density(signal.x) * signal.area
     found = _maxima(signal, signal.y - model, least)
-    weight, mean, sd, _ = found
+    weight, _, sd, _ = found
     height = weight / (sd * np.sqrt(2 * np.pi)) * signal.area / signal.length
+    found = found[:, (height >= least) & (sd < _NARROW * usual)]
+    if not found.size:
+        return found
     known = estimate.mixture()
     # What is left over beside a peak is a flaw in its shape, not another compound.
-    beside = np.abs(mean[:, None] - known.mode) < 1.5 * known.width
+    beside = np.abs(found[1, :, None] - known.mode) < 1.5 * known.width
     beside &= known.width < _WIDTH_PER_SD * _NARROW * usual
-    return found[:, (height >= least) & (sd < _NARROW * usual) & ~beside.any(axis=1)]
+    return found[:, ~beside.any(axis=1)]
 
 
 def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
@@ -108,53 +125,10 @@ def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
     return np.vstack([np.transpose(columns), np.full(len(found), _START_SKEWNESS)])
 
 
-@dataclass(frozen=True)
-class _Peak:
-    """A maximum, and the points from ``start`` up to ``stop`` in its upper half."""
-
-    top: int
-    prominence: float
-    start: int
-    stop: int
-
-
-def prominent_maxima(y: Floats, least: float) -> list[_Peak]:
-    """The highest point, then the maxima that rise ``least`` over the valley to any higher one.
-
-    SciPy's ``find_peaks`` would cost every worker a second to import.
-    """
-    y = np.concatenate([[0], y, [0]])
-    tops = 1 + np.flatnonzero((y[1:-1] > y[:-2]) & (y[1:-1] >= y[2:]))
-    valleys = np.minimum.reduceat(y, np.append(0, tops)).tolist()
-    heights = y[tops].tolist()
-    left = _lowest_since_higher(heights, valleys[:-1], np.greater_equal)
-    right = _lowest_since_higher(heights[::-1], valleys[:0:-1], np.greater)[::-1]
-    prominences = y[tops] - np.maximum(left, right)
-    order = np.argsort(-prominences, kind="stable")
-    peaks = []
-    for k in order[: max(int((prominences >= least).sum()), 1)]:
-        start, stop = run_above(y, int(tops[k]), y[tops[k]] - prominences[k] / 2)
-        peaks.append(_Peak(int(tops[k]) - 1, float(prominences[k]), start - 1, stop - 1))
-    return peaks
-
-
-def _lowest_since_higher(heights: list[float], valleys: list[float], higher: np.ufunc) -> Floats:
-    """For each maximum, the lowest valley back to the last higher maximum."""
-    standing: list[tuple[float, float]] = []
-    lowest = []
-    for height, valley in zip(heights, valleys, strict=True):
-        while standing and not higher(standing[-1][0], height):
-            valley = min(valley, standing.pop()[1])
-        standing.append((height, valley))
-        lowest.append(valley)
-    return np.array(lowest)
-
-
-def _binned(signal: Slice, narrowest_sd: float) -> Em:
-    """EM on cells as wide as the narrowest peak allows, which is faster."""
+def _binned(signal: Slice, cells: float) -> Em:
+    """EM on the points merged into no fewer than so many cells, which is faster."""
     points = len(signal.x)
-    wanted = np.clip(_CELLS_PER_SD / narrowest_sd, _LEAST_CELLS, _MOST_CELLS)
-    size = max(int(points / wanted), 1)
+    size = max(int(points / min(max(cells, _LEAST_CELLS), _MOST_CELLS)), 1)
     starts = np.arange(0, points, size)
     edges = (signal.edges[np.append(starts, points)] - signal.edges[0]) / signal.length
     places = (signal.x - signal.edges[0]) / signal.length
@@ -168,7 +142,7 @@ def _with_one_more(em: Em, estimate: Estimate) -> Estimate:
     excess = np.append(0, np.cumsum(em.mass - model))
     level = np.append(0, np.cumsum(em.mass + model))
     best, added = -np.inf, []
-    for size in np.unique(np.geomspace(3, len(model) / 3, 10).astype(int)):
+    for size in np.unique((3 * (len(model) / 9) ** _SIZE_STEPS).astype(int)):
         gained = excess[size:] - excess[:-size]
         scores = gained / np.sqrt(level[size:] - level[:-size] + 1e-9)
         start = int(scores.argmax())

@@ -1,12 +1,13 @@
 """Mixtures of shifted inverse Gaussian densities over a flat background."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from divcore.arrays import Floats, Ints
 
-_BISECTIONS = 40
+_BISECTIONS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ class Mixture:
         """Each weighted component's density at its mode."""
         return self.weight * _density(self._top, self.mu, self.lam)
 
-    @property
+    @cached_property
     def width(self) -> Floats:
         """Each component's full width at half its height."""
         top = self._top
@@ -88,6 +89,7 @@ class Mixture:
 def _density(z: Floats, mu: Floats, lam: Floats) -> Floats:
     inside = z > 1e-30 * mu
     z = np.where(inside, z, mu)
-    return np.asarray(
-        inside * np.sqrt(lam / (2 * np.pi * z**3)) * np.exp(-lam * (z / mu - 1) ** 2 / (2 * z))
-    )
+    exponent = (z / mu - 1) ** 2 * (-lam / 2) / z
+    # Far out, exp would underflow, which takes it many times as long.
+    curve = np.exp(exponent, out=np.zeros_like(exponent), where=inside & (exponent > -700))
+    return np.asarray(curve * np.sqrt(lam / (2 * np.pi) / z) / z)

@@ -55,7 +55,7 @@ class Slice:
     def length(self) -> float:
         return float(self.edges[-1] - self.edges[0])
 
-    @property
+    @cached_property
     def area(self) -> float:
         """The area under the signal, with negative intensities as 0."""
         return float(np.maximum(self.y, 0) @ self.widths)
@@ -92,10 +92,3 @@ class Slice:
         """
         bins = rng.choice(len(self.x), size=n, p=self.shares(curve))
         return np.asarray(self.edges[bins] + rng.random(n) * self.widths[bins])
-
-
-def run_above(y: Floats, top: int, level: float) -> tuple[int, int]:
-    """The start and stop of the points around ``top`` that exceed a level."""
-    under = np.flatnonzero(np.concatenate([[True], y <= level, [True]])) - 1
-    after = np.searchsorted(under, top)
-    return int(under[after - 1]) + 1, max(int(under[after]), top + 1)

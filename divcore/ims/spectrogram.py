@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from divcore.arrays import Floats
 from divcore.errors import InputError
-from divcore.ims.slices import run_above
+from divcore.ims.maxima import run_above
 from divcore.options import choose
 from divcore.results import Result, number
 

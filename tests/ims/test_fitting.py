@@ -5,7 +5,8 @@ from scipy import optimize, signal, stats
 from benchmarks.ims_accuracy import mode_errors, peax_errors
 from divcore import ims
 from divcore.ims.em import Em, Estimate
-from divcore.ims.fitting import fit_mixture, prominent_maxima
+from divcore.ims.fitting import fit_mixture
+from divcore.ims.maxima import prominent_maxima
 from divcore.ims.slices import Slice
 from tests.ims.data import MCC_FILES, exact, mixture, real, screened, small
 
@@ -106,3 +107,12 @@ def test_the_clear_isolated_peaks_of_peax_are_found(name):
     errors = peax_errors(ims.read(real(name)), listed)["error"]
     assert len(errors) >= 6
     assert (errors <= 0.003).all()
+
+
+def test_a_faint_peak_on_the_tail_of_a_strong_one_is_found():
+    truth = mixture([280, 14, 0.19, 0.3], [330, 19, 3.6, 1.3], [3, 21, 0.22, 0.3])
+    assert truth.height[2] < 0.01 * truth.height[0]
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        found = fit_mixture(Slice(X, truth.density(X) + 0.5 * rng.normal(size=len(X)), 0.5))
+        assert np.abs(found.mode - truth.mode[2]).min() < 0.05
