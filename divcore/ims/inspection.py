@@ -7,11 +7,12 @@ import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.errors import InputError
-from divcore.ims.checking import Check, check, draw_samples, model_curve, shuffle_seed
+from divcore.ims.checking import Check, check, model_curve
 from divcore.ims.mixture import Mixture
 from divcore.ims.peaks import BACKGROUND, peak_table
 from divcore.ims.preprocessing import Signal
 from divcore.ims.settings import Settings
+from divcore.ims.shuffling import draw_samples, shuffle_seed
 from divcore.ims.slices import Slice
 from divcore.inference.compare import compare
 from divcore.inference.comparison import Comparison

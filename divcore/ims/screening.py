@@ -7,7 +7,7 @@ from numbers import Integral
 
 import numpy as np
 
-from divcore.arrays import Ints
+from divcore.arrays import Bools
 from divcore.errors import InputError
 from divcore.ims.adjustment import undecided
 from divcore.ims.checking import NO_MODEL, Check, Model, check, shuffle_more, unchecked
@@ -19,7 +19,7 @@ from divcore.ims.spectrogram import Spectrogram
 from divcore.ims.supplied import Fit, supplied_models
 from divcore.io.sources import Source
 from divcore.options import Seed, generator
-from divcore.permutation.engine import MAX_RESAMPLES, Progress
+from divcore.permutation.engine import Progress
 from divcore.studies.workers import run_tasks
 
 _SLICES_IN_A_TASK = 4
@@ -67,7 +67,8 @@ def screen(
     compensate_rip
         First subtract the lower quartile over the run at each drift point.
     n_resamples
-        Shuffles for each slice. The smallest p-values get more, if the adjustment needs them.
+        Shuffles for each test. One that can no longer reject stops early, and the smallest p-values
+        get more if the adjustment needs them.
     alpha
         The level of each test, and the false discovery rate across slices.
     rng, progress, workers
@@ -140,14 +141,14 @@ def _check_all(task: _Task) -> tuple[Check, ...]:
     )
 
 
-def _undecided(result: Screening) -> Ints:
-    """1 where a test of a slice needs more shuffles: shape (slices, 2)."""
+def _undecided(result: Screening) -> Bools:
+    """Where a test of a slice needs more shuffles: shape (slices, 2)."""
     by_test = np.array([(c.pvalues, c.reached, c.shuffles) for c in result.checks]).T
     wanted = [undecided(p, reached, count, result.settings.alpha) for p, reached, count in by_test]
-    return np.column_stack(wanted).astype(int)
+    return np.column_stack(wanted)
 
 
-def _refined(result: Screening, wanted: Ints, workers: int | None) -> Screening:
+def _refined(result: Screening, wanted: Bools, workers: int | None) -> Screening:
     """The screening with four times the shuffles where they are wanted."""
     rows, checks = np.flatnonzero(wanted.any(axis=1)), list(result.checks)
     tasks = (
@@ -159,7 +160,5 @@ def _refined(result: Screening, wanted: Ints, workers: int | None) -> Screening:
     return replace(result, checks=tuple(checks))
 
 
-def _refine(task: tuple[Slice, Check, Settings, Ints]) -> Check:
-    signal, before, settings, tests = task
-    more = min(3 * (int(before.shuffles.max()) + 1), MAX_RESAMPLES)
-    return shuffle_more(signal, before, settings, tests, more)
+def _refine(task: tuple[Slice, Check, Settings, Bools]) -> Check:
+    return shuffle_more(*task)

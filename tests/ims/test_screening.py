@@ -10,6 +10,7 @@ from divcore.ims.adjustment import adjust, undecided
 from divcore.ims.job import Job
 from divcore.ims.screening import screen_in_steps
 from divcore.ims.settings import Settings
+from divcore.ims.shuffling import Shuffler
 from tests.ims.data import MCC_FILES, exact, mixture, real, screened, small
 
 SOURCE = small().spectrogram
@@ -183,3 +184,27 @@ def test_the_verdict_keeps_distances_and_the_window_apart():
 def test_one_fit_reads_as_one():
     result = ims.screen(SOURCE, every=100, n_components=1, n_resamples=99, rng=0)
     assert result.sentences()[0] == "The one fit is a misfit."
+
+
+@pytest.mark.parametrize("alpha", [0.05, 0.2])
+def test_only_a_test_that_can_no_longer_reject_stops_early(alpha):
+    example = ims.simulate(n_spectra=40, n_points=400, misfits=False, rng=2)
+    result = ims.screen(example.spectrogram, model=example.peaks, alpha=alpha, rng=2, workers=1)
+    reached, shuffles = np.hstack([(check.reached, check.shuffles) for check in result.checks])
+    early = shuffles < 999
+    assert early.mean() > 0.4
+    assert ((1 + reached[early]) / 1000 > alpha).all()
+    expected = result.agreement["expected"]
+    assert expected["both"] + expected["ad"] == pytest.approx(40 * alpha)
+
+
+def test_p_values_that_stop_early_are_valid_at_every_level():
+    data = exact(mixture([1, 10, 1, 1e-3]), np.linspace(4, 16, 60))
+    pvalues = []
+    for index in range(300):
+        shuffler = Shuffler(data, data.y, index, Settings(n=30, n_resamples=199, alpha=0.2))
+        shuffler.decide()
+        pvalues.append((1 + shuffler.reached) / (1 + shuffler.shuffles))
+    for level in (0.05, 0.2, 0.3, 0.5, 0.9):
+        low, high = stats.binom.interval(0.999, 300, level)
+        assert all(low <= count <= high for count in (np.array(pvalues) <= level).sum(axis=0))
