@@ -11,6 +11,7 @@ of widths. The root is read off that table, with no iteration that could fail to
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -31,6 +32,18 @@ _CONSTANT = 0.01
 _WEIGHTS: WeakKeyDictionary[Grid, dict[int, Floats]] = WeakKeyDictionary()
 
 
+class Bandwidths(NamedTuple):
+    """Standardised widths, of shape (2, splits), and where they are not Sheather and Jones's.
+
+    There is a ``fallback`` if their equation has no solution. A width is ``limited`` if the
+    search for it needed a grid past the limit on points.
+    """
+
+    widths: Floats
+    fallback: Bools
+    limited: Bools
+
+
 def sheather_jones(x: SampleLike) -> float:
     """The Sheather-Jones bandwidth of a Gaussian kernel density estimate.
 
@@ -48,14 +61,11 @@ def sheather_jones(x: SampleLike) -> float:
         raise InputError(f"Sample “{sample.name}” is constant, so it has no bandwidth.")
     pooled = pool(sample.values, np.empty(0), find_atoms=False)
     batch = Batch(Ladder(pooled, most_points=2**22), pooled.observed)
-    return float(bandwidths(batch)[0][0, 0] * pooled.scale)
+    return float(bandwidths(batch).widths[0, 0] * pooled.scale)
 
 
-def bandwidths(batch: Batch, *, least: float = 0.0) -> tuple[Floats, Bools]:
-    """Standardised bandwidths of shape (2, splits), and where the equation had no solution.
-
-    The search gives up on bandwidths below ``least``.
-    """
+def bandwidths(batch: Batch, *, least: float = 0.0) -> Bandwidths:
+    """The bandwidths of both samples. The search gives up on those below ``least``."""
     n = np.maximum(batch.continuous_sizes, 2).astype(float)
     scale = np.minimum(interquartile_ranges(batch) / NORMAL_IQR, _WIDEST)
     solvable = scale > 0
@@ -72,7 +82,8 @@ def bandwidths(batch: Batch, *, least: float = 0.0) -> tuple[Floats, Bools]:
     alpha = 1.357 * b * (ratio / a**5) ** (1 / 7)
     target = alpha**7 * (n - 1) / (2 * np.sqrt(np.pi))
     root = tables.largest_root(target, a, alpha * least ** (5 / 7), solvable)
-    return np.where(solvable, (root / alpha) ** 1.4, 0.9 * scale * n**-0.2), ~solvable
+    widths = np.where(solvable, (root / alpha) ** 1.4, 0.9 * scale * n**-0.2)
+    return Bandwidths(widths, ~solvable, tables.past_limit(np.minimum(a, 0.999 * root)))
 
 
 def _rung(band: int) -> Rung:
@@ -95,13 +106,17 @@ class _Tables:
         self._latest: tuple[Binned, int, Floats] | None = None
 
     def band(self, widths: Floats) -> Ints:
-        """The band of each width, or the finest one whose grid is within the limit."""
-        octave = np.floor(self.ladder.octave(widths)).astype(int)
-        bands: Ints = np.minimum(octave - HOME[0], 0) + np.maximum(octave - HOME[1] + 1, 0)
-        finest = int(bands.min())
-        while not self.ladder.fits(_rung(finest)):
-            finest += 1
-        return np.maximum(bands, finest)
+        """The band of each width, or the next one above it whose grid is within the limit."""
+        bands = self._own_band(widths)
+        for band in np.unique(bands).tolist():
+            fitting = band
+            while not self.ladder.fits(_rung(fitting)):
+                fitting += 1
+            bands[bands == band] = fitting
+        return bands
+
+    def past_limit(self, widths: Floats) -> Bools:
+        return self.band(widths) > self._own_band(widths)
 
     def visit(self, bands: Ints, wanted: Bools) -> Iterator[tuple[int, Binned, Bools]]:
         """Each band's splits on its grid, with the samples among them that want that band."""
@@ -148,6 +163,10 @@ class _Tables:
                 bands[at] = following
                 pending[at], descending[at] = up | down, down
         return roots
+
+    def _own_band(self, widths: Floats) -> Ints:
+        octave = np.floor(self.ladder.octave(widths)).astype(int)
+        return np.asarray(np.minimum(octave - HOME[0], 0) + np.maximum(octave - HOME[1] + 1, 0))
 
     def _table(self, band: int, part: Binned, order: int) -> Floats:
         """The functional at every width of the part's band: shape (2, widths, splits)."""

@@ -17,11 +17,12 @@ from divcore.permutation.splits import Splits
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A batch with its standardised bandwidths, and where Sheather-Jones had no solution."""
+    """A batch with its bandwidths. The other fields are as in ``Bandwidths``."""
 
     batch: Batch
     widths: Floats
     fallback: Bools
+    limited: Bools
 
     def densities(self) -> Iterator[Densities]:
         """The KDEs, grid by grid. If a split comes twice, the later one is right."""
@@ -81,10 +82,10 @@ class Kde:
     def fit(self, splits: Splits) -> Fit:
         batch = Batch(self.ladder, splits)
         if self.pooled.discrete:
-            shape = batch.continuous_sizes.shape
-            return Fit(batch, np.full(shape, np.nan), np.zeros(shape, dtype=bool))
-        widths, fallback = bandwidths(batch, least=self.least)
-        return Fit(batch, np.maximum(widths, self.least) * self._factor, fallback)
+            nowhere = np.zeros(batch.continuous_sizes.shape, dtype=bool)
+            return Fit(batch, np.full(nowhere.shape, np.nan), nowhere, nowhere)
+        widths, fallback, limited = bandwidths(batch, least=self.least)
+        return Fit(batch, np.maximum(widths, self.least) * self._factor, fallback, limited)
 
 
 def _single_precision_suffices(pooled: Pooled) -> bool:

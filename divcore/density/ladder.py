@@ -38,7 +38,7 @@ class Ladder:
         # Sheather and Jones's first pilot width for a typical shuffle.
         self.unit = 1.24 * float(np.prod(sizes, dtype=float) ** (-1 / 7 / len(sizes)))
         self.dtype = dtype
-        self._most_points = most_points
+        self._most_points = max(most_points, pooled.size // 8)
         self._lock = threading.RLock()
         self._stretches: dict[float, Stretches] = {}
         self._grids: dict[Rung, Grid] = {}

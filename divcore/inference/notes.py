@@ -55,7 +55,7 @@ def fit_notes(statistic: DivergenceStatistic) -> Iterator[str]:
                     f"The Sheather-Jones equation has no solution for “{sample.name}”, whose "
                     f"quartiles coincide. It gets a fallback bandwidth of {width}."
                 )
-            elif densities.pair[side].coarsened[0]:
+            elif fit.limited[side, 0] or densities.pair[side].coarsened[0]:
                 yield (
                     f"“{sample.name}” has finer detail than the largest grid can hold, so its "
                     f"bandwidth was raised to {width}. A logarithm of the data may suit better."

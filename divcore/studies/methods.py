@@ -72,7 +72,7 @@ class SharedStatistics:
 def _fit(statistic: DivergenceStatistic, splits: Splits | None) -> Callable[[Method], Floats]:
     if statistic.model is None:
         fit = statistic.observed_fit if splits is None else statistic.kde.fit(splits)
-        kept = _KeptFit(fit.batch, fit.widths, fit.fallback)
+        kept = _KeptFit(fit.batch, fit.widths, fit.fallback, fit.limited)
         return lambda method: KdeDivergence(method.divergence, method.estimator)(kept)
     batch = statistic.pooled.observed if splits is None else splits
     model = _KeptModel(statistic.model, batch)

@@ -78,6 +78,8 @@ def test_a_split_has_one_value_whatever_else_is_in_its_batch():
     np.testing.assert_allclose(hellinger(kde.fit(splits)), alone, rtol=1e-9)
 
 
-def test_detail_past_the_grid_limit_is_noted():
-    x, y = np.random.default_rng(0).lognormal(0, 8, (2, 100_000))
-    assert any("largest grid" in note for note in estimate_divergence(x, y).notes)
+@pytest.mark.parametrize(("log_sd", "factor"), [(8, 1), (3, 0.02)])
+def test_detail_past_the_grid_limit_is_noted(log_sd, factor):
+    x, y = np.random.default_rng(0).lognormal(0, log_sd, (2, 100_000))
+    notes = estimate_divergence(x, y, bandwidth_factor=factor).notes
+    assert any("largest grid" in note for note in notes)
