@@ -11,7 +11,7 @@ from divcore.arrays import Floats
 from divcore.divergences import DIVERGENCES
 from divcore.inference import classical
 from divcore.inference.kanamori import MODELS, kanamori
-from divcore.inference.ranks import RankCells, Ranks
+from divcore.inference.ranks import Ranks, TextbookRanks
 from divcore.inference.statistic import DivergenceStatistic
 from divcore.permutation.pvalues import combine, pvalue
 
@@ -45,10 +45,8 @@ class Evidence:
     exhaustive: bool
 
     @cached_property
-    def ranks(self) -> Ranks:
-        """The observed split with a cell for every level, for the textbook statistics."""
-        pooled = self.statistic.pooled
-        return Ranks(RankCells(pooled.edges), pooled.observed)
+    def ranks(self) -> TextbookRanks:
+        return TextbookRanks.of(self.statistic.pooled)
 
     @property
     def samples(self) -> tuple[Floats, Floats]:
@@ -74,22 +72,22 @@ def _observed(values: Floats) -> tuple[float, float]:
 
 
 def _anderson_darling(evidence: Evidence) -> tuple[float, float]:
-    raw = float(evidence.ranks.anderson_darling()[0])
+    raw = evidence.ranks.anderson_darling
     standardised = classical.standardise_anderson_darling(raw, *evidence.sizes)
     return standardised, pvalue(evidence.shuffled["ad"])
 
 
 def _kolmogorov_smirnov(evidence: Evidence) -> tuple[float, float]:
-    return float(evidence.ranks.kolmogorov_smirnov()[0]), pvalue(evidence.shuffled["ks"])
+    return evidence.ranks.kolmogorov_smirnov, pvalue(evidence.shuffled["ks"])
 
 
 def _wilcoxon(evidence: Evidence) -> tuple[float, float]:
     (n_x, n_y), pooled = evidence.sizes, evidence.statistic.pooled
-    centred = float(evidence.ranks.wilcoxon()[0])
+    centred = evidence.ranks.wilcoxon
     u = round(2 * centred + n_x * n_y) / 2
     if evidence.exhaustive or pooled.is_atom.any() or min(n_x, n_y) < _WILCOXON_NORMAL:
         return u, pvalue(evidence.shuffled["wilcoxon"])
-    return u, classical.wilcoxon_pvalue(centred, n_x, n_y, evidence.ranks.cells.totals)
+    return u, classical.wilcoxon_pvalue(centred, n_x, n_y, evidence.ranks.ties)
 
 
 def _kanamori(evidence: Evidence) -> tuple[float, float]:

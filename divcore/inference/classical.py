@@ -38,10 +38,10 @@ def exponential_f(x: Floats, y: Floats) -> tuple[float, float]:
     return _f_test(float(x.mean() / y.mean()), 2 * len(x), 2 * len(y))
 
 
-def wilcoxon_pvalue(centred_u: float, n_x: int, n_y: int, ties: Floats) -> float:
-    """The normal approximation, corrected for continuity and for levels with these counts."""
+def wilcoxon_pvalue(centred_u: float, n_x: int, n_y: int, ties: float) -> float:
+    """The normal approximation, corrected for continuity and for the sum of t^3 - t over ties."""
     size = n_x + n_y
-    variance = n_x * n_y / 12 * (size + 1 - (ties @ (ties * ties - 1)) / (size * (size - 1)))
+    variance = n_x * n_y / 12 * (size + 1 - ties / (size * (size - 1)))
     return float(2 * special.ndtr(-max(abs(centred_u) - 0.5, 0) / np.sqrt(variance)))
 
 
@@ -66,4 +66,9 @@ def _f_test(statistic: float, freedom_x: int, freedom_y: int) -> tuple[float, fl
 def _sd(values: Floats) -> float:
     """The SD, exactly 0 for a constant and safe from underflow."""
     span = float(np.ptp(values))
-    return span * float(((values - values[0]) / span).std(ddof=1)) if span else 0.0
+    if not span:
+        return 0.0
+    deviations = values - values[0]
+    deviations -= deviations.mean()
+    deviations /= span
+    return span * float(np.sqrt(deviations @ deviations / (len(values) - 1)))

@@ -96,7 +96,7 @@ def _comparison(
     test = build_test(statistic, shuffled["divergence"], run.exhaustive)
     evidence = Evidence(statistic, shuffled, run.exhaustive)
     tests, ratios = run_tests(evidence), band.table(run.values[:, len(names) :], alpha)
-    drawn, samples = curves(statistic, evidence.ranks)
+    drawn, samples = curves(statistic, evidence.ranks.ks_value)
     notes = [*test.notes, *resolution_notes(len(run.values), alpha)]
     if reference is not statistic:
         notes.append(

@@ -7,7 +7,6 @@ import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.density.pooled import Pooled
-from divcore.inference.ranks import Ranks
 from divcore.inference.statistic import DivergenceStatistic
 
 _POINTS = 200
@@ -31,11 +30,11 @@ class Curves:
     outside: int
 
 
-def curves(statistic: DivergenceStatistic, ranks: Ranks) -> tuple[Curves, pd.DataFrame]:
+def curves(statistic: DivergenceStatistic, ks_value: float) -> tuple[Curves, pd.DataFrame]:
     """The curves, and a table of each sample's size, centre, spread and bandwidth."""
     pooled, fit = statistic.pooled, statistic.observed_fit
     in_x = pooled.observed.labels()[0]
-    ordered = pooled.values[in_x], pooled.values[~in_x]
+    ordered = pooled.values.compress(in_x), pooled.values.compress(~in_x)
     used = [density.widths[0] for part in fit.densities() for density in part.pair]
     widths = np.array(used or fit.widths[:, 0]) * pooled.scale
     low, high = _bulk(pooled, ordered)
@@ -43,7 +42,6 @@ def curves(statistic: DivergenceStatistic, ranks: Ranks) -> tuple[Curves, pd.Dat
     window = float(low - margin), float(high + margin)
 
     points = np.empty(0) if pooled.discrete else _plot_points(ordered, widths, window)
-    ks_value = float(pooled.levels[np.abs(ranks.surplus[1:, 0]).argmax()])
     steps = np.union1d(np.concatenate([_spaced(part, _POINTS) for part in ordered]), [ks_value])
     ecdfs = [np.searchsorted(part, steps, side="right") / len(part) for part in ordered]
     inside = np.searchsorted(pooled.values, window[1], "right") - pooled.values.searchsorted(

@@ -11,20 +11,21 @@ from divcore.density.pooled import Pooled
 from divcore.permutation.splits import Splits
 
 _MOST_CELLS = 1024
+_BLOCK_CELLS = 2**16
 
 
 class RankCells:
-    """The pooled order cut into cells at ``edges``. Tied values share a cell."""
+    """Cells of the order of ``size`` pooled values, cut at ``edges``. Tied values share a cell."""
 
-    def __init__(self, edges: Ints) -> None:
-        self.edges, self.size = edges, int(edges[-1])
+    def __init__(self, edges: Ints, size: int) -> None:
+        self.edges, self.size = edges, size
         self.totals = np.diff(edges).astype(float)
         self.midranks = edges[:-1] + self.totals / 2
 
     @classmethod
     def of(cls, pooled: Pooled) -> "RankCells":
         """A cell for each level or, past 1024 levels, that many cells, finest in the tails."""
-        return cls(pooled.cut(_MOST_CELLS))
+        return cls(pooled.cut(_MOST_CELLS), pooled.size)
 
     @cached_property
     def scores(self) -> Floats:
@@ -104,6 +105,35 @@ class Ranks:
     @property
     def _scale(self) -> float:
         return 1 / self.splits.n_x + 1 / self.splits.n_y
+
+
+@dataclass(frozen=True)
+class TextbookRanks:
+    """The observed split's statistics with a cell for every level, as the textbooks define them.
+
+    The ECDFs are furthest apart at ``ks_value``. ``ties`` is the sum of t^3 - t over the levels.
+    """
+
+    anderson_darling: float
+    kolmogorov_smirnov: float
+    ks_value: float
+    wilcoxon: float
+    ties: float
+
+    @classmethod
+    def of(cls, pooled: Pooled) -> "TextbookRanks":
+        """Work through the levels in blocks that fit the processor's cache."""
+        sums, widest = np.zeros(3), (0.0, 0)
+        for start in range(0, len(pooled.levels), _BLOCK_CELLS):
+            cells = RankCells(pooled.edges[start : start + _BLOCK_CELLS + 1], pooled.size)
+            ranks = Ranks(cells, pooled.observed)
+            ties = cells.totals @ (cells.totals * cells.totals - 1)
+            sums += ranks.anderson_darling()[0], ranks.wilcoxon()[0], ties
+            gap = float(ranks.kolmogorov_smirnov()[0])
+            if gap > widest[0]:
+                widest = gap, start + int(np.abs(ranks.surplus[1:, 0]).argmax())
+        ad, wilcoxon, ties = sums.tolist()
+        return cls(ad, widest[0], float(pooled.levels[widest[1]]), wilcoxon, ties)
 
 
 def _entropy(shares: Floats) -> Floats:

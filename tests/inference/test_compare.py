@@ -45,10 +45,14 @@ def test_pvalues_under_ties_match_scipys_enumeration():
         assert tests["pvalue"][name] == pytest.approx(exact.pvalue)
 
 
-def test_large_samples_report_the_exact_statistics():
+@pytest.mark.parametrize("block", [1000, 2**16])
+def test_large_samples_report_the_exact_statistics(block, monkeypatch):
+    monkeypatch.setattr("divcore.inference.ranks._BLOCK_CELLS", block)
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=9000).round(3), rng.normal(0.03, 1, 7000).round(3)
-    tests, ks = compare(x, y, rng=0).tests, stats.ks_2samp(x, y)
+    result, ks = compare(x, y, rng=0), stats.ks_2samp(x, y)
+    tests = result.tests
+    assert result.curves.ks_value == ks.statistic_location
     assert tests["statistic"]["ad"] == pytest.approx(anderson_darling(x, y))
     assert tests["statistic"]["ks"] == pytest.approx(ks.statistic)
     assert tests["pvalue"]["ks"] == pytest.approx(ks.pvalue, abs=0.04)
