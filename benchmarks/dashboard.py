@@ -17,7 +17,7 @@ from playwright.sync_api import Browser
 from benchmarks.browser import DASHBOARD, ROOT, chromium, redraw_seconds, serve, settle
 from benchmarks.timing import duration, print_table
 from divcore import compare
-from divcore.examples import PRESETS, simulate
+from divcore.examples.simulated import PRESETS, simulate
 from divcore.figures import comparison_charts
 from divcore.studies.distributions import Distribution
 

@@ -21,11 +21,11 @@ from divcore.permutation.engine import permute
 from divcore.permutation.pvalues import pvalue
 from divcore.permutation.splits import Splits
 from divcore.ratios.counts import Counts, Folds
-from divcore.ratios.encoding import Encoder
 from divcore.ratios.fitting import pick_centres
 from divcore.ratios.learner import tuned_ratios
-from divcore.ratios.rows import pool_rows
 from divcore.ratios.tuning import default_widths
+from divcore.tables.encoding import Encoder
+from divcore.tables.rows import pool_rows
 
 ALPHA = 0.05
 Row = list[object]

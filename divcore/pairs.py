@@ -1,5 +1,6 @@
-"""What the page and the command line do to a pair of samples that has been read."""
+"""What the pages and the command line do with a pair of samples."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,16 @@ from divcore.errors import InputError
 from divcore.inference.compare import compare
 from divcore.inference.comparison import Comparison
 from divcore.io import Pair
+from divcore.samples import as_samples, finite_sample
+
+
+def pair_of(x: Sequence[float], y: Sequence[float], names: tuple[str, str], variable: str) -> Pair:
+    """A pair from values that are already at hand."""
+    first, second = (
+        finite_sample(np.array(values, dtype=float), name)
+        for values, name in zip((x, y), names, strict=True)
+    )
+    return Pair(*as_samples(first, second), variable, ())
 
 
 def swap(pair: Pair) -> Pair:

@@ -12,12 +12,13 @@ import divcore
 PACKAGE = Path(divcore.__file__).parent
 LAYERS = [
     {"__main__", "cli", "ui"},
-    {"report", "examples", "pairs"},
+    {"report", "examples", "pairs", "table_pairs"},
     {"figures"},
     {"studies", "ims"},
     {"__init__"},
     {"inference"},
     {"estimators", "ratios"},
+    {"tables"},
     {"divergences", "density", "permutation", "io"},
     {"arrays", "errors", "options", "results", "samples", "version"},
 ]

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from divcore import compare
-from divcore.examples import EXAMPLES, PRESETS, example, simulate
+from divcore.examples.real import EXAMPLES, example
+from divcore.examples.simulated import PRESETS, simulate
 from divcore.studies.distributions import Distribution
 
 SHOWN = ["combined", "divergence", "ad", "ks"]

@@ -7,9 +7,9 @@ import click
 
 from divcore import TABLE_METHODS, io
 from divcore.cli import shared
-from divcore.inference.multivariate.tables import TablePair, split_rows, whole_tables
 from divcore.report import multivariate as exports
 from divcore.report.data import csv_bytes, json_text
+from divcore.table_pairs import TablePair, split_rows, whole_tables
 
 
 @click.command("multivariate", short_help="Compare two samples of many columns.")

@@ -14,6 +14,7 @@ from divcore.studies.accuracy import Accuracy
 from divcore.studies.distributions import Distribution
 from divcore.studies.methods import METHODS, estimator_label
 from divcore.studies.printed import printed_errors, printed_for
+from divcore.studies.uncertainty import Z_95
 
 _COLOURS = {name: SERIES_COLOURS[i % len(SERIES_COLOURS)] for i, name in enumerate(RATIOS)}
 _HOVER = {"hovertemplate": "%{y:.3g}"}
@@ -49,7 +50,7 @@ def spread_chart(accuracy: Accuracy) -> go.Figure:
 def error_chart(accuracy: Accuracy) -> go.Figure:
     """Each estimator's MSE with its 95% interval, and the report's where it prints one."""
     table, (case, _) = accuracy.table, next(iter(accuracy.outcomes))
-    names, margin = table["estimator"], (1.96 * table["mse_se"]).fillna(0)
+    names, margin = table["estimator"], (Z_95 * table["mse_se"]).fillna(0)
     errors = {"array": margin, "arrayminus": margin.clip(upper=0.9 * table["mse"])}
     ours = line(
         table["mse"],

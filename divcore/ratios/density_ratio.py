@@ -13,13 +13,14 @@ from divcore.errors import InputError
 from divcore.options import Seed, check_between, check_count, choose, generator
 from divcore.permutation.blas import single_threaded_blas
 from divcore.ratios.catalogue import TABLE_METHODS, TableMethod
-from divcore.ratios.encoding import Encoder, point_frame
 from divcore.ratios.fitting import MOST_FITTED_ROWS, Choices, Fitted, fit_points, plain_ratio
-from divcore.ratios.frames import TableLike, as_frame, numbers
 from divcore.ratios.registry import RATIOS
-from divcore.ratios.rows import Rows, pool_rows, repeat_notes
 from divcore.results import Result, listing, number
 from divcore.samples import as_samples
+from divcore.tables.columns import numbers
+from divcore.tables.encoding import Encoder, point_frame
+from divcore.tables.frames import TableLike, as_frame
+from divcore.tables.rows import Rows, pool_rows, repeat_notes
 
 _MOST_CENTRES = 2000
 

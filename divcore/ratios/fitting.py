@@ -14,9 +14,9 @@ from divcore.ratios.counts import Counts, Folds
 from divcore.ratios.learner import chance_of_x
 from divcore.ratios.lhss import Lhss
 from divcore.ratios.product import ProductKde
-from divcore.ratios.rows import Rows
 from divcore.ratios.spectral import Spectral
 from divcore.ratios.tuning import Axis, Tuned, default_widths, tune
+from divcore.tables.rows import Rows
 
 MOST_FITTED_ROWS = 10_000
 _EFFORT = 30

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from divcore.arrays import Floats, Ints
 from divcore.density.pooled import Pooled
@@ -86,8 +87,6 @@ class LineModel:
 
 def _cells(pooled: Pooled) -> tuple[Ints, Floats]:
     """Cell edges, which never part ties, and each cell's score. Voids keep their distance."""
-    from scipy.special import ndtr, ndtri  # Slow to import.
-
     size, voids = pooled.size, _voids(pooled)
     reach = min(-ndtri(0.5 / size), 3.5)
     wanted = (size * ndtr(np.linspace(-reach, reach, _CELLS + 1)[1:-1])).round().astype(int)

@@ -14,8 +14,8 @@ from divcore.studies.distributions import Distribution, true_divergence
 from divcore.studies.engine import Case, Outcomes, Output, Study
 from divcore.studies.measures import Estimates, RatioCurves
 from divcore.studies.methods import METHODS, RECOMMENDED, estimator_label
-from divcore.studies.power import level_with_best, wilson
 from divcore.studies.settings import Setting
+from divcore.studies.uncertainty import level_with_best, wilson
 
 _CURVES, _POINTS = 25, 60
 

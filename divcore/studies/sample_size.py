@@ -17,9 +17,10 @@ from divcore.options import check_between, check_count
 from divcore.results import Result, percent
 from divcore.studies.engine import MAX_REPETITIONS, Outcomes
 from divcore.studies.pilot import Pilot
-from divcore.studies.power import Z_95, Power, plan_power
+from divcore.studies.power import Power, plan_power
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.settings import MAX_SIZE, Setting
+from divcore.studies.uncertainty import Z_95
 
 # The search covers these sizes of the smaller sample.
 _SMALLEST, LARGEST = 4, 65_536

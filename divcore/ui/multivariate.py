@@ -7,10 +7,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from divcore import TableComparison
-from divcore.inference.multivariate.tables import TablePair
 from divcore.report import multivariate as exports
 from divcore.report.data import csv_bytes, json_text
 from divcore.results import percent
+from divcore.table_pairs import TablePair
 from divcore.ui.display import literal, show_table
 from divcore.ui.downloads import show_downloads
 from divcore.ui.sources import open_in_compare

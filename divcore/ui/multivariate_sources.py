@@ -4,12 +4,12 @@ import streamlit as st
 
 from divcore import io
 from divcore.errors import InputError
-from divcore.inference.multivariate.tables import TablePair, split_rows, whole_tables
+from divcore.examples.tables import TABLE_EXAMPLES
 from divcore.report.snippet import Call, call
+from divcore.table_pairs import TablePair, split_rows, whole_tables
 from divcore.ui.controls import IN_URL, KEPT, pick
 from divcore.ui.layouts import group_menus, table_key
 from divcore.ui.memory import run
-from divcore.ui.multivariate_examples import TABLE_EXAMPLES
 from divcore.ui.sources import Source
 from divcore.ui.uploads import table_call, upload
 

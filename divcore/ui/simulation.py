@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from divcore import io
-from divcore.examples import PRESETS, Preset, simulate
+from divcore.examples.simulated import PRESETS, Preset, simulate
 from divcore.report.snippet import Call, call
 from divcore.studies.distributions import Distribution
 from divcore.studies.families import FAMILIES

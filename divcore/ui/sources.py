@@ -8,8 +8,8 @@ import streamlit as st
 
 from divcore import io
 from divcore.errors import InputError
-from divcore.examples import EXAMPLES, example, pair_of
-from divcore.pairs import logarithms, swap
+from divcore.examples.real import EXAMPLES, example
+from divcore.pairs import logarithms, pair_of, swap
 from divcore.report.snippet import Call, call
 from divcore.results import listing
 from divcore.studies.distributions import Distribution

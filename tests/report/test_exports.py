@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from divcore import compare
-from divcore.examples import example, pair_of, simulate
+from divcore.examples.real import example
+from divcore.examples.simulated import simulate
 from divcore.io import from_columns, load_table
-from divcore.pairs import logarithms, swap
+from divcore.pairs import logarithms, pair_of, swap
 from divcore.report import compare as exports
 from divcore.report.data import csv_bytes, json_text
 from divcore.report.snippet import File, call

@@ -5,7 +5,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from divcore import RATIOS, io, pairs
-from divcore.examples import EXAMPLES, PRESETS
+from divcore.examples.real import EXAMPLES
+from divcore.examples.simulated import PRESETS
 from divcore.studies.families import FAMILIES
 
 APP = Path(__file__).parents[2] / "app.py"

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from divcore.examples import pair_of
-from divcore.pairs import logarithms
+from divcore.pairs import logarithms, pair_of
 from divcore.report.snippet import call
 from divcore.ui import navigation
 

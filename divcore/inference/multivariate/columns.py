@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.inference.multivariate.sums import precision, standardised, z_scores
-from divcore.ratios.rows import Rows
+from divcore.tables.rows import Rows
 
 KINDS = ("location", "spread", "shape", "levels", "missing values")
 _FUNCTIONS = 6

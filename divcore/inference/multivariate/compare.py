@@ -13,8 +13,8 @@ from divcore.permutation.blas import single_threaded_blas
 from divcore.permutation.engine import MAX_RESAMPLES, Progress
 from divcore.permutation.pvalues import pvalue
 from divcore.ratios.catalogue import TABLE_METHODS
-from divcore.ratios.frames import TableLike
-from divcore.ratios.rows import pool_rows
+from divcore.tables.frames import TableLike
+from divcore.tables.rows import pool_rows
 
 
 # BLAS's own threads gain little on matrices this small, and stall badly on a busy machine.

@@ -11,8 +11,9 @@ from divcore.io.wording import counted, quoted
 from divcore.permutation.pvalues import as_extreme
 from divcore.ratios.catalogue import TableMethod
 from divcore.ratios.density_ratio import RatioFit
-from divcore.ratios.frames import date_text, named
 from divcore.results import Result, listing, number, percent, probability, verdict_sentence
+from divcore.tables.columns import date_text
+from divcore.tables.frames import named
 
 _LISTED_COLUMNS = 15
 _LISTED_PAIRS = 5

@@ -6,7 +6,7 @@ import pandas as pd
 from divcore.arrays import Bools, Floats, Ints
 from divcore.inference.multivariate.columns import KINDS, Columns, ColumnScores
 from divcore.inference.multivariate.evidence import step_down
-from divcore.ratios.rows import Rows
+from divcore.tables.rows import Rows
 
 
 def feature_table(rows: Rows, columns: Columns, scores: Floats) -> pd.DataFrame:

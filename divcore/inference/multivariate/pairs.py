@@ -7,7 +7,7 @@ from divcore.arrays import Bools, Floats, Ints
 from divcore.inference.multivariate.columns import Columns
 from divcore.inference.multivariate.evidence import step_down
 from divcore.inference.multivariate.sums import standardised, z_scores
-from divcore.ratios.rows import Rows
+from divcore.tables.rows import Rows
 
 _MOST_PRODUCTS = 1000
 _MOST_ENTRIES = 40_000_000

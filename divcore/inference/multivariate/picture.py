@@ -9,13 +9,13 @@ import pandas as pd
 from divcore.arrays import Bools, Floats
 from divcore.ratios.catalogue import TableMethod
 from divcore.ratios.density_ratio import RatioFit, fit_rows
-from divcore.ratios.encoding import Encoder
 from divcore.ratios.fitting import Choices, plain_ratio
-from divcore.ratios.frames import date_text
 from divcore.ratios.kernels import principal_axes
 from divcore.ratios.learner import chance_of_x
-from divcore.ratios.rows import Rows
 from divcore.results import number
+from divcore.tables.columns import date_text
+from divcore.tables.encoding import Encoder
+from divcore.tables.rows import Rows
 
 _UNUSUAL = 5
 _STANDING_OUT = 3

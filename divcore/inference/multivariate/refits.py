@@ -13,9 +13,9 @@ from divcore.ratios.kernels import eigenpairs
 from divcore.ratios.learner import Settings
 from divcore.ratios.lhss import Lhss
 from divcore.ratios.product import ProductKde
-from divcore.ratios.rows import Rows
 from divcore.ratios.spectral import Spectral
 from divcore.ratios.tuning import default_widths
+from divcore.tables.rows import Rows
 
 MOST_ROWS = 10_000
 _CENTRES = 50

@@ -13,7 +13,7 @@ from divcore.inference.multivariate.sums import precision, z_scores
 from divcore.permutation.splits import Splits
 from divcore.ratios.fitting import pick_centres
 from divcore.ratios.kernels import eigenpairs, gaussian, squared_distances, typical_distances
-from divcore.ratios.rows import Rows, midranks
+from divcore.tables.rows import Rows, midranks
 
 _WIDTHS = 7
 _CENTRES = 200

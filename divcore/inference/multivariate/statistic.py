@@ -15,8 +15,8 @@ from divcore.inference.multivariate.sums import z_scores
 from divcore.permutation.engine import Progress, permute
 from divcore.permutation.splits import Splits
 from divcore.ratios.catalogue import TableMethod
-from divcore.ratios.encoding import Encoder
-from divcore.ratios.rows import Rows
+from divcore.tables.encoding import Encoder
+from divcore.tables.rows import Rows
 
 _MOST_SCORES = 100_000_000
 # The default test's parts, and their shares of the false alarm rate.

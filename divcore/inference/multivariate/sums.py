@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from divcore.arrays import Bools, Floats
-from divcore.ratios.rows import Rows
+from divcore.tables.rows import Rows
 
 _CHUNK = 4096
 _SMALL = 5000

@@ -8,9 +8,10 @@ from divcore.inference.battery import TESTS
 from divcore.options import choose
 from divcore.studies.engine import Study
 from divcore.studies.methods import RECOMMENDED
-from divcore.studies.power import Power, level_with_best, plan_power
+from divcore.studies.power import Power, plan_power
 from divcore.studies.scenarios import SCENARIOS
 from divcore.studies.settings import Setting
+from divcore.studies.uncertainty import level_with_best
 
 SIZES = {"Small": 0, "Medium": 1, "Large": 2}
 CLASSICAL = ("t", "f", "ks", "ad")

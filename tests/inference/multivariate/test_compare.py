@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from divcore import TABLE_METHODS, InputError, compare_multivariate
+from divcore.examples.tables import dependent_tables, equal_tables, wide_tables
 from divcore.inference.multivariate.statistic import TableStatistic
-from divcore.inference.multivariate.tables import TablePair
 from divcore.permutation.pvalues import pvalue
-from divcore.ratios.rows import pool_rows
-from divcore.studies.multivariate import dependent_tables, equal_tables, wide_tables
+from divcore.table_pairs import TablePair
+from divcore.tables.rows import pool_rows
 from tests.tables import COLON, needs_colon, survey
 
 

@@ -14,8 +14,8 @@ from divcore.permutation.pvalues import pvalue
 from divcore.permutation.shuffles import every_split, random_splits
 from divcore.permutation.splits import Splits
 from divcore.ratios.catalogue import TABLE_METHODS
-from divcore.ratios.encoding import Encoder
-from divcore.ratios.rows import pool_rows
+from divcore.tables.encoding import Encoder
+from divcore.tables.rows import pool_rows
 from tests.tables import survey
 
 

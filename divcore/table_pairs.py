@@ -12,8 +12,8 @@ from divcore.errors import InputError
 from divcore.inference.multivariate.compare import compare_multivariate
 from divcore.inference.multivariate.comparison import TableComparison
 from divcore.io.wording import not_found, quoted
-from divcore.ratios.frames import date_text, numbers
 from divcore.samples import as_samples, finite_sample
+from divcore.tables.columns import date_text, numbers
 
 # No column of a table has this name, since their names are never blank.
 _ROW = ""

@@ -10,7 +10,7 @@ import pandas as pd
 from divcore.arrays import Bools, Floats, Ints, Words
 from divcore.io.wording import counted
 from divcore.permutation.splits import Splits
-from divcore.ratios.frames import TableLike, named, stack
+from divcore.tables.frames import TableLike, named, stack
 
 
 @dataclass(frozen=True, eq=False)

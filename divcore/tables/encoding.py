@@ -10,8 +10,9 @@ import pandas as pd
 from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.io.wording import counted
-from divcore.ratios.frames import TableLike, as_frame, is_unnamed, named, numbers
-from divcore.ratios.rows import Rows
+from divcore.tables.columns import numbers
+from divcore.tables.frames import TableLike, as_frame, is_unnamed, named
+from divcore.tables.rows import Rows
 
 _TRIMMED = 0.05
 _FAR = 4.0

@@ -1,25 +1,22 @@
-"""Two tables as one block of numbers: columns matched by name, typed, and sifted."""
+"""Two tables as one block of numbers: columns matched by name, and sifted."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from heapq import nsmallest
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from divcore.arrays import Bools, Floats, Ints
+from divcore.arrays import Bools, Floats
 from divcore.errors import InputError
 from divcore.io.roles import is_id, named_as_id
 from divcore.io.wording import counted, listed, quoted
-from divcore.samples import MAX_MAGNITUDE
+from divcore.tables.columns import MOST_LEVELS, find_levels, numbers
 
 TableLike = ArrayLike | pd.Series | pd.DataFrame
 
 MAX_CELLS = 20_000_000
 MAX_ROWS = 1_000_000
-_MOST_LEVELS = 30
 _MOST_MARKS = 100_000_000
 _LEAST_COUNTED = 10
 
@@ -70,7 +67,7 @@ def stack(x: TableLike, y: TableLike, names: tuple[str, str]) -> Block:
             f"There are {size:,} rows by {len(columns):,} columns, and the limits are "
             f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells. Use a random subset of the rows."
         )
-    levels, labelling = _levels(first, second, names)
+    levels, labelling = find_levels(first, second, names)
     _check_levels(levels, labelling, size)
     values = np.hstack([numbers(frame, levels) for frame in (first, second)])
     keep, left_out = _informative(columns, values, levels, labelling, len(first))
@@ -88,23 +85,6 @@ def stack(x: TableLike, y: TableLike, names: tuple[str, str]) -> Block:
     return Block(columns, values, levels, dates, in_x, labels, list(first.columns), tuple(notes))
 
 
-def numbers(frame: pd.DataFrame, levels: Mapping[Hashable, list[str]]) -> Floats:
-    """A table's values, with shape (columns, rows). Infinite ones count as missing."""
-    values = np.empty(frame.shape[::-1])
-    plain = _plain(frame) & ~frame.columns.isin(list(levels))
-    values[plain] = frame.loc[:, plain].to_numpy(float, na_value=np.nan).T
-    for index in np.flatnonzero(~plain):
-        column = frame.iloc[:, int(index)]
-        if column.name in levels:
-            codes, labels = _coded(column)
-            places = {level: place for place, level in enumerate(levels[column.name])}
-            values[index] = np.take([*(places.get(t, len(places)) for t in labels), np.nan], codes)
-        else:
-            values[index] = _parsed(column)
-    values[~(np.abs(values) <= MAX_MAGNITUDE)] = np.nan
-    return values
-
-
 def named(columns: Iterable[Hashable]) -> str:
     """The first few names, for a sentence."""
     return listed([str(column) for column in columns], 5)
@@ -114,11 +94,6 @@ def is_unnamed(frame: pd.DataFrame) -> bool:
     """Whether the columns are 0, 1, 2 and so on. A selection such as 2, 1, 0 is a range too."""
     columns = frame.columns
     return isinstance(columns, pd.RangeIndex) and columns.equals(pd.RangeIndex(len(columns)))
-
-
-def date_text(seconds: float) -> str:
-    """A value from a column of dates, with the time of day unless that is midnight."""
-    return str(np.datetime64(round(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def _matched(
@@ -152,72 +127,6 @@ def _matched(
     return x[shared], y[shared], notes
 
 
-def _plain(frame: pd.DataFrame) -> Bools:
-    return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
-
-
-def _coded(column: pd.Series) -> tuple[Ints, list[str]]:
-    """Each cell's index into the labels, or -1 if it is missing."""
-    codes, labels = column.astype(str).array.factorize()
-    # One gap turns a column of codes into floats, and 1.0 is still the code 1.
-    return codes, [
-        label[:-2] if label.endswith(".0") and label[:-2].lstrip("-").isdigit() else label
-        for label in labels.tolist()
-    ]
-
-
-def _label_counts(column: pd.Series) -> Counter[str]:
-    codes, labels = _coded(column)
-    counts: Counter[str] = Counter()
-    for label, count in zip(labels, np.bincount(codes).tolist(), strict=True):
-        counts[label] += count
-    return counts
-
-
-def _parsed(column: pd.Series) -> Floats:
-    """Times as seconds, and text as the numbers that it spells."""
-    if column.dtype.kind == "c":
-        raise InputError(f"Column {quoted(column.name)} holds complex values. Pass real numbers.")
-    if column.dtype.kind == "M":
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-    if column.dtype.kind == "m":
-        column = column.dt.total_seconds()
-    return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-
-
-def _is_numeric(present: pd.Series) -> bool:
-    if isinstance(present.dtype, pd.CategoricalDtype) or present.dtype.kind == "b":
-        return False
-    # A few cells are enough to rule out a long column of labels, which is slow to parse.
-    if len(present) > 1000 and np.isnan(_parsed(present.iloc[:: len(present) // 500])).all():
-        return False
-    return bool(2 * np.isnan(_parsed(present)).sum() <= len(present))
-
-
-def _levels(
-    x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str]
-) -> tuple[dict[Hashable, list[str]], set[Hashable]]:
-    """Each categorical column's levels, commonest first, and the columns that label single rows."""
-    levels: dict[Hashable, list[str]] = {}
-    labelling: set[Hashable] = set()
-    for name in x.columns[~(_plain(x) & _plain(y))]:
-        parts = [part for part in (x[name].dropna(), y[name].dropna()) if len(part)]
-        numeric = [_is_numeric(part) for part in parts]
-        if all(numeric):
-            continue
-        each = [_label_counts(part) for part in parts]
-        if any(numeric) and each[0].keys().isdisjoint(each[1]):
-            raise InputError(
-                f"Column {quoted(name)} holds numbers in {quoted(names[numeric[1]])} and labels "
-                f"in {quoted(names[numeric[0]])}. Give it one type, or leave it out."
-            )
-        counts = sum(each[1:], each[0])
-        levels[name] = nsmallest(_MOST_LEVELS, counts, key=lambda label: (-counts[label], label))
-        if len(counts) > max(counts.total() / 2, 3):
-            labelling.add(name)
-    return levels, labelling
-
-
 def _check_levels(
     levels: Mapping[Hashable, list[str]], labelling: set[Hashable], size: int
 ) -> None:
@@ -244,7 +153,7 @@ def _informative(
     for index in np.flatnonzero(((values == np.rint(values)) | gaps).all(axis=1) & ~constant):
         name = columns[index]
         if name in levels:
-            numbering[index] |= named_as_id(str(name)) and len(levels[name]) == _MOST_LEVELS
+            numbering[index] |= named_as_id(str(name)) and len(levels[name]) == MOST_LEVELS
         elif isinstance(name, str):  # Sorted, since the order of the rows must not matter.
             restarts = all(map(_counts_rows, np.split(values[index], [n_x])))
             numbering[index] = restarts or is_id(pd.Series(np.sort(values[index]), name=name))

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from divcore import InputError
-from divcore.ratios import frames
-from divcore.ratios.encoding import Encoder
-from divcore.ratios.rows import pool_rows
+from divcore.tables import frames
+from divcore.tables.encoding import Encoder
+from divcore.tables.rows import pool_rows
 from tests.tables import survey
 
 

@@ -1,0 +1,61 @@
+"""Real pairs of samples, from the tables that come with Plotly."""
+
+from dataclasses import dataclass, replace
+
+from divcore import io
+from divcore.options import choose
+
+
+@dataclass(frozen=True)
+class Example:
+    """Two groups of a column in one of ``plotly.data``'s tables."""
+
+    label: str
+    dataset: str
+    column: str
+    variable: str
+    group: str
+    groups: tuple[str, str]
+    credit: str
+
+    def table(self) -> io.Table:
+        from plotly import data
+
+        return io.table_from_frame(getattr(data, self.dataset)(), self.dataset)
+
+
+_TIPS = "Restaurant bills recorded by one waiter (Bryant and Smith, 1995), from plotly.data."
+_GAPMINDER = "One value for each country, from gapminder.org through plotly.data."
+EXAMPLES = {
+    "bills": Example(
+        "Restaurant bills: lunch, dinner",
+        *("tips", "total_bill", "Total bill (dollars)", "time", ("Lunch", "Dinner"), _TIPS),
+    ),
+    "life": Example(
+        "Life expectancy: 1977, 2007",
+        *("gapminder", "lifeExp", "Life expectancy (years)", "year", ("1977", "2007")),
+        f"{_GAPMINDER} The same countries are in both samples, which the tests do not allow for.",
+    ),
+    "iris": Example(
+        "Iris sepals: two species",
+        *("iris", "sepal_width", "Sepal width (cm)", "species", ("versicolor", "virginica")),
+        "Anderson's irises (Fisher, 1936), from plotly.data.",
+    ),
+    "parties": Example(
+        "Party sizes: Thursday, Sunday",
+        *("tips", "size", "People at the table", "day", ("Thur", "Sun"), _TIPS),
+    ),
+}
+
+
+def example(name: str) -> io.Pair:
+    """A real pair of samples from ``EXAMPLES``.
+
+    Examples
+    --------
+    >>> len(example("iris").x)
+    50
+    """
+    chosen = choose(EXAMPLES, name, "example")
+    pair = io.from_groups(chosen.table(), chosen.column, chosen.group, *chosen.groups)
+    return replace(pair, variable=chosen.variable)

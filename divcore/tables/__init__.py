@@ -1,0 +1,1 @@
+"""Two tables as one pooled sample of rows, and those rows as points."""
