@@ -39,7 +39,7 @@ def read_clean(data: Content, name: str, decimal: str | None, header: bool | Non
             return None
         if not model.frame.count().all():  # blank in the excerpt, a column could be anything
             return None
-        numeric = model.frame.columns.isin(model.numeric_columns)
+        numeric = model.frame.columns.isin(model.numeric_columns).tolist()
         types = list(map(_type, grid.columns, numeric))
         whole = arrow_table(data, str(grid.separator), int(grid.lines[0]) - 1, types)
     except (InputError, pa.ArrowInvalid):

@@ -1,6 +1,6 @@
 """The cells under a header, still as text, and the removal of rows that are not data."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
@@ -52,42 +52,31 @@ def gather(rows: Iterable[Row], width: int) -> tuple[list[pa.ChunkedArray], Ints
 
 
 def keep_data(grid: Grid) -> Grid:
-    """Remove blank rows, comments, repeats of the header, and totals or notes at the foot."""
-    skipped = np.zeros(len(grid.lines), bool)
-    skipped[_rows_equal(grid, [""] * len(grid.names))] = True
+    """Remove blank rows and margins, comments, repeats of the header, and a labelled footer."""
+    kept = np.ones(len(grid.lines), bool)
+    kept[_rows_equal(grid, [""] * len(grid.names))] = False
     notes = list(grid.notes)
-    finders: dict[str, Callable[[], Ints]] = {
-        "comment": lambda: _comments(grid),
-        "repeated header": lambda: _repeats(grid),
-        "footer": lambda: _footer(grid, np.flatnonzero(~skipped)),
-    }
-    for what, find in finders.items():
-        found = find()
-        if len(found):
-            text = quoted(" ".join(grid.rows(found[:1])[0]))
-            notes.append(
-                f"Skipped {counted(len(found), what + ' line')}, "
-                f"from line {grid.lines[found[0]]:,}: {text}."
-            )
-            skipped[found] = True
-    grid = replace(grid, notes=tuple(notes))
-    if skipped.any():
-        kept = pa.array(~skipped)
-        columns = [column.filter(kept) for column in grid.columns]
-        grid = replace(grid, columns=columns, lines=grid.lines[~skipped])
-    return _without_margins(grid)
+
+    def skip(rows: Ints, what: str) -> None:
+        if len(rows):
+            kept[rows] = False
+            line, text = grid.lines[rows[0]], quoted(" ".join(grid.rows(rows[:1])[0]))
+            notes.append(f"Skipped {counted(len(rows), what)}, from line {line:,}: {text}.")
+
+    first = grid.columns[0]
+    comments = pc.or_(pc.starts_with(first, "# "), pc.is_in(first, pa.array(["#", "```"])))
+    skip(np.flatnonzero(comments.to_numpy()), "comment line")
+    if any(grid.names):
+        skip(_rows_equal(grid, grid.names), "repeated header line")
+    skip(_footer(grid, np.flatnonzero(kept)), "footer line")
+    columns = grid.columns if kept.all() else [c.filter(pa.array(kept)) for c in grid.columns]
+    used = [j for j, column in enumerate(columns) if grid.names[j] or _has_content(column)]
+    names, columns = [grid.names[j] for j in used], [columns[j] for j in used]
+    return replace(grid, names=names, columns=columns, lines=grid.lines[kept], notes=tuple(notes))
 
 
-def _without_margins(grid: Grid) -> Grid:
-    """Trailing separators and margins leave columns with neither name nor content."""
-    used = [
-        j
-        for j, column in enumerate(grid.columns)
-        if grid.names[j] or pc.max(pc.binary_length(pc.utf8_trim_whitespace(column))).as_py()
-    ]
-    return replace(
-        grid, names=[grid.names[j] for j in used], columns=[grid.columns[j] for j in used]
-    )
+def _has_content(column: pa.ChunkedArray) -> bool:
+    return bool(pc.max(pc.binary_length(pc.utf8_trim_whitespace(column))).as_py())
 
 
 def _rows_equal(grid: Grid, cells: list[str]) -> Ints:
@@ -99,16 +88,6 @@ def _rows_equal(grid: Grid, cells: list[str]) -> Ints:
         candidates = column if len(found) == len(column) else column.take(found)
         found = found[pc.equal(pc.utf8_trim_whitespace(candidates), cell).to_numpy()]
     return found
-
-
-def _comments(grid: Grid) -> Ints:
-    first = grid.columns[0]
-    marked = pc.or_(pc.starts_with(first, "# "), pc.is_in(first, pa.array(["#", "```"])))
-    return np.flatnonzero(marked.to_numpy())
-
-
-def _repeats(grid: Grid) -> Ints:
-    return _rows_equal(grid, grid.names) if any(grid.names) else np.empty(0, int)
 
 
 def _footer(grid: Grid, kept: Ints) -> Ints:
@@ -132,8 +111,14 @@ def upright(grid: Grid) -> Grid:
     labelled = worded[0] or (count > 1 and not any(kind(c) in ("number", "empty") for c in firsts))
     if any(worded[1:]) or (len(set(firsts)) < count if labelled else count > _MOST_TURNED // 2):
         return grid
+    note = "Read each row as a sample. If the samples are in columns, add a header."
+    return turn(replace(grid, notes=(*grid.notes, note)), labelled)
+
+
+def turn(grid: Grid, labelled: bool) -> Grid:
+    """Make a column of each row, named by its first cell if the rows are ``labelled``."""
+    count, firsts = len(grid.lines), map(str.strip, grid.columns[0].to_pylist())
     cells = pa.chunked_array([chunk for c in grid.columns[labelled:] for chunk in c.chunks])
     columns = [cells.take(np.arange(i, len(cells), count)) for i in range(count)]
     names = [label.rstrip(":") if labelled else f"Row {i}" for i, label in enumerate(firsts, 1)]
-    note = "Read each row as a sample. If the samples are in columns, add a header."
-    return replace(grid, names=names, columns=columns, notes=(*grid.notes, note), turned=True)
+    return replace(grid, names=names, columns=columns, turned=True)

@@ -32,7 +32,7 @@ class Groups:
 def group_labels(table: Table, group: str) -> dict[str, int]:
     """Count the rows of each group, in order of first appearance.
 
-    Labels that differ only in case or spacing are one group, under its commonest spelling.
+    Labels that differ only in case, spacing or a final full stop are one group, spelled as most.
     Case counts only where nothing else tells groups apart, as in AA, Aa and aa.
 
     Examples
@@ -56,6 +56,10 @@ def find_groups(table: Table, group: str) -> Groups:
     codes, distinct = pd.factorize(
         column.astype(str) if column.dtype == object and not unread else column
     )
+    notes: list[str] = []
+    if _heads_blocks(codes, len(distinct)):
+        codes = np.maximum.accumulate(codes)
+        notes.append(f"Each label in {quoted(group)} also counts for the blank cells below it.")
     spellings = [_spelling(value) for value in distinct.tolist()]
     counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
     fold = len({_key(spelling, True) for spelling in spellings if spelling}) > 1
@@ -65,19 +69,25 @@ def find_groups(table: Table, group: str) -> Groups:
             merged.setdefault(_key(spelling, fold), []).append(index)
     recode = np.full(len(spellings) + 1, -1, np.int32)  # the last entry serves code -1
     labels = []
-    notes: list[str] = []
     for code, indices in enumerate(merged.values()):
         recode[indices] = code
         labels.append(spellings[max(indices, key=counts.__getitem__)])
         if len(indices) > 1 and len(notes) < 5:
             variants = dict.fromkeys(spellings[index] for index in indices)
             notes.append(
-                f"Labels that differ only in case or spacing ({listed(variants, 4)}) "
+                f"Labels that differ only in case, spacing or a full stop ({listed(variants, 4)}) "
                 f"count as one group, {quoted(labels[-1])}."
             )
     if not fold and len(labels) > 1:
         notes.append(f"Kept {listed(labels, 4)} apart, though they differ only in case.")
     return Groups(group, labels, recode[codes], tuple(notes))
+
+
+def _heads_blocks(codes: Ints, count: int) -> bool:
+    """Whether each label is written only once, on the first of several rows."""
+    starts = np.flatnonzero(codes >= 0)
+    sizes = np.diff(starts, append=len(codes))
+    return 1 < count == len(starts) and starts[0] == 0 and bool((sizes > 1).all())
 
 
 def _spelling(value: object) -> str:
@@ -87,4 +97,4 @@ def _spelling(value: object) -> str:
 def _key(label: str, fold: bool) -> str:
     # NFKC, since one keyboard types é as one character and another as two.
     key = " ".join(unicodedata.normalize("NFKC", label).split())
-    return key.casefold() if fold else key
+    return key.casefold().removesuffix(".") if fold else key

@@ -16,7 +16,7 @@ ROW_NAMES = "Row name"
 _JUDGED_COLUMNS = 30
 _SPOILED = re.compile(r"(?i)([<>≤≥~≈]=?|about|approx\.?|ca\.) ?[-.,\d]+$|[-.,\d]+[*?]+$")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|units?|[-%°1]|°?[CFK]|[kcmµμunp]?(g|m|s|[lL]|M|mol|V|A|W|J|N|Pa|Hz)[²³23]?"
+    r"[(\[{<].*[)\]}>]|units?|[-%°1]|°?[CFK]|[kcmµμunp]?(g|m|s|[lL]|M|mol|V|A|W|J|N|Pa|Hz)[²³23]?"
     r"|sec|min|h|days?|years?|ppm|mmHg|bpm|a\.u\.|\w{1,4}/\w{1,3}|USD|EUR|[$€£]"
 )
 
@@ -67,6 +67,10 @@ class _Head:
         """How many cells of one kind row ``i`` has in the numeric columns."""
         return sum(found == what for j, found in enumerate(self.kinds[i]) if j in self.numeric)
 
+    def values(self, i: int) -> list[str]:
+        """What row ``i`` has written in the numeric columns."""
+        return [cell for j, cell in enumerate(self.rows[i]) if j in self.numeric and cell]
+
     def filled(self, i: int) -> int:
         return sum(found != "empty" for j, found in enumerate(self.kinds[i]) if j in self.used)
 
@@ -98,19 +102,15 @@ def find_header(rows: list[Row], header: bool | None, separator: str | None = No
     head = _Head(rows, separator)
     if not any(map(any, head.rows)):
         raise NoNumbers("The file is empty, apart from blank lines or cells.")
-    if not head.records:
-        return _without_numbers(head, header)
+    if not head.records:  # the numbers may yet come, further down or further right
+        top = max(range(len(head.rows)), key=lambda i: sum(map(bool, head.rows[i])))
+        return Header([], top, ()) if header is False else Header(head.rows[top], top + 1, ())
     first = _first_record(head)
     line = _names_row(head, first)
-    if line is None and (header or _numbers_are_names(head, first)):
-        line = first
-    elif (
-        line is not None
-        and head.count(first, "text")
-        and not any(head.rows[first - 1])
-        and head.filled(line) < head.filled(first)
-    ):
-        line = first  # a title above “time, 10, 20”
+    if line is None:
+        line = first if header or _numbers_are_names(head, first) else None
+    elif head.count(first, "text") and not any(head.rows[first - 1]):
+        line = first if head.filled(line) < head.filled(first) else line  # “time, 10, 20”
     if line is None or header is False:
         start = line if line is not None else _first_row(head, first)
         notes = [] if header is False else [f"Found no header, so line {rows[start][0]:,} is data."]
@@ -119,13 +119,7 @@ def find_header(rows: list[Row], header: bool | None, separator: str | None = No
     if start < first and _is_units(head, start):
         notes.append(f"Skipped line {rows[start][0]:,}, which holds units or a rule.")
         start += 1
-    return Header(_names(head, line), start, tuple(notes))
-
-
-def _without_numbers(head: _Head, header: bool | None) -> Header:
-    """The numbers may yet come, further down or further right."""
-    line = max(range(len(head.rows)), key=lambda i: sum(map(bool, head.rows[i])))
-    return Header([], line, ()) if header is False else Header(head.rows[line], line + 1, ())
+    return Header([ROW_NAMES] * _has_row_names(head, line) + head.words(line), start, tuple(notes))
 
 
 def _first_record(head: _Head) -> int:
@@ -166,13 +160,12 @@ def _names_row(head: _Head, first: int) -> int | None:
     if is_comment(head.rows[line]) and len(names) != width:
         return None
     lone = sum(map(bool, names)) == 1 and head.filled(first) > 1 and bool(names[0])
-    return None if lone and not _has_row_names(head, line, names) else line
+    return None if lone and not _has_row_names(head, line) else line
 
 
 def _follows_header(head: _Head, i: int) -> bool:
     """Whether a row of words holds units or spoiled values, such as “<0.5”, rather than names."""
-    cells = [cell for j, cell in enumerate(head.rows[i]) if j in head.numeric and cell]
-    spoiled = head.filled(i - 1) >= head.filled(i) and any(map(_SPOILED.match, cells))
+    spoiled = head.filled(i - 1) >= head.filled(i) and any(map(_SPOILED.match, head.values(i)))
     return spoiled or _is_units(head, i)
 
 
@@ -191,19 +184,14 @@ def _numbers_are_names(head: _Head, first: int) -> bool:
         return False
     if head.count(first, "text"):
         return True
-
-    def numbers(i: int) -> list[str]:
-        return [cell for j, cell in enumerate(head.rows[i]) if j in head.numeric and cell]
-
-    names = numbers(first)
-    below = [cell for i in head.records if i > first for cell in numbers(i)]
-    year = re.compile(r"(19|20)\d\d").fullmatch
-    counting = names == [str(j) for j in range(len(names))]
-    if len(set(names)) < 2 or not (counting or all(map(year, names))):
+    names = head.values(first)
+    below = [cell for i in head.records if i > first for cell in head.values(i)]
+    if len(set(names)) < 2:
         return False
-    if counting:
+    if names == [str(j) for j in range(len(names))]:
         return sum(cell.lstrip("-").isdigit() for cell in below) < 0.6 * len(below)
-    return not any(re.fullmatch(r"[12]\d{3}", cell) for cell in below)
+    years = all(re.fullmatch(r"(19|20)\d\d", name) for name in names)
+    return years and not any(re.fullmatch(r"[12]\d{3}", cell) for cell in below)
 
 
 def _first_row(head: _Head, first: int) -> int:
@@ -213,9 +201,9 @@ def _first_row(head: _Head, first: int) -> int:
     return first
 
 
-def _has_row_names(head: _Head, line: int, names: list[str]) -> bool:
+def _has_row_names(head: _Head, line: int) -> bool:
     """R leaves the column of row names out of the header."""
-    below = [head.rows[i] for i in head.records if i > line]
+    names, below = head.words(line), [head.rows[i] for i in head.records if i > line]
     firsts = [row[0] for row in below]
     numbers = [(len(cell), cell) for cell in firsts if cell.isdigit()]
     # An unquoted decimal comma adds a cell to every row too.
@@ -229,11 +217,6 @@ def _has_row_names(head: _Head, line: int, names: list[str]) -> bool:
         and (len(names) > 1 or numbers == sorted(numbers))
         and all(cell.isdigit() or kind(cell) == "text" for cell in firsts)
     )
-
-
-def _names(head: _Head, line: int) -> list[str]:
-    names = head.words(line)
-    return [ROW_NAMES, *names] if _has_row_names(head, line, names) else names
 
 
 def _skipped(rows: list[Row]) -> list[str]:

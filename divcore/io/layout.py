@@ -40,7 +40,7 @@ def propose(table: Table) -> Layout:
     Raises
     ------
     InputError
-        If the table holds only one sample, or its samples may be in rows.
+        If the table holds only one sample, or can be read in two ways.
 
     Examples
     --------
@@ -102,34 +102,37 @@ def likely_column(table: Table) -> str:
 def _measured(table: Table) -> list[str]:
     """The columns that may hold measurements; dates, axes and codes only as a last resort."""
     frame = table.frame
-    names = [name for name in table.numeric_columns if not roles.named_as_id(name)]
-    # pandas and R write their index first, under an empty name.
-    first = frame.columns[0]
-    if first in names and first in table.unnamed and len(table.unnamed) < frame.shape[1]:
-        names = names[1:] if roles.is_whole(frame[first]) else names
-    elif names[:1] == [first] == ["X"] and "Y" not in frame:  # that index, once R has read it back
-        names = names if roles.rising_steps(frame[first]) is None else names[1:]
+    names = [n for n in table.numeric_columns if not (roles.named_as_id(n) or _is_index(table, n))]
     # Counting up is no sign of a row number if nothing else could be the data: 1, 2, 3.
     names = list(islice((n for n in names if not roles.is_id(frame[n])), _JUDGED_COLUMNS)) or names
-    names = [name for name in names if not roles.is_context(name)] or names
+    names = [name for name in names if roles.named(name) != "context"] or names
     names = [name for name in names if not roles.is_axis(frame[name])] or names
-    codes = set(table.group_columns)
-    return sorted(names, key=lambda name: name in codes)
+    return sorted(names, key=set(table.group_columns).__contains__)
+
+
+def _is_index(table: Table, name: str) -> bool:
+    """pandas and R write their index first with no name, and R reads that back as “X”."""
+    frame = table.frame
+    if name != frame.columns[0]:
+        return False
+    if name in table.unnamed:
+        return len(table.unnamed) < frame.shape[1] and roles.is_whole(frame[name])
+    return name == "X" and "Y" not in frame and roles.is_rising(frame[name])
 
 
 def _past_index(table: Table, names: list[str], needed: int) -> list[str]:
     """Drop a first column of row numbers with gaps, unless it may be a sample saved sorted."""
-    steps = roles.rising_steps(table.frame[names[0]]) if len(names) > 1 else None
-    if steps is None or roles.named_as_sample(names[0]):
+    first = table.frame[names[0]] if len(names) > 1 else None
+    if first is None or roles.named(first.name) == "sample" or not roles.is_rising(first):
         return names
     second = table.frame[names[1]]
-    both_sorted = needed == 2 and roles.is_whole(second) and second.dropna().is_monotonic_increasing
-    if (steps == 1).mean() >= 0.5:
-        sample = both_sorted and len(names) == 2
-    else:
-        alike = both_sorted or (len(names) == needed and roles.is_whole(second))
-        sample = alike or names[0] != table.numeric_columns[0] or second.nunique() <= 2
-    return names if sample else names[1:]
+    alike = needed == 2 and roles.is_whole(second)
+    if alike and second.dropna().is_monotonic_increasing:  # both were sorted
+        return names
+    if (first.diff().dropna() == 1).mean() >= 0.5:
+        return names[1:]
+    wanted = (alike and len(names) == 2) or second.nunique() <= 2
+    return names if wanted or names[0] != table.numeric_columns[0] else names[1:]
 
 
 def _check_upright(table: Table, measured: list[str]) -> None:
@@ -144,28 +147,35 @@ def _check_upright(table: Table, measured: list[str]) -> None:
 
 
 def _names_groups(table: Table, group: str, columns: list[str]) -> bool:
-    """Numbers name groups by the column's name, or as a few codes beside richer values."""
+    """Words name groups; numbers do by the column's name, or as a few codes beside richer ones."""
     codes, values = table.frame[group], table.frame[columns[0]]
     rank = roles.group_rank(codes)
-    if rank is None or rank.unlikely:
+    if rank is None or rank.unlikely or (rank.numeric and _are_paired(table, group, columns[0])):
         return False
-    if not rank.numeric:
+    if not (rank.numeric and rank.other_name):
         return True
-    if not rank.other_name:
-        # “Group 1” beside “Group 2”, or “treatment” beside “control”, are two samples.
-        return not roles.named_as_group(columns[0]) and not roles.named_as_sample(columns[0])
-    # So are “before” beside “after”, and “Q1” beside “Q2”.
-    stems = {re.sub(r"\d+$", "", name) for name in (group, columns[0])}
-    if any(map(roles.named_as_sample, stems)) or (len(stems) == 1 and group not in table.unnamed):
-        return False
-    if codes.count() < 0.9 * values.count():  # a shorter sample
-        return False
     counts, richness = codes.value_counts(), values.iloc[:: len(values) // 20_001 + 1].nunique()
+    if codes.count() < 0.9 * values.count() or richness <= 2:  # a shorter or a like sample
+        return False
     if len(counts) > 2:  # doses, unlike ratings or counts, are balanced or stand beside fractions
         designed = counts.nunique() == 1 or (roles.is_whole(codes) and not roles.is_whole(values))
         alone = len(columns) == 1 and not roles.is_id(codes)
         return alone and designed and richness >= 2 * len(counts)
+    # Ratings and counts may happen to take only two values of the other column's scale.
     low, high = sorted(counts.index)
-    # Answers on a scale may happen to use only two of its points.
-    ratings = 2 <= low < high <= min(low + 3, 10) and roles.is_whole(values) and values.max() <= 10
-    return richness > 2 and not ratings
+    scale = roles.is_whole(values) and values.min() <= 10 and high <= min(values.max(), 10)
+    if scale and low < 2:
+        raise InputError(
+            f"{quoted(group)} holds only {low:g} and {high:g}, so it may name the groups of "
+            f"{quoted(columns[0])} or be a sample on the same scale. Choose the columns of values "
+            "and of groups, or the two columns to compare."
+        )
+    return not (scale and high <= low + 3 and values.max() <= 10)
+
+
+def _are_paired(table: Table, first: str, second: str) -> bool:
+    """Whether names go with two samples: control, Q1 beside Q2, Group A beside Group B."""
+    stems = [re.sub(r"\d+$", "", name) for name in (first, second)]
+    named = list(map(roles.named, stems))
+    alike = stems[0] == stems[1] and first not in table.unnamed
+    return alike or "sample" in named or named == ["group", "group"]

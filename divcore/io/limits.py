@@ -21,14 +21,20 @@ def check_bytes(size: int, *, unpacked: bool = False) -> None:
         raise InputError(f"The file {state} than the limit of {limit / 2**20:,.0f} MB. {_ADVICE}")
 
 
-def check_shape(rows: int, columns: int, *, sheet: bool = False) -> None:
-    """Refuse a table, or a ``sheet``, with too many rows, columns or cells."""
-    for count, limit, unit in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_SHEET_CELLS if sheet else MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(
-                f"The table spans at least {count:,} {unit}, and the limit is {limit:,}. {_ADVICE}"
-            )
+def check_shape(rows: int, columns: int) -> None:
+    """Refuse a table with too many rows, columns or cells."""
+    _check(rows, MAX_ROWS, "rows")
+    _check(columns, MAX_COLUMNS, "columns")
+    _check(rows * columns, MAX_CELLS, "cells")
+
+
+def check_cells(count: int) -> None:
+    """Refuse a workbook that would hold too many cells in memory."""
+    _check(count, MAX_SHEET_CELLS, "cells")
+
+
+def _check(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"The table spans at least {count:,} {unit}, and the limit is {limit:,}. {_ADVICE}"
+        )

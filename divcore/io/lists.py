@@ -1,11 +1,22 @@
-"""One sample typed as a list of numbers, on one line or wrapped over several."""
+"""Samples typed as lists of numbers: one on as many lines as it takes, or a named one a line."""
 
 import re
 
 from divcore.io.cells import is_number, kind
+from divcore.io.grid import Row
 from divcore.io.numbers import ambiguous
 
 _BRACKETS = re.compile(r"^\[\d+\] +(?=\S)|^c?[(\[](?=.*[,; ])|(?<=[,; ])([^(,; ]*)[)\]]$")
+_NAMED = re.compile(r"([^\W\d][^,;\t:=<]*?) *(?::\s|=|<-)\s*(.*)")
+
+
+def named_rows(lines: list[str], decimal: str | None) -> list[Row]:
+    """A name and values for each line, if all are like “a: 1, 2, 3” or “a <- c(1, 2, 3)”."""
+    found = {i: _NAMED.fullmatch(line.strip()) for i, line in enumerate(lines, 1) if line.strip()}
+    lists = {i: m for i, m in found.items() if m and not is_number(m[2]) and is_list([m[2]], True)}
+    if len(lists) < len(found):
+        return []
+    return [(i, [m[1], *(row[0] for _, row in list_rows(m[2], decimal))]) for i, m in lists.items()]
 
 
 def is_list(lines: list[str], one_sample: bool) -> bool:
@@ -27,8 +38,8 @@ def is_list(lines: list[str], one_sample: bool) -> bool:
     return "number" in kinds and kinds[0] != "text" and kinds.count("text") <= slips
 
 
-def list_items(text: str, decimal: str | None) -> list[tuple[int, str]]:
-    """Each value of a list, with the number of its line."""
+def list_rows(text: str, decimal: str | None) -> list[Row]:
+    """Each value of a list as a row of its own."""
     lines = [line.strip() for line in text.splitlines()]
     rows = [_items(line) for line in lines]
     found = [(number, item) for number, row in enumerate(rows, 1) for item in row]
@@ -46,8 +57,8 @@ def list_items(text: str, decimal: str | None) -> list[tuple[int, str]]:
             raise ambiguous(*doubt, "one number or two")
         split = True
     if not split:
-        return found
-    return [(number, part) for number, item in found for part in item.strip("[]").split(",")]
+        return [(number, [item]) for number, item in found]
+    return [(number, [part]) for number, item in found for part in item.strip("[]").split(",")]
 
 
 def _misfits(items: list[str], marks: str) -> int:

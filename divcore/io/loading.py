@@ -1,5 +1,6 @@
 """The one reader: any supported file to a table."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -9,7 +10,8 @@ from divcore.errors import InputError
 from divcore.io.clean import read_clean
 from divcore.io.header import NoNumbers
 from divcore.io.parquet import is_parquet, read_parquet
-from divcore.io.sources import Source, as_utf8, read_content
+from divcore.io.sources import Source, as_utf8, check_western, read_content
+from divcore.io.suspects import check_values, without_suspects
 from divcore.io.table import Table, table_from_grid
 from divcore.io.text import read_text
 from divcore.io.wording import listed, not_found, quoted
@@ -22,6 +24,7 @@ def read_table(
     sheet: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
+    suspects: str | None = None,
 ) -> pd.DataFrame:
     """Read a table from text, a workbook or Parquet, as people really save it.
 
@@ -35,6 +38,9 @@ def read_table(
         The decimal mark, for numbers such as 1,234 that their column leaves open.
     header : bool, optional
         Whether the table starts with the columns' names. By default this is detected.
+    suspects : {"drop", "keep"}, optional
+        What to do with codes such as -999 and unlabelled totals. By default a total that is
+        beyond doubt is dropped, and any other suspect raises an error.
 
     Returns
     -------
@@ -52,7 +58,8 @@ def read_table(
     >>> read_table(b"Trial 7\\n\\nregion;dose\\nNA;1.200,5\\nEU;n/a\\n").to_dict("list")
     {'region': ['NA', 'EU'], 'dose': [1200.5, nan]}
     """
-    table = load_table(source, sheet=sheet, decimal=decimal, header=header)
+    table = load_table(source, sheet=sheet, decimal=decimal, header=header, suspects=suspects)
+    check_values(table, table.numeric_columns)
     table.frame.attrs["notes"] = list(table.notes)
     return table.frame
 
@@ -64,12 +71,14 @@ def load_table(
     sheet: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
+    suspects: str | None = None,
     one_sample: bool = False,
 ) -> Table:
     """Read a file as `read_table` does, and keep the notes and the unread cells.
 
     ``name`` stands in for the file's name. ``one_sample`` says that the text was typed as one
-    sample, so that even lines of equal length, “1 2 3” over “4 5 6”, are one list.
+    sample, so that even lines of equal length, “1 2 3” over “4 5 6”, are one list. Suspect
+    values raise their error only when their column is used.
 
     Examples
     --------
@@ -78,19 +87,25 @@ def load_table(
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be “.” or “,”, not {quoted(decimal)}.")
+    if suspects not in (None, "drop", "keep"):
+        raise InputError(f"Set suspect values to “drop” or “keep”, not {quoted(suspects)}.")
     data = read_content(source)
     name = name or ("data" if isinstance(source, bytes) else PurePath(source).name)
     if is_workbook(data[:4]):
-        return _load_sheet(Workbook(data[:]), name, sheet, decimal, header)
-    if sheet is not None:
+        table = _load_sheet(Workbook(data[:]), name, sheet, decimal, header)
+    elif sheet is not None:
         raise InputError(f"{quoted(name)} is not a workbook, so it has no sheet {quoted(sheet)}.")
-    if is_parquet(data):
-        return read_parquet(data[:], name)
-    if not one_sample and (table := read_clean(data, name, decimal, header)):
-        return table
-    text, notes = as_utf8(data[:])
-    table = table_from_grid(read_text(text, decimal, header, one_sample), name, decimal)
-    return replace(table, notes=(*notes, *table.notes))
+    elif is_parquet(data):
+        table = read_parquet(data[:], name)
+    elif not one_sample and (clean := read_clean(data, name, decimal, header)):
+        table = clean
+    else:
+        text, notes = as_utf8(data[:])
+        if notes:
+            check_western(text)
+        table = table_from_grid(read_text(text, decimal, header, one_sample), name, decimal)
+        table = replace(table, notes=(*notes, *table.notes))
+    return table if suspects == "keep" else without_suspects(table, ask=suspects is None)
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
@@ -113,15 +128,13 @@ def _load_sheet(
     choices = book.sheets if sheet is None else (sheet,)
     tables = []
     for choice in choices:
-        try:
+        with suppress(NoNumbers):
             table = table_from_grid(book.grid(choice, header), name, decimal)
-        except NoNumbers:
-            continue
-        tables.append(replace(table, sheets=book.sheets, sheet=choice))
-        # A cover sheet may hold a stray number or two, but not two samples.
-        if table.frame[list(table.numeric_columns)].count().sum() >= 4:
-            tables.reverse()
-            break
+            tables.append(replace(table, sheets=book.sheets, sheet=choice))
+            # A cover sheet may hold a stray number or two, but not two samples.
+            if table.frame[list(table.numeric_columns)].count().sum() >= 4:
+                tables = tables[-1:]
+                break
     if not tables:
         raise InputError(f"Found no column of numbers in {quoted(name)}, on {listed(choices)}.")
     table = tables[0]

@@ -11,6 +11,7 @@ from divcore.errors import InputError
 from divcore.io.cells import is_error, kind
 from divcore.io.groups import Groups, find_groups
 from divcore.io.layout import likely_column
+from divcore.io.suspects import check_values
 from divcore.io.table import Table
 from divcore.io.wording import counted, listed, quoted
 from divcore.samples import Sample, as_samples, finite_sample
@@ -54,11 +55,8 @@ def from_groups(
     column, groups = _numeric(table, column), find_groups(table, group)
     if column == groups.column:
         raise InputError(f"{quoted(column)} cannot be both the values and the groups.")
-    first, second = _chosen(groups, x, y)
-    (x_name, x_rows), (y_name, y_rows) = (
-        _members(groups, first, second),
-        _members(groups, second, first),
-    )
+    check_values(table, [column])
+    (x_name, x_rows), (y_name, y_rows) = _members(groups, x, y)
     notes = [*table.notes, *groups.notes]
     unused = groups.codes[table.frame[column].notna().to_numpy() & ~x_rows & ~y_rows]
     if loose := int((unused < 0).sum()):
@@ -83,6 +81,7 @@ def from_columns(table: Table, x: str, y: str) -> Pair:
     x, y = _numeric(table, x), _numeric(table, y)
     if x == y:
         raise InputError(f"Both samples are the column {quoted(x)}. Choose two different columns.")
+    check_values(table, [x, y])
     return Pair(_sample(table, x, x), _sample(table, y, y), "value", table.notes)
 
 
@@ -111,6 +110,8 @@ def from_tables(
             left if named or (shared and left not in first.unnamed) else likely_column(second)
         )
     right = _numeric(second, second_column)
+    check_values(first, [left])
+    check_values(second, [right])
     names = [PurePath(table.name.removesuffix(".gz")).stem for table in (first, second)]
     if names[0] == names[1]:
         alike = first.name == second.name and first.sheet != second.sheet
@@ -136,31 +137,23 @@ def _numeric(table: Table, column: str) -> str:
     return column
 
 
-def _chosen(groups: Groups, x: str | None, y: str | None) -> tuple[int | None, int | None]:
-    """The codes of the two groups, with None for “the rest”."""
-    count = len(groups.labels)
-    if count < 2 or (count > 2 and x is None and y is None):
-        advice = "Choose two, or one against the rest." if count > 2 else "Two are needed."
+def _members(groups: Groups, x: str | None, y: str | None) -> list[tuple[str, Bools]]:
+    """The name and the rows of each sample. A label of None stands for all the other groups."""
+    labels = groups.labels
+    if len(labels) < 2 or (len(labels) > 2 and x is None and y is None):
+        advice = "Choose two, or one against the rest." if len(labels) > 2 else "Two are needed."
         raise InputError(
-            f"{quoted(groups.column)} has {counted(count, 'group')}: "
-            f"{listed(groups.labels)}. {advice}"
+            f"{quoted(groups.column)} has {counted(len(labels), 'group')}: "
+            f"{listed(labels)}. {advice}"
         )
-    if x is None and y is None:
-        return 0, 1
-    first, second = (None if label is None else groups.find(label) for label in (x, y))
-    if first == second:
+    codes = [groups.find(label) for label in (x, y) if label is not None] or [0]
+    if codes[1:] == codes[:1]:
         raise InputError(f"Both samples are the group {quoted(x)}. Choose two different groups.")
-    return first, second
-
-
-def _members(groups: Groups, code: int | None, other: int | None) -> tuple[str, Bools]:
-    """The name and the rows of one group, or of all but the ``other``."""
-    if code is not None:
-        label = groups.labels[code]
-        return label, groups.codes == code
-    rest = [label for index, label in enumerate(groups.labels) if index != other]
-    name = rest[0] if len(rest) == 1 else f"not {groups.labels[other or 0]}"
-    return name, (groups.codes >= 0) & (groups.codes != other)
+    members = [(labels[code], groups.codes == code) for code in codes]
+    if len(codes) == 1:
+        name = labels[1 - codes[0]] if len(labels) == 2 else f"not {labels[codes[0]]}"
+        members.append((name, (groups.codes >= 0) & (groups.codes != codes[0])))
+    return members[::-1] if x is None and y is not None else members
 
 
 def _sample(table: Table, column: str, name: str, rows: Bools | None = None) -> Sample:

@@ -29,8 +29,8 @@ def read_parquet(data: bytes, name: str) -> Table:
         limits.check_bytes(size, unpacked=True)
         whole = file.read()
         whole.validate(full=True)
-        skipped = [field.name for field in whole.schema if _is_opaque(field.type)]
-        plain = whole.select([j for j, n in enumerate(whole.column_names) if n not in skipped])
+        skipped = [f.name for f in whole.schema if f.type.num_fields or "binary" in str(f.type)]
+        plain = whole.drop_columns(skipped)
         names = [title.replace("__index_level_0__", ROW_NAMES) for title in plain.column_names]
         frame = pa.table(list(map(_as_float, plain.columns)), names=names).to_pandas()
     except InputError:
@@ -39,10 +39,6 @@ def read_parquet(data: bytes, name: str) -> Table:
         raise InputError("The Parquet file is truncated or damaged. Write it again.") from error
     notes = (f"Skipped {listed(skipped, 3)}, with lists or bytes in each cell.",) if skipped else ()
     return replace(table_from_frame(frame, name), notes=notes)
-
-
-def _is_opaque(dtype: pa.DataType) -> bool:
-    return bool(pa.types.is_nested(dtype)) or "binary" in str(dtype)
 
 
 def _as_float(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -18,7 +18,7 @@ from divcore.io.cells import kind
 from divcore.io.grid import Grid, keep_data, upright
 from divcore.io.header import NoNumbers
 from divcore.io.numbers import Locate, Numbers, parse_numbers, settle_marks
-from divcore.io.roles import rank_groups
+from divcore.io.roles import group_rank
 from divcore.io.wording import counted, listed, not_found, quoted
 
 
@@ -42,6 +42,8 @@ class Table:
         The columns that had no name in the file, and are called “Column 1” and so on.
     turned : bool
         Whether the columns were rows in the file.
+    unchecked : bool
+        Whether the user has yet to say what to do with suspect values, such as -999.
 
     Examples
     --------
@@ -58,6 +60,7 @@ class Table:
     unread: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
     unnamed: frozenset[str] = frozenset()
     turned: bool = False
+    unchecked: bool = False
 
     @cached_property
     def numeric_columns(self) -> tuple[str, ...]:
@@ -67,7 +70,8 @@ class Table:
     @cached_property
     def group_columns(self) -> tuple[str, ...]:
         """The columns that could name groups, the most plausible first."""
-        return rank_groups(self.frame)
+        ranks = {str(c): rank for c, column in self.frame.items() if (rank := group_rank(column))}
+        return tuple(sorted(ranks, key=ranks.__getitem__))
 
     def find(self, column: str) -> str:
         """The column's name as the table spells it, which may differ in case or spacing."""
@@ -99,7 +103,7 @@ def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
 
 def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     """Give each column of cells its type."""
-    grid = upright(keep_data(grid))
+    grid = grid if grid.turned else upright(keep_data(grid))
     if not len(grid.lines):
         raise no_numbers([name for name in grid.names if name], 0)
     names = _unique_names(grid.names)

@@ -12,9 +12,9 @@ from divcore.arrays import Ints
 from divcore.errors import InputError
 from divcore.io import limits
 from divcore.io.cells import is_comment, is_number
-from divcore.io.grid import Grid, Row, gather
+from divcore.io.grid import Grid, Row, gather, turn
 from divcore.io.header import HEAD_ROWS, find_header
-from divcore.io.lists import is_list, list_items
+from divcore.io.lists import is_list, list_rows, named_rows
 from divcore.io.separators import NONE, find_separator, split_lines
 from divcore.io.sources import Content
 from divcore.io.wording import counted, quoted
@@ -28,7 +28,18 @@ def read_text(data: bytes, decimal: str | None, header: bool | None, one_sample:
     if len(start) < 10:  # very long lines
         start = list(islice(_lines(data), 10)) or [""]
     if not header and is_list(start, one_sample):
-        return _list_grid(data, decimal)
+        columns, lines = gather(list_rows(data.decode(), decimal), 1)
+        note = f"Read the text as one list of {counted(len(lines), 'value')}."
+        return Grid([""], columns, lines, (note,), NONE)
+    if not header and len(start) < 10 and (named := named_rows(start, decimal)):
+        width = max(len(row) for _, row in named)
+        return turn(Grid([""] * width, *gather(named, width), (), NONE), labelled=True)
+    return _read_delimited(data, start, decimal, header)
+
+
+def _read_delimited(
+    data: bytes, start: list[str], decimal: str | None, header: bool | None
+) -> Grid:
     separator = find_separator(start, decimal)
     limits.check_shape(0, max(line.count(separator) for line in start) if separator != " " else 0)
     head = list(islice(split_lines(_lines(data), separator), len(start)))
@@ -57,13 +68,6 @@ def _lines(data: bytes) -> io.TextIOWrapper:
 def _count_lines(data: bytes) -> int:
     end = b"\n" if b"\n" in data else b"\r"
     return data.count(end) + (not data.endswith(end))
-
-
-def _list_grid(data: bytes, decimal: str | None) -> Grid:
-    items = list_items(data.decode(), decimal)
-    columns, lines = gather(((line, [item]) for line, item in items), 1)
-    note = f"Read the text as one list of {counted(len(items), 'value')}."
-    return Grid([""], columns, lines, (note,), NONE)
 
 
 def arrow_table(data: Content, separator: str, skip: int, types: list[pa.DataType]) -> pa.Table:

@@ -12,6 +12,7 @@ from divcore.ui.memory import remember, run
 
 _DECIMALS = {"Automatic": None, "Point": ".", "Comma": ","}
 _HEADERS = {"Automatic": None, "Names": True, "Values": False}
+_SUSPECTS = {"Ask": None, "Drop": "drop", "Keep": "keep"}
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 50
 
 
@@ -51,7 +52,12 @@ def table_call(
     with st.expander(f"How to read {literal(str(name))}"):
         decimal = st.selectbox("Decimal mark", _DECIMALS, key=f"{key}.decimal", **kept)
         header = st.selectbox("First row", _HEADERS, key=f"{key}.header", **kept)
+        hint = "Codes for a missing value, such as -999, and totals that have no label."
+        suspects = st.selectbox(
+            "Suspect values", _SUSPECTS, key=f"{key}.suspects", help=hint, **kept
+        )
     options = {"sheet": sheet, "decimal": _DECIMALS[decimal], "header": _HEADERS[header]}
+    options["suspects"] = _SUSPECTS[suspects]
     return call(io.load_table, source, name=name, one_sample=one_sample or None, **options)
 
 

@@ -74,7 +74,7 @@ def test_an_axis_may_fall_or_restart_in_each_group():
 def test_a_sample_saved_sorted_is_still_a_sample(x, y):
     assert samples(lines("old,new", x, y)) == {"old": x, "new": y}
     assert samples(lines("v,g", x, "aabb")) == {"a": x[:2], "b": x[2:]}
-    assert samples(lines("time,exposed", x, [0, 1, 0, 1])) == {"0": x[::2], "1": x[1::2]}
+    assert likely_column(read(lines("time,exposed", x, [0, 1, 0, 1]))) == "time"
 
 
 @pytest.mark.parametrize("values", [P + Q, [1, 5, 2, 2, 3, 4, 5, 3]])
@@ -84,6 +84,32 @@ def test_a_sample_saved_sorted_is_still_a_sample(x, y):
 def test_two_repeated_numbers_beside_richer_ones_are_groups(name, x, y, values):
     text = lines(f"{name},v", [x] * 4 + [y] * 4, values)
     assert samples(text) == {str(x): values[:4], str(y): values[4:]}
+
+
+@pytest.mark.parametrize("codes", [[0, 1, 1, 0, 1, 1], [1, 2, 2, 1, 2, 2]])
+@pytest.mark.parametrize("richer", [[1, 5, 3, 2, 4, 4], [0, 14, 3, 0, 25, 7]])
+def test_two_low_ratings_beside_richer_ones_are_not_guessed(codes, richer):
+    for text in (lines("north,south", codes, richer), lines("south,north", richer, codes)):
+        with pytest.raises(InputError, match=r"“north” holds only \d and \d, .* groups of “south”"):
+            propose(read(text))
+    assert propose(read(lines("group,v", codes, richer))).group == "group"
+    assert propose(read(lines("smoker,age", codes, [v + 20 for v in richer]))).group == "smoker"
+
+
+def test_a_label_written_once_covers_the_rows_below():
+    assert samples(lines("Group,v", ["a", "", "", "", "b", "", "", ""], P + Q)) == {"a": P, "b": Q}
+    assert group_labels(read(lines("g,v", ["a", "a", "", "b", "b", ""], P + Q[:2])), "g") == {
+        "a": 2,
+        "b": 2,
+    }
+
+
+@pytest.mark.parametrize("form", ["{}: {}", "{} <- c({})", "{} = [{}]"])
+@pytest.mark.parametrize("between", [", ", ",", " "])
+def test_a_named_list_on_each_line(form, between):
+    expected = {"low dose": P, "high": Q[:2]}
+    rows = [form.format(name, between.join(map(str, v))) for name, v in expected.items()]
+    assert samples("/".join(rows)) == expected
 
 
 def test_a_few_doses_are_groups():
@@ -163,6 +189,7 @@ def test_a_comma_with_two_roles_needs_the_decimal_mark(text):
         lines("id,a,b", "1234", P, Q)
         + "/Mean weight,1.3,2.4/Std Dev,.2,.3/SEM,.1,.1/CV%,12,7/p-value,0.001,",
         lines("id,a,b", "1234", P, Q) + "/Ratio,1,2/Mean,1.3,2.4/SD,.2,.3/Skewness,1,0",
+        lines("id,a,b", "1234", P, Q) + "/MW,1.3,2.4/Stabw,.2,.3",
         lines("id,a,b", "1234", P, Q) + "/SD,.2,.3",
         lines("name,a,b", "wxyz", P, Q) + "/N,4,4/Mean (g),1.3,2.4/SE,.2,.3",
         lines("name,a,b", "wxyz", P, Q) + "/Min,1.1,2.2/Max,1.6,2.9",

@@ -44,7 +44,9 @@ def test_read_table_gives_an_editable_frame_with_its_notes():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-@pytest.mark.parametrize("word", ["Größe (µm)", "Año", "é", "ação €", "°C"])
+@pytest.mark.parametrize(
+    "word", ["Größe (µm)", "Año", "é", "ação €", "°C", "määrä", "«é»", "µg/m³"]
+)
 def test_encodings(word, encoding):
     table = load_table((f"{word}\n" + "1.5\n" * 300).encode(encoding))
     assert contents(table) == {word: [1.5] * 300}
@@ -56,10 +58,13 @@ def test_utf8_is_never_taken_for_another_encoding(word):
     assert contents(load("g;v\n" + f"{word};1\n" * 20))["g"] == [word] * 20
 
 
-def test_another_code_page_keeps_its_numbers_and_warns_of_its_names():
-    table = load_table("群、A,値\na,1.5\nb,2\n".encode("cp932"))
-    assert table.frame.iloc[:, 1].tolist() == [1.5, 2]
-    assert "save the file as UTF-8" in table.notes[0]
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [("Пол;Рост", "cp1251"), ("id;Доза", "cp1251"), ("群;体重", "cp932"), ("id;浓度", "gbk")],
+)
+def test_another_code_page_is_refused_rather_than_garbled(names, encoding):
+    with pytest.raises(InputError, match=r"Line 1 reads .* older code page.*CSV UTF-8"):
+        load_table(f"{names}\na;1.5\nb;2\n".encode(encoding))
 
 
 def test_gzip_is_recognised_by_content():
@@ -121,7 +126,7 @@ def test_bad_options_are_refused():
         ("MAX_ROWS", 20, CLEAN, "21 rows, and the limit is 20"),
         ("MAX_COLUMNS", 1, CLEAN, "2 columns, and the limit is 1"),
         ("MAX_CELLS", 41, CLEAN, "42 cells, and the limit is 41"),
-        ("MAX_SHEET_CELLS", 41, FILES / "workbook.ods", "44 cells, and the limit is 41"),
+        ("MAX_SHEET_CELLS", 41, FILES / "workbook.ods", "42 cells, and the limit is 41"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

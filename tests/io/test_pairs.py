@@ -26,8 +26,8 @@ def test_of_two_groups_one_names_the_other():
 
 
 def test_spellings_of_a_label_are_one_group():
-    table = load("g,v\nCAFÉ,1\ncafé,2\ncafé ,3\ncafe\u0301,4\nNA,5\nNA,6")
-    assert group_labels(table, "g") == {"café": 4, "NA": 2}
+    table = load("g,v\nCAFÉ,1\ncafé,2\ncafé ,3\ncafé.,7\ncafe\u0301,4\nNA,5\nNA,6")
+    assert group_labels(table, "g") == {"café": 5, "NA": 2}
     (case,) = from_groups(table, "v", "g").notes
     assert case.endswith("count as one group, “café”.")
 

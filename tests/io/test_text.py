@@ -35,6 +35,7 @@ WIDE = {"a": [1, 3, 5], "b": [2, 4, None]}
         "Operator,Ann\nRate,100\n\ng,v\na,1.5\na,2\nb,3",
         '# a 5" pipe, 2, 3\ng,v\na,1.5\n# 4,5,6\na,2\nb,3',
         "# g v\na 1.5\na 2\nb 3",
+        "# A tibble: 3 × 2\ng v\n<chr> <dbl>\na 1.5\na 2\nb 3",
         "g,v\n,(mg)\na,1.5\na,2\nb,3",
         "g,v\na,1.5\na,2\ng,v\nb,3",
         "g,v\na,1.5\na,2\nb,3\nTotal,6.5\nMean,2.2\nn,3\n\nSource: lab, 2024\nAll weights are dry",

@@ -1,11 +1,12 @@
 import datetime
 import io
+import zipfile
 
 import openpyxl
 import pytest
 
 from divcore.errors import InputError
-from divcore.io import AmbiguousNumbers, from_columns, load_table, sheet_names
+from divcore.io import AmbiguousNumbers, from_columns, limits, load_table, sheet_names
 from tests.io.reading import FILES, assert_control_and_treated, contents, proposed_pair
 
 
@@ -76,3 +77,32 @@ def test_a_value_in_the_far_corner_is_refused_but_formatting_is_not():
     with pytest.raises(InputError, match="17,179,869,184 cells"):
         load_table(workbook([["a"], [1]], edit=fill))
     assert contents(load_table(workbook([["a"], [1]], edit=format_only))) == {"a": [1]}
+
+
+def ods_ending_in(rows):
+    with (
+        zipfile.ZipFile(FILES / "workbook.ods") as source,
+        zipfile.ZipFile(file := io.BytesIO(), "w") as archive,
+    ):
+        for name in source.namelist():
+            end = b"</table:table>"
+            archive.writestr(name, source.read(name).replace(end, rows.encode() + end))
+    return file.getvalue()
+
+
+def test_repeated_ods_cells_count_only_if_they_hold_values():
+    row = (
+        '<table:table-row table:number-rows-repeated="1000000">'
+        '<table:table-cell {}table:number-columns-repeated="1000"/></table:table-row>'
+    )
+    assert_control_and_treated(proposed_pair(load_table(ods_ending_in(row.format("")))))
+    with pytest.raises(InputError, match="1,000,022,000 cells"):
+        load_table(ods_ending_in(row.format('office:value-type="float" office:value="1" ')))
+
+
+@pytest.mark.parametrize("name", ["workbook.xlsx", "workbook.xls", "workbook.ods"])
+def test_the_size_is_checked_before_loading(name, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 30)
+    monkeypatch.setattr("python_calamine.load_workbook", None)
+    with pytest.raises(InputError, match="cells, and the limit is 30"):
+        load_table(FILES / name)
