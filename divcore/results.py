@@ -80,13 +80,3 @@ def span(low: float, high: float) -> str:
 def listing(items: list[str]) -> str:
     """Items joined as in a sentence: a, b and c."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def verdict_sentence(names: tuple[str, str], pvalue: float, alpha: float, shuffles: int) -> str:
-    """The answer of a permutation test, with its p-value."""
-    pair = "“{}” and “{}”".format(*names)
-    limit = ", the resolution limit" if pvalue <= 1 / (1 + shuffles) else ""
-    evidence = f"p = {probability(pvalue, alpha)}{limit}"
-    if pvalue <= alpha:
-        return f"{pair} differ ({evidence})."
-    return f"No significant difference was found between {pair} ({evidence})."

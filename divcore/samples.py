@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -54,12 +54,13 @@ def as_sample(data: SampleLike, name: str) -> Sample:
 def as_samples(x: SampleLike, y: SampleLike) -> tuple[Sample, Sample]:
     """Check both samples, and tell them apart if they carry one name."""
     first, second = as_sample(x, "x"), as_sample(y, "y")
-    if first.name != second.name:
-        return first, second
-    return (
-        Sample(f"{first.name} (x)", first.values, first.dropped),
-        Sample(f"{second.name} (y)", second.values, second.dropped),
-    )
+    name_x, name_y = told_apart(first.name, second.name)
+    return replace(first, name=name_x), replace(second, name=name_y)
+
+
+def told_apart(x: str, y: str) -> tuple[str, str]:
+    """Two samples' names, marked if they are the same."""
+    return (f"{x} (x)", f"{y} (y)") if x == y else (x, y)
 
 
 def finite_sample(values: Floats, name: str, dropped: Mapping[str, int] | None = None) -> Sample:

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from divcore import compare
 from divcore.figures import comparison_charts
-from divcore.report.compare import snippet
+from divcore.report.snippet import snippet
 from divcore.results import number
 from divcore.studies.distributions import true_divergence
 from divcore.ui.comparison import compared, overlay_control, overlays, show_exports
@@ -60,4 +61,4 @@ with input_errors():
         for title, rows in tables.items():
             show_table(title, rows)
 
-    show_exports(result, pair.variable, charts, snippet(data, options), source.about)
+    show_exports(result, pair.variable, charts, snippet(compare, data, options), source.about)

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from divcore.ui.controls import choice
 from divcore.ui.display import input_errors
-from divcore.ui.lessons.controls import choice
 from divcore.ui.lessons.stage import STYLE
 from divcore.ui.lessons.syllabus import LESSONS
 from divcore.ui.navigation import open_page
@@ -12,8 +12,7 @@ open_page()
 st.html(STYLE)
 
 with st.container(key="stage"):
-    names = list(LESSONS)
-    lesson = LESSONS[choice("Lesson", names, names[0], "lesson", label_visibility="collapsed")]
+    lesson = LESSONS[choice("Lesson", LESSONS, "lesson", wrap=True, label_visibility="collapsed")]
     st.container(key="idea").markdown(lesson.idea)
     with st.container(), input_errors():
         lesson.show()

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from divcore import TABLE_METHODS
+from divcore import TABLE_METHODS, compare_multivariate
 from divcore.figures.multivariate import table_charts
-from divcore.report.multivariate import snippet
+from divcore.report.snippet import snippet
 from divcore.ui.controls import pick, testing_options
 from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.memory import remember, remember_long, run
@@ -53,4 +53,5 @@ with input_errors():
         note = f"The rows of each sample that are least like the other.{chance}"
         show_table("Most unusual rows", result.row_table(), note)
 
-    show_exports(result, charts, snippet(data, options))
+    code = snippet(compare_multivariate, data, {"names": pair.names} | options)
+    show_exports(result, charts, code)

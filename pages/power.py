@@ -13,7 +13,7 @@ from divcore.studies.procedures import PROCEDURES
 from divcore.studies.sample_size import SampleSize, search_sample_size
 from divcore.studies.settings import Setting
 from divcore.ui import study_controls as controls
-from divcore.ui.controls import IN_URL, pick
+from divcore.ui.controls import IN_URL, choice, pick
 from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.navigation import open_page
 from divcore.ui.study_runs import show_steps, show_study
@@ -23,12 +23,6 @@ PROMPTS = {
     "Compare page": "Load two samples on the Compare page, then come back here.",
     "Upload": "Upload the pilot in the sidebar: values and groups, or a column for each sample.",
 }
-
-
-def choice(label: str, options: list[str], key: str) -> str:
-    return str(
-        st.segmented_control(label, options, default=options[0], required=True, key=key, **IN_URL)
-    )
 
 
 def side_by_side(curve: go.Figure, simulated: go.Figure) -> None:

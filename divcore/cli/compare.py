@@ -14,7 +14,7 @@ from divcore.results import listing
 
 
 @click.command("compare", short_help="Compare two samples of one variable.")
-@click.argument("files", nargs=-1, required=True, type=shared.INPUT, metavar="FILE [FILE]")
+@shared.table_files
 @click.option("--column", help="The column of values.")
 @click.option("--group", help="The column that says which sample a row is in.")
 @click.option("--x", help="The first sample: a group or, without --group, a column.")
@@ -46,11 +46,9 @@ def command(
       divcore compare trial.xlsx --column weight --group diet --x A --y C --json
       divcore compare wide.csv --x control --y treated
     """
-    if len(files) > 2:
-        raise click.UsageError(f"Give one file or two, not {len(files)}.")
     shared.check_outputs((report, csv), files)
-    reading = {name: options.pop(name) for name in ("sheet", "decimal", "header")}
-    choice = {name: options.pop(name) for name in ("column", "group", "x", "y")}
+    reading = shared.take(options, "sheet", "decimal", "header")
+    choice = shared.take(options, "column", "group", "x", "y")
     pair = _pair([io.load_table(file, **reading) for file in files], **choice)
     pair = logarithms(pair) if options.pop("log") else pair
     with shared.progress_line("Shuffles") as progress:

@@ -13,7 +13,7 @@ from divcore.table_pairs import TablePair, split_rows, whole_tables
 
 
 @click.command("multivariate", short_help="Compare two samples of many columns.")
-@click.argument("files", nargs=-1, required=True, type=shared.INPUT, metavar="FILE [FILE]")
+@shared.table_files
 @click.option("--group", help="The column that says which sample a row is in.")
 @click.option("--x", help="The first group.")
 @click.option("--y", help="The second group. With --x alone, all the other rows.")
@@ -43,11 +43,9 @@ def command(
       divcore multivariate tissues.csv --group class --csv genes.csv --report tissues.html
       divcore multivariate survey.xlsx --group wave --x 2019 --y 2024 --weights weights.csv
     """
-    if len(files) > 2:
-        raise click.UsageError(f"Give one file or two, not {len(files)}.")
     shared.check_outputs((report, csv, weights), files)
-    reading = {name: options.pop(name) for name in ("sheet", "decimal", "header")}
-    choice = {name: options.pop(name) for name in ("group", "x", "y", "only", "without")}
+    reading = shared.take(options, "sheet", "decimal", "header")
+    choice = shared.take(options, "group", "x", "y", "only", "without")
     pair = _pair([io.load_table(file, **reading) for file in files], **choice)
     with shared.progress_line("Shuffles") as progress:
         result = pair.compare(progress=progress, **options)

@@ -28,6 +28,15 @@ def options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+def _one_or_two(context: click.Context, _: click.Parameter, files: tuple[Path, ...]) -> object:
+    if len(files) > 2:
+        raise click.UsageError(f"Give one file or two, not {len(files)}.", context)
+    return files
+
+
+table_files = click.argument(
+    "files", nargs=-1, required=True, type=INPUT, metavar="FILE [FILE]", callback=_one_or_two
+)
 reading_options = options(
     click.option("--sheet", help="The sheet of a workbook.  [default: the first with data]"),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
@@ -56,6 +65,11 @@ output_options = options(
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
     click.option("--report", type=OUTPUT, help="Also write a self-contained HTML report."),
 )
+
+
+def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Remove some options, and give them by name."""
+    return {name: options.pop(name) for name in names}
 
 
 @contextmanager

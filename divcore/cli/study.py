@@ -99,7 +99,7 @@ def list_names() -> None:
 def power(scenario: str, parameters: Any, sizes: Any, **options: Any) -> None:
     """How often each test finds the difference."""
     settings = _settings(scenario, parameters or SCENARIOS[scenario].values, sizes)
-    plan = _take(options, "tests", "repetitions", "n_resamples", "alpha", "seed")
+    plan = shared.take(options, "tests", "repetitions", "n_resamples", "alpha", "seed")
     _show(Power(_run(plan_power(settings, **plan), options), plan["alpha"]), options)
 
 
@@ -115,7 +115,7 @@ def power(scenario: str, parameters: Any, sizes: Any, **options: Any) -> None:
 def estimators(scenario: str, parameters: Any, sizes: Any, divergence: str, **options: Any) -> None:
     """How far each estimator falls from the truth."""
     settings = _settings(scenario, parameters or [None], sizes)
-    plan = _take(options, "estimators", "repetitions", "confidence", "seed")
+    plan = shared.take(options, "estimators", "repetitions", "confidence", "seed")
     every = [name for name, method in METHODS.items() if method.divergence.name == divergence]
     plan["estimators"] = plan["estimators"] or every
     _show(Accuracy(_run(plan_accuracy(settings, **plan), options)), options)
@@ -130,7 +130,7 @@ def estimators(scenario: str, parameters: Any, sizes: Any, divergence: str, **op
 @_common(500)
 def size(scenario: str, parameter: float | None, **options: Any) -> None:
     """How many observations a test needs."""
-    shown = _take(options, "csv", "as_json")
+    shown = shared.take(options, "csv", "as_json")
     steps = search_sample_size(SCENARIOS[scenario].setting(parameter), **options)
     with shared.progress_line("Repetitions") as progress, closing(steps):
         for step in steps:
@@ -145,14 +145,10 @@ def size(scenario: str, parameter: float | None, **options: Any) -> None:
 @_output
 def report(tables: tuple[int, ...] | None, **options: Any) -> None:
     """Reproduce Tables 1 to 10 of Wornowizki and Fried (2014)."""
-    chosen, plan = tables or TABLES, _take(options, "repetitions", "seed")
+    chosen, plan = tables or TABLES, shared.take(options, "repetitions", "seed")
     outcomes = _run(plan_report(chosen, **plan), options) if set(chosen) != {10} else None
     seconds = run_times() if 10 in chosen else None
     _show(Reproduction(outcomes, chosen, seconds), options, seconds=seconds)
-
-
-def _take(options: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: options.pop(name) for name in names}
 
 
 def _settings(scenario: str, parameters: Any, sizes: Any) -> list[Setting]:
@@ -161,7 +157,7 @@ def _settings(scenario: str, parameters: Any, sizes: Any) -> list[Setting]:
 
 def _run(study: Study, options: dict[str, Any]) -> Outcomes:
     shared.check_outputs((options["output"], options["csv"]))
-    stream = study.stream(**_take(options, "workers", "scheduler", "output"))
+    stream = study.stream(**shared.take(options, "workers", "scheduler", "output"))
     with shared.progress_line("Repetitions") as progress, closing(stream):
         outcomes = next(stream)
         if outcomes.done:

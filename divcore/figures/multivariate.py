@@ -1,7 +1,6 @@
 """Charts of a comparison of two tables."""
 
 import math
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from divcore.figures.null import null_chart
+from divcore.figures.ratio import ratio_ticks
 from divcore.figures.theme import NEUTRAL, SAMPLE_COLOURS, Trace, chart, literal, rule, translucent
 from divcore.inference.multivariate.comparison import TableComparison
 from divcore.results import number
@@ -117,14 +117,5 @@ def _reach(result: TableComparison) -> float:
 
 def _ticks(reach: float) -> dict[str, Any]:
     """Round ratios on an axis of their logarithms."""
-    steps = [1.5, 2, 3] if reach < 0.6 else [2, 5, 10] if reach < 1.2 else [3, 10, 30, 100]
-    steps = [
-        step for step in ([10, 100, 1000] if reach > 2 else steps) if math.log10(step) <= reach
-    ]
-    labels = [
-        *(str(1 / Fraction(step)) for step in steps[::-1]),
-        "1",
-        *(f"{step:g}" for step in steps),
-    ]
-    logs = np.log10(steps)
-    return {"tickvals": [*-logs[::-1], 0, *logs], "ticktext": labels}
+    ticks = ratio_ticks(10**reach)
+    return ticks | {"tickvals": np.log10(ticks["tickvals"])}

@@ -1,6 +1,7 @@
 """The chart of a comparison's density ratio."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ _LEGEND_BELOW: dict[str, Any] = {
     "legend": {"orientation": "h", "x": 0, "y": -0.22, "yanchor": "top"},
     "height": 410,
 }
+_TICKS = ((100, (10, 100, 1000)), (12, (3, 10, 30, 100)), (4, (2, 5, 10)), (0, (1.5, 2, 3)))
 _HOVER = {"hovertemplate": "%{y:.3g}"}
 
 
@@ -79,12 +81,15 @@ def ratio_chart(
 def ratio_axis(limit: float) -> dict[str, Any]:
     """A log axis from 1 / limit to limit, with ticks in pairs such as 2 and 1/2."""
     axis = {"type": "log", "range": [-1.04 * np.log10(limit), 1.04 * np.log10(limit)]}
-    if limit < 2:
-        return axis
-    steps = (10, 100, 1000) if limit > 100 else (3, 10, 30) if limit > 12 else (2, 5, 10)
-    return axis | {
-        "tickvals": [*(1 / step for step in steps), 1, *steps],
-        "ticktext": [*(f"1/{step}" for step in steps), "1", *map(str, steps)],
+    return axis | ratio_ticks(limit) if limit >= 2 else axis
+
+
+def ratio_ticks(limit: float) -> dict[str, Any]:
+    """Round ratios from 1 / limit to limit, with their labels."""
+    steps = next(steps for least, steps in _TICKS if limit > least)
+    return {
+        "tickvals": [*(1 / step for step in steps[::-1]), 1, *steps],
+        "ticktext": [*(str(1 / Fraction(step)) for step in steps[::-1]), "1", *map(str, steps)],
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from divcore.figures import theme
-from divcore.figures.theme import SAMPLE_COLOURS, Trace, chart, line, literal, translucent
+from divcore.figures.theme import SAMPLE_COLOURS, Trace, chart, line, literal
 from divcore.inference.comparison import Comparison
 from divcore.results import number
 from divcore.studies.distributions import Distribution
@@ -125,7 +125,7 @@ def _densities(result: Comparison) -> Iterator[Trace]:
         return
     peak = density.to_numpy()[:, 1:].max()
     for row, (side, name, colour) in enumerate(_sides(result)):
-        fill = {"fill": "tozeroy", "fillcolor": translucent(colour, 0.08), "legendgroup": side}
+        fill = theme.shading(colour, 0.08) | {"legendgroup": side}
         yield line(density["value"], density[side], name, colour, hovertemplate="%{y:.3g}", **fill)
         rug = result.curves.rugs[row]
         ticks = {"symbol": "line-ns", "size": 7, "line": {"color": colour, "width": 1}}

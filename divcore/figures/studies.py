@@ -19,6 +19,7 @@ from divcore.figures.theme import (
     line,
     literal,
     rule,
+    shading,
     translucent,
 )
 from divcore.results import percent
@@ -119,9 +120,8 @@ def setting_chart(setting: Setting, caption: str, variable: str = "Value") -> go
             bars = {"type": "bar", "x": levels, "y": shares, "marker": {"color": colour}}
             traces.append(bars | {"name": label} | hover)
         else:
-            fill = {"fill": "tozeroy", "fillcolor": translucent(colour, 0.12)}
             points, density = _density(source, values, low, high)
-            traces.append(line(points, density, label, colour, **fill, **hover))
+            traces.append(line(points, density, label, colour, **shading(colour, 0.12), **hover))
     return chart(
         traces,
         title="What is simulated",

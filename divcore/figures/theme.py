@@ -85,6 +85,11 @@ def line(x: Any, y: Any, name: str, colour: str, *, style: Any = None, **more: A
     return {"type": "scatter", "mode": "lines", "name": name, "line": look} | points | more
 
 
+def shading(colour: str, opacity: float) -> dict[str, Any]:
+    """The options that fill the area under a curve."""
+    return {"fill": "tozeroy", "fillcolor": translucent(colour, opacity)}
+
+
 def band(x: Any, low: Any, high: Any, name: str, colour: str, **more: Any) -> Trace:
     """A shaded band between two curves."""
     x, low, high = np.asarray(x), np.asarray(low), np.asarray(high)

@@ -9,7 +9,6 @@ from divcore.inference.comparison import Comparison
 from divcore.inference.curves import curves
 from divcore.inference.divergence import build_test
 from divcore.inference.interval import confidence_interval
-from divcore.inference.notes import resolution_notes
 from divcore.inference.ranks import RankCells, Ranks
 from divcore.inference.regions import RatioBand
 from divcore.inference.statistic import DivergenceStatistic, as_method
@@ -59,9 +58,7 @@ def compare(
     method = as_method(divergence, estimator, ratio, bandwidth_factor)
     source, seed = seeded(rng)
     statistic = DivergenceStatistic(x, y, method, source)
-    reference, default = statistic, method.default()
-    if method != default:
-        reference = DivergenceStatistic(statistic.x, statistic.y, default, generator(0))
+    reference = statistic.by(method.default(), generator(0))
     cells = RankCells.of(statistic.pooled)
     band = RatioBand(statistic.pooled, cells, method.bandwidth_factor)
 
@@ -93,11 +90,11 @@ def _comparison(
 ) -> Comparison:
     names = ["divergence", "reference", *SHOWN_RANKS]
     shuffled = dict(zip(names, run.values.T[: len(names)].copy(), strict=True))
-    test = build_test(statistic, shuffled["divergence"], run.exhaustive)
+    test = build_test(statistic, shuffled["divergence"], run.exhaustive, alpha)
     evidence = Evidence(statistic, shuffled, run.exhaustive)
     tests, ratios = run_tests(evidence), band.table(run.values[:, len(names) :], alpha)
     drawn, samples = curves(statistic, evidence.ranks.ks_value)
-    notes = [*test.notes, *resolution_notes(len(run.values), alpha)]
+    notes = list(test.notes)
     if reference is not statistic:
         notes.append(
             "The interval comes from the numerical estimator at the automatic bandwidths, "
@@ -110,6 +107,7 @@ def _comparison(
         samples=samples,
         band=ratios,
         curves=drawn,
+        names=(statistic.x.name, statistic.y.name),
         alpha=alpha,
         confidence_interval=confidence_interval(reference, shuffled["reference"][1:], 1 - alpha),
         seed=seed,

@@ -7,22 +7,21 @@ import pandas as pd
 
 from divcore.inference.curves import Curves
 from divcore.inference.divergence import DivergenceTest
+from divcore.inference.verdict import NOT_RULED_OUT, Verdict
 from divcore.results import (
-    Result,
     digits_for,
     listing,
     number,
     percent,
     probability,
     span,
-    verdict_sentence,
 )
 
 _REGIONS_IN_WORDS = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result):
+class Comparison(Verdict):
     """Whether two samples differ, by how much, and where.
 
     Attributes
@@ -52,6 +51,7 @@ class Comparison(Result):
     samples: pd.DataFrame
     band: pd.DataFrame
     curves: Curves
+    names: tuple[str, str]
     alpha: float
     confidence_interval: tuple[float, float]
     seed: int | None
@@ -63,20 +63,11 @@ class Comparison(Result):
         return float(self.tests["pvalue"]["combined"])
 
     @property
-    def significant(self) -> bool:
-        return self.pvalue <= self.alpha
-
-    @property
-    def names(self) -> tuple[str, str]:
-        return self.samples["name"]["x"], self.samples["name"]["y"]
+    def n_resamples(self) -> int:
+        return len(self.divergence.null_distribution)
 
     def sentences(self) -> list[str]:
         return [self.verdict(), self.effect(), *self.where()]
-
-    def verdict(self) -> str:
-        """The answer, with its p-value."""
-        shuffles = len(self.divergence.null_distribution)
-        return verdict_sentence(self.names, self.pvalue, self.alpha, shuffles)
 
     def effect(self) -> str:
         """The effect size, beside what chance alone gives."""
@@ -91,7 +82,7 @@ class Comparison(Result):
     def where(self) -> list[str]:
         """The largest regions, from left to right, or why there are none."""
         if not self.significant:
-            return ["A difference too small for these samples to show is not ruled out."]
+            return [NOT_RULED_OUT]
         if self.regions.empty:
             return ["No single interval stands out on its own."]
         gaps = (self.regions["share_x"] - self.regions["share_y"]).abs()

@@ -8,11 +8,11 @@ import numpy as np
 from divcore.arrays import Floats
 from divcore.divergences import Divergence
 from divcore.inference.interval import confidence_interval
-from divcore.inference.notes import data_notes, fit_notes
+from divcore.inference.notes import data_notes, fit_notes, split_notes
 from divcore.inference.statistic import DivergenceStatistic, Method, as_method
 from divcore.options import Seed, generator
 from divcore.permutation.engine import Progress
-from divcore.permutation.pvalues import as_extreme
+from divcore.permutation.pvalues import as_extreme, pvalue
 from divcore.results import Result, number, probability
 from divcore.samples import Sample, SampleLike
 
@@ -66,7 +66,7 @@ class DivergenceTest(Result):
 
     @property
     def pvalue(self) -> float:
-        return (1 + self.reached) / (1 + len(self.null_distribution))
+        return pvalue(np.append(self.statistic, self.null_distribution))
 
     @property
     def chance(self) -> float:
@@ -177,17 +177,18 @@ def divergence_test(
     return build_test(statistic, run.values, run.exhaustive)
 
 
-def build_test(statistic: DivergenceStatistic, values: Floats, exhaustive: bool) -> DivergenceTest:
+def build_test(
+    statistic: DivergenceStatistic, values: Floats, exhaustive: bool, alpha: float = 1.0
+) -> DivergenceTest:
     """The result for a statistic's values over the splits, the observed one first.
 
-    ``values`` may be rescaled in place.
+    ``values`` may be rescaled in place. A note says so if no p-value can reach ``alpha``.
     """
-    notes = [*data_notes(statistic), *fit_notes(statistic)]
-    if exhaustive:
-        notes.append(f"There are only {len(values):,} ways to split the data, and all were used.")
+    splits = split_notes(len(values), exhaustive=exhaustive, alpha=alpha)
+    notes = *data_notes(statistic), *fit_notes(statistic), *splits
     if statistic.model is None and values[0] != statistic.value:
         # Users quote the double-precision estimate. Scaling every split alike keeps the p-value.
         # A larger factor means an estimate that is all rounding, below every shuffle in any case.
         values *= np.clip(statistic.value / max(values[0], 1e-300), 0.95, 1.05)
         values[0] = statistic.value
-    return DivergenceTest(float(values[0]), values[1:], exhaustive, statistic.method, tuple(notes))
+    return DivergenceTest(float(values[0]), values[1:], exhaustive, statistic.method, notes)

@@ -87,8 +87,9 @@ def _tie_notes(pooled: Pooled) -> Iterator[str]:
         yield f"{tied:,} of {pooled.size:,} values have ties, which the p-values allow for."
 
 
-def resolution_notes(splits: int, alpha: float) -> tuple[str, ...]:
-    """A warning if there are too few splits for any p-value to be significant."""
-    if 1 / splits <= alpha:
-        return ()
-    return (f"With {splits:,} splits, no p-value can reach {alpha:g}, whatever the data are.",)
+def split_notes(splits: int, *, exhaustive: bool, alpha: float = 1.0) -> Iterator[str]:
+    """Whether there were so few splits that all were used, or that none can be significant."""
+    if exhaustive:
+        yield f"There are only {splits:,} ways to split the data, and all were used."
+    if 1 / splits > alpha:
+        yield f"With {splits:,} splits, no p-value can reach {alpha:g}, whatever the data are."

@@ -8,7 +8,7 @@ import numpy as np
 
 from divcore.arrays import Floats, Ints
 from divcore.density.kde import Fit, Kde
-from divcore.density.pooled import pool
+from divcore.density.pooled import Pooled, pool
 from divcore.divergences import DIVERGENCES, TINY, Divergence, as_divergence
 from divcore.errors import InputError
 from divcore.estimators import ESTIMATORS, Estimator
@@ -75,16 +75,27 @@ class DivergenceStatistic:
     """Everything that can be prepared without the labels; call it on a batch of splits."""
 
     def __init__(
-        self, x: SampleLike, y: SampleLike, method: Method, rng: np.random.Generator
+        self,
+        x: SampleLike,
+        y: SampleLike,
+        method: Method,
+        rng: np.random.Generator,
+        pooled: Pooled | None = None,
     ) -> None:
         self.x, self.y = as_samples(x, y)
         self.method = method
-        self.pooled = pool(self.x.values, self.y.values)
+        self.pooled = pooled or pool(self.x.values, self.y.values)
         self.kde = Kde(self.pooled, method.bandwidth_factor)
         # Drawn whatever the method, so that one seed gives every method the same shuffles.
         own = np.random.default_rng(rng.integers(2**63))
         self.model = method.ratio.prepare(self.pooled, own) if method.ratio.prepare else None
         self._of_kde = KdeDivergence(method.divergence, method.estimator, method.smooth)
+
+    def by(self, method: Method, rng: np.random.Generator) -> "DivergenceStatistic":
+        """The statistic of any method on these samples, which are not sorted again."""
+        if method == self.method:
+            return self
+        return DivergenceStatistic(self.x, self.y, method, rng, self.pooled)
 
     @property
     def row_elements(self) -> int:

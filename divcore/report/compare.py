@@ -1,12 +1,11 @@
-"""A comparison as a methods paragraph, an HTML report, a record for JSON, and a Python snippet."""
+"""A comparison as a methods paragraph, an HTML report and a record for JSON."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from divcore.inference.comparison import Comparison
-from divcore.report.snippet import Call
 from divcore.results import listing
 from divcore.version import __version__
 
@@ -31,7 +30,7 @@ def settings(result: Comparison) -> dict[str, Any]:
         "divergence": method.divergence.name,
         "estimator": method.estimator.name,
         "ratio": method.ratio.name,
-        "n_resamples": len(result.divergence.null_distribution),
+        "n_resamples": result.n_resamples,
         "alpha": result.alpha,
         "bandwidth_factor": method.bandwidth_factor,
         "seed": result.seed,
@@ -68,18 +67,11 @@ def methods(result: Comparison) -> str:
     """A paragraph for a paper's methods section."""
     test, method = result.divergence, result.divergence.method
     samples = [f"“{name}” (n = {n:,})" for name, n in result.samples[["name", "n"]].to_numpy()]
-    count = len(test.null_distribution)
-    seed = "" if result.seed is None else f" (seed {result.seed})"
-    shuffles = (
-        f"all {count + 1:,} splits of the data"
-        if test.exhaustive
-        else (f"{count:,} random permutations of the labels{seed}")
-    )
     return (
         f"We compared {listing(samples)} with divcore {__version__}. The "
         f"{method.divergence.label} was estimated by the {method.estimator.name} estimator of "
         f"Wornowizki and Fried (2014), from {_ratio_source(result)}. Equality of the distributions "
-        f"was tested at the {result.alpha:g} level by one permutation test on {shuffles}. Its "
+        f"was tested {result.design(exhaustive=test.exhaustive)}. Its "
         "statistic is a weighted mean of inverse p-values: of this divergence, Anderson-Darling "
         "and two statistics on the normal scores; all tuning was repeated on every "
         "permutation. Regions of difference are where the density ratio, smoothed on the pooled "
@@ -110,22 +102,6 @@ def html(
         references=REFERENCES,
         settings=({"data": data} if data else {}) | settings(result),
     )
-
-
-def snippet(data: Call[Any], options: Mapping[str, Any]) -> str:
-    """Python that loads the pair of samples and compares them."""
-    arguments = ["pair.x", "pair.y"]
-    arguments += [f"{name}={value!r}" for name, value in options.items()]
-    lines = [
-        *sorted({"from divcore import compare", *data.imports()}),
-        "",
-        f"pair = {data!r}",
-        "result = compare(",
-        *(f"    {argument}," for argument in arguments),
-        ")",
-        "print(result)",
-    ]
-    return "\n".join(lines) + "\n"
 
 
 def _ratio_source(result: Comparison) -> str:

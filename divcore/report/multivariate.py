@@ -1,13 +1,12 @@
-"""A comparison of two tables as a methods paragraph, a report, JSON, weights and a snippet."""
+"""A comparison of two tables as a methods paragraph, a report, JSON and weights."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from divcore.inference.multivariate.comparison import TableComparison
 from divcore.io.wording import counted
-from divcore.report.snippet import Call
 from divcore.version import __version__
 
 if TYPE_CHECKING:
@@ -22,10 +21,9 @@ REFERENCES = (
 
 def settings(result: TableComparison) -> dict[str, Any]:
     """The options of ``compare_multivariate`` that give this result."""
-    shuffles = len(result.null_distribution)
     return {
         "ratio": result.method.name,
-        "n_resamples": shuffles,
+        "n_resamples": result.n_resamples,
         "alpha": result.alpha,
         "seed": result.seed,
     }
@@ -72,9 +70,7 @@ def about_weights(result: TableComparison) -> str:
 
 def methods(result: TableComparison) -> str:
     """A paragraph for a paper's methods section."""
-    (first, second), (n_x, n_y), count = result.names, result.sizes, len(result.null_distribution)
-    seed = "" if result.seed is None else f" (seed {result.seed})"
-    shuffles = f"{count:,} random permutations of the labels{seed}"
+    (first, second), (n_x, n_y) = result.names, result.sizes
     divergence = "Kullback-Leibler" if result.method.name == "kliep" else "Pearson"
     statistic = (
         "relative Pearson divergences at several kernel widths with rank statistics for single "
@@ -85,8 +81,7 @@ def methods(result: TableComparison) -> str:
     return (
         f"We compared “{first}” (n = {n_x:,}) and “{second}” (n = {n_y:,}) on "
         f"{counted(len(result.features), 'column')} with divcore {__version__}. Equality of the "
-        f"joint distributions was tested at the {result.alpha:g} level by one permutation test on "
-        f"{f'all {count + 1:,} splits of the rows' if result.exhaustive else shuffles}, after "
+        f"joint distributions was tested {result.design(exhaustive=result.exhaustive)}, after "
         f"Sugiyama et al. (2011). Its statistic combines {statistic}. Columns were tested for "
         "location, spread and shape, or for their levels, with the step-down adjustment of "
         f"Westfall and Young (1993). Ratios at the rows are cross-fitted. {about_weights(result)}"
@@ -107,21 +102,3 @@ def html(result: TableComparison, charts: "Iterable[go.Figure] | None" = None) -
         references=REFERENCES,
         settings=settings(result),
     )
-
-
-def snippet(data: Call[Any], options: Mapping[str, Any]) -> str:
-    """Python that loads the two tables and compares them."""
-    arguments = [
-        "pair.x",
-        "pair.y",
-        "names=pair.names",
-        *(f"{k}={v!r}" for k, v in options.items()),
-    ]
-    lines = [
-        *sorted({"from divcore import compare_multivariate", *data.imports()}),
-        "",
-        f"pair = {data!r}",
-        f"result = compare_multivariate({', '.join(arguments)})",
-        "print(result)",
-    ]
-    return "\n".join(lines) + "\n"

@@ -1,6 +1,6 @@
 """Calls that can be run or written out as Python, so that a snippet cannot drift from a page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, is_dataclass
 from typing import Any, Generic, TypeVar
 
@@ -55,6 +55,21 @@ class Call(Generic[T]):
 def call(function: Callable[..., T], *args: Any, **options: Any) -> Call[T]:
     """Describe a call. Options that are None are left out."""
     return Call(function, args, tuple((k, v) for k, v in options.items() if v is not None))
+
+
+def snippet(function: Callable[..., Any], pair: Call[Any], options: Mapping[str, Any]) -> str:
+    """Python that loads a pair of samples, and prints what a public function makes of them."""
+    arguments = ["pair.x", "pair.y", *(f"{name}={value!r}" for name, value in options.items())]
+    lines = [
+        *sorted({f"from divcore import {function.__name__}", *pair.imports()}),
+        "",
+        f"pair = {pair!r}",
+        f"result = {function.__name__}(",
+        *(f"    {argument}," for argument in arguments),
+        ")",
+        "print(result)",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def _import(thing: Any) -> str:

@@ -42,10 +42,8 @@ class Distribution:
 
     def __str__(self) -> str:
         family = self._family
-        names = ("mean", "SD") if family.standardised else ("shift", "scale")
-        parts = (
-            [] if family.discrete else list(zip(names, (self.location, self.scale), strict=True))
-        )
+        values = zip(family.terms, (self.location, self.scale), strict=True)
+        parts = [] if family.discrete else list(values)
         if family.shape:
             label = family.shape.label
             parts.append(

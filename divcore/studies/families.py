@@ -39,6 +39,11 @@ class Family:
     standardised: bool = True
     discrete: bool = False
 
+    @property
+    def terms(self) -> tuple[str, str]:
+        """What its location and its scale are called."""
+        return ("mean", "SD") if self.standardised else ("shift", "scale")
+
 
 def _log_normal(z: Floats, mean: float = 0.0, sd: float = 1.0) -> Floats:
     return np.asarray(-0.5 * ((z - mean) / sd) ** 2 - np.log(sd * np.sqrt(2 * np.pi)))

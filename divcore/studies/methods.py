@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from divcore.arrays import Floats
 from divcore.density.densities import Densities
 from divcore.density.kde import Fit
 from divcore.divergences import DIVERGENCES
 from divcore.inference.statistic import DivergenceStatistic, Method, as_method, estimators_for
+from divcore.options import generator
 from divcore.permutation.splits import Splits
 from divcore.ratios.base import DataRatios, RatioModel, modelled_divergence
 from divcore.ratios.kde import KdeDivergence
@@ -46,15 +45,16 @@ class SharedStatistics:
     """Several methods on two samples. Each ratio method is fitted once for a batch of splits."""
 
     def __init__(self, x: Floats, y: Floats, names: Sequence[str], seed: int) -> None:
-        self._samples, self._seed = (x, y), seed
         self._methods = {name: METHODS[name] for name in names}
+        # The default statistic's pooled sample serves the other methods, and the rank tests.
+        self.default = DivergenceStatistic(x, y, METHODS[RECOMMENDED], generator(seed))
         any_of_each = {method.ratio.name: method for method in self._methods.values()}
-        self.by_ratio = {ratio: self._prepare(method) for ratio, method in any_of_each.items()}
-
-    @cached_property
-    def default(self) -> DivergenceStatistic:
-        """The KDE statistic, whose pooled sample serves the rank tests too."""
-        return self.by_ratio.get("kde") or self._prepare(METHODS[RECOMMENDED])
+        self.by_ratio = {
+            ratio: self.default.by(method, generator(seed))
+            if method.ratio.prepare
+            else self.default
+            for ratio, method in any_of_each.items()
+        }
 
     @property
     def row_elements(self) -> int:
@@ -64,9 +64,6 @@ class SharedStatistics:
         """Each method's estimate for each split or, without splits, for the samples themselves."""
         fitted = {ratio: _fit(statistic, splits) for ratio, statistic in self.by_ratio.items()}
         return [fitted[method.ratio.name](method) for method in self._methods.values()]
-
-    def _prepare(self, method: Method) -> DivergenceStatistic:
-        return DivergenceStatistic(*self._samples, method, np.random.default_rng(self._seed))
 
 
 def _fit(statistic: DivergenceStatistic, splits: Splits | None) -> Callable[[Method], Floats]:

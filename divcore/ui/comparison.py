@@ -14,11 +14,8 @@ from divcore.pairs import compare_pair
 from divcore.report import compare as exports
 from divcore.report.data import csv_bytes, json_text
 from divcore.ui.controls import KEPT
-from divcore.ui.display import literal
-from divcore.ui.downloads import show_downloads
+from divcore.ui.downloads import show_code, show_downloads, show_methods
 from divcore.ui.memory import remember, remember_long
-
-_LONGEST_SHOWN_CODE = 4000
 
 
 def compared(pair: io.Pair, options: Mapping[str, Any], key: Hashable) -> Comparison:
@@ -78,13 +75,7 @@ def show_exports(
             "Python": ("compare_samples.py", lambda: code),
         }
     )
-    words = st.expander("Methods and result, in words for a paper", key="words", on_change="rerun")
-    if words.open:
-        words.markdown(literal(exports.methods(result)))
-        words.markdown(literal(" ".join(result.sentences())))
-        words.caption("\n\n".join(exports.REFERENCES))
-    python = st.expander("The same numbers in Python", key="python", on_change="rerun")
-    if python.open and len(code) <= _LONGEST_SHOWN_CODE:
-        python.code(code, wrap_lines=True)
-    elif python.open:
-        python.caption("The code holds your values and is long. Save it with the Python button.")
+    show_methods(
+        lambda: (exports.methods(result), " ".join(result.sentences())), exports.REFERENCES
+    )
+    show_code(code)

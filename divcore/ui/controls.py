@@ -1,6 +1,6 @@
 """Controls for a method and its settings, read from the registries."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -26,6 +26,19 @@ def pick(label: str, registry: Mapping[str, Any], key: str, default: str | None 
     index = list(registry).index(default) if default else 0
     about = "\n\n".join(lines) or None
     return str(st.selectbox(label, list(registry), index, titles.__getitem__, key, about, **IN_URL))
+
+
+def choice(
+    label: str, options: Iterable[str], key: str, default: str | None = None, **more: Any
+) -> str:
+    """A row of buttons of which one is always chosen: by default the first, and in the URL."""
+    names = list(options)
+    chosen = default or names[0]
+    return str(
+        st.segmented_control(
+            label, names, default=chosen, required=True, key=key, **(IN_URL | more)
+        )
+    )
 
 
 def method_options() -> dict[str, Any]:

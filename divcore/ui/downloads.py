@@ -1,12 +1,13 @@
-"""Buttons that save a result."""
+"""What users take with them: files, a methods paragraph and code."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePath
 
 import streamlit as st
 
-from divcore.ui.display import IMAGE_FORMAT
+from divcore.ui.display import IMAGE_FORMAT, literal
 
+_LONGEST_SHOWN_CODE = 4000
 _MEDIA = {
     ".html": "text/html",
     ".csv": "text/csv",
@@ -37,3 +38,21 @@ def show_downloads(files: Mapping[str, tuple[str, Callable[[], str | bytes]]]) -
         label_visibility="collapsed",
     )
     row.caption("The camera in a chart's toolbar saves it.")
+
+
+def show_methods(paragraphs: Callable[[], Iterable[str]], references: Iterable[str]) -> None:
+    """Words to quote, which are written only once they are unfolded."""
+    words = st.expander("Methods and result, in words for a paper", key="words", on_change="rerun")
+    if words.open:
+        for paragraph in paragraphs():
+            words.markdown(literal(paragraph))
+        words.caption("\n\n".join(references))
+
+
+def show_code(code: str) -> None:
+    """The snippet that gives the page's numbers."""
+    python = st.expander("The same numbers in Python", key="python", on_change="rerun")
+    if python.open and len(code) <= _LONGEST_SHOWN_CODE:
+        python.code(code, wrap_lines=True)
+    elif python.open:
+        python.caption("The code holds your values and is long. Save it with the Python button.")

@@ -12,7 +12,7 @@ from divcore.report.data import csv_bytes, json_text
 from divcore.results import percent
 from divcore.table_pairs import TablePair
 from divcore.ui.display import literal, show_table
-from divcore.ui.downloads import show_downloads
+from divcore.ui.downloads import show_code, show_downloads, show_methods
 from divcore.ui.sources import open_in_compare
 
 _ROW_HEIGHT, _SHOWN_ROWS, _SHOWN_LEVELS = 32, 11, 12
@@ -66,16 +66,14 @@ def show_exports(result: TableComparison, charts: Mapping[str, go.Figure], code:
             "Columns": ("columns.csv", lambda: csv_bytes(result.features.reset_index())),
             "Importance weights": ("weights.csv", lambda: csv_bytes(exports.weights(result))),
             "JSON": ("result.json", lambda: json_text(exports.record(result))),
+            "Python": ("compare_tables.py", lambda: code),
         }
     )
     st.caption(literal(exports.about_weights(result)))
-    with st.expander("Methods and result, in words for a paper"):
-        st.markdown(literal(exports.methods(result)))
-        st.markdown(literal(" ".join(result.sentences())))
-        st.caption("\n\n".join(exports.REFERENCES))
-    python = st.expander("The same numbers in Python", key="table_python", on_change="rerun")
-    if python.open:
-        python.code(code, wrap_lines=True)
+    show_methods(
+        lambda: (exports.methods(result), " ".join(result.sentences())), exports.REFERENCES
+    )
+    show_code(code)
 
 
 def _level_shares(pair: TablePair, name: Hashable) -> pd.DataFrame:

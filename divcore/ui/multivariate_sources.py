@@ -7,7 +7,7 @@ from divcore.errors import InputError
 from divcore.examples.tables import TABLE_EXAMPLES
 from divcore.report.snippet import Call, call
 from divcore.table_pairs import TablePair, split_rows, whole_tables
-from divcore.ui.controls import IN_URL, KEPT, pick
+from divcore.ui.controls import IN_URL, KEPT, choice, pick
 from divcore.ui.layouts import group_menus, table_key
 from divcore.ui.memory import run
 from divcore.ui.sources import Source
@@ -23,10 +23,7 @@ def table_controls() -> Source[TablePair]:
     """The choice of source, and its own controls. Bad input leaves all of them in place."""
     sources = {"Example": _example, "Upload": _upload}
     # Not in the URL, or going back from a column would swap an upload for an example.
-    name = st.segmented_control(
-        "Data", list(sources), default="Example", required=True, key="tables", **KEPT
-    )
-    return sources[name]()
+    return sources[choice("Data", sources, "tables", bind=None)]()
 
 
 def _example() -> Source[TablePair]:

@@ -7,6 +7,7 @@ import streamlit as st
 from divcore import io
 from divcore.examples.simulated import PRESETS, Preset, simulate
 from divcore.report.snippet import Call, call
+from divcore.results import capitalised
 from divcore.studies.distributions import Distribution
 from divcore.studies.families import FAMILIES
 from divcore.ui.controls import IN_URL, pick
@@ -48,7 +49,7 @@ def distribution_controls(key: str, default: Distribution) -> Distribution:
     family = FAMILIES[pick("Family", FAMILIES, f"{key}_family", default.family)]
     location, scale, shape = 0.0, 1.0, None
     if not family.discrete:
-        names = ("Mean", "SD") if family.standardised else ("Shift", "Scale")
+        names = [capitalised(term) for term in family.terms]
         location = _slider(names[0], -5.0, 5.0, default.location, 0.05, key=f"{key}_location")
         scale = _slider(names[1], 0.1, 5.0, default.scale, 0.05, key=f"{key}_scale")
     if own := family.shape:

@@ -13,7 +13,7 @@ from divcore.pairs import logarithms, pair_of, swap
 from divcore.report.snippet import Call, call
 from divcore.results import listing
 from divcore.studies.distributions import Distribution
-from divcore.ui.controls import IN_URL, KEPT, pick
+from divcore.ui.controls import IN_URL, KEPT, choice, pick
 from divcore.ui.display import literal, show_notes, show_verdict
 from divcore.ui.layouts import one_table, two_tables
 from divcore.ui.memory import run
@@ -61,9 +61,7 @@ def source_controls() -> Source[io.Pair]:
     sources = {"Simulate": _simulate, "Example": _example, "Upload": _upload, "Paste": _paste}
     if _HANDED in st.session_state:
         sources["Column"] = lambda: Source(st.session_state[_HANDED])
-    name = st.segmented_control(
-        "Data", list(sources), default="Simulate", required=True, key="data", **IN_URL
-    )
+    name = choice("Data", sources, "data")
     try:
         source = sources[name]()
     except InputError as error:

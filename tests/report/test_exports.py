@@ -13,7 +13,7 @@ from divcore.io import from_columns, load_table
 from divcore.pairs import logarithms, pair_of, swap
 from divcore.report import compare as exports
 from divcore.report.data import csv_bytes, json_text
-from divcore.report.snippet import File, call
+from divcore.report.snippet import File, call, snippet
 from divcore.studies.distributions import Distribution
 
 NAMES = ("</script><img src=x>", "'\"\\ {{7*7}}")
@@ -67,5 +67,5 @@ def test_a_snippet_gives_the_numbers_of_the_call_that_it_describes(source, tmp_p
     monkeypatch.chdir(tmp_path)
     (tmp_path / "it's.csv").write_bytes(CONTENT)
     options, scope, pair = {"divergence": "kl", "rng": 3}, {}, source.run()
-    exec(exports.snippet(source, options), scope)
+    exec(snippet(compare, source, options), scope)
     assert repr(scope["result"]) == repr(compare(pair.x, pair.y, **options))

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from divcore.divergences import DIVERGENCES
-from divcore.figures.lessons.projection import COLOURS, curve, pair_of_curves, shading, slide
+from divcore.figures.lessons.projection import COLOURS, curve, pair_of_curves, slide
 from divcore.figures.ratio import ratio_axis
-from divcore.figures.theme import ACCENT, NEUTRAL, rule
+from divcore.figures.theme import ACCENT, NEUTRAL, rule, shading
 from divcore.studies.lessons.divergence import Anatomy
 
 _RATIO_LIMIT = 12

@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from divcore.arrays import Floats
-from divcore.figures.theme import X_COLOUR, Y_COLOUR, Trace, chart, line, translucent
+from divcore.figures.theme import X_COLOUR, Y_COLOUR, Trace, chart, line, shading
 
 COLOURS = X_COLOUR, Y_COLOUR
 TEXT_SIZE = 18
@@ -35,11 +35,6 @@ def curve(x: Any, y: Any, name: str, colour: str, **more: Any) -> Trace:
     """A thick line."""
     look = {"style": {"width": 3.5, "simplify": False}, "hovertemplate": "%{y:.3g}"}
     return line(x, y, name, colour, **(look | more))
-
-
-def shading(colour: str, opacity: float) -> dict[str, Any]:
-    """The options that fill the area under a curve."""
-    return {"fill": "tozeroy", "fillcolor": translucent(colour, opacity)}
 
 
 def pair_of_curves(

@@ -7,12 +7,13 @@ from divcore.inference.multivariate.comparison import TableComparison
 from divcore.inference.multivariate.features import feature_table
 from divcore.inference.multivariate.picture import picture
 from divcore.inference.multivariate.statistic import TableStatistic
-from divcore.inference.notes import resolution_notes
+from divcore.inference.notes import split_notes
 from divcore.options import Seed, check_between, check_count, choose, seeded
 from divcore.permutation.blas import single_threaded_blas
 from divcore.permutation.engine import MAX_RESAMPLES, Progress
 from divcore.permutation.pvalues import pvalue
 from divcore.ratios.catalogue import TABLE_METHODS
+from divcore.samples import told_apart
 from divcore.tables.frames import TableLike
 from divcore.tables.rows import pool_rows
 
@@ -69,7 +70,7 @@ def compare_multivariate(
     own = np.random.default_rng(source.integers(2**63))
     if isinstance(names, str) or len(names) != 2:
         raise InputError(f"names must be two names, one for each sample, not {names!r}.")
-    names = (f"{names[0]} (x)", f"{names[1]} (y)") if names[0] == names[1] else names
+    names = told_apart(*names)
     rows = pool_rows(x, y, names)
     statistic = TableStatistic(method, rows, own)
     run = statistic.run(n_resamples, source, progress, workers)
@@ -81,9 +82,7 @@ def compare_multivariate(
     drawn = picture(
         method, rows, rows.among([*differing, *strong["first"], *strong["second"]]), own
     )
-    notes = drawn.fit.notes + resolution_notes(len(run.score), alpha)
-    if run.exhaustive:
-        notes += (f"There are only {len(run.score):,} ways to split the rows, and all were used.",)
+    splits = split_notes(len(run.score), exhaustive=run.exhaustive, alpha=alpha)
     return TableComparison(
         statistic=float(run.score[0]),
         null_distribution=run.score[1:],
@@ -97,5 +96,5 @@ def compare_multivariate(
         names=names,
         alpha=alpha,
         seed=seed,
-        notes=notes,
+        notes=(*drawn.fit.notes, *splits),
     )

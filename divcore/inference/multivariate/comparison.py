@@ -3,15 +3,17 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.inference.multivariate.picture import Picture
+from divcore.inference.verdict import NOT_RULED_OUT, Verdict
 from divcore.io.wording import counted, quoted
-from divcore.permutation.pvalues import as_extreme
+from divcore.permutation.pvalues import pvalue
 from divcore.ratios.catalogue import TableMethod
 from divcore.ratios.density_ratio import RatioFit
-from divcore.results import Result, listing, number, percent, probability, verdict_sentence
+from divcore.results import listing, number, percent, probability
 from divcore.tables.columns import date_text
 from divcore.tables.frames import named
 
@@ -21,7 +23,7 @@ _SMALLEST_DIVERGENCE = 0.001
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TableComparison(Result):
+class TableComparison(Verdict):
     """Whether two tables differ, by how much, and in which columns and rows.
 
     Attributes
@@ -59,12 +61,11 @@ class TableComparison(Result):
 
     @property
     def pvalue(self) -> float:
-        reached = as_extreme(self.null_distribution, self.statistic).sum()
-        return float((1 + reached) / (1 + len(self.null_distribution)))
+        return pvalue(np.append(self.statistic, self.null_distribution))
 
     @property
-    def significant(self) -> bool:
-        return self.pvalue <= self.alpha
+    def n_resamples(self) -> int:
+        return len(self.null_distribution)
 
     @property
     def divergence(self) -> float:
@@ -100,11 +101,6 @@ class TableComparison(Result):
     def sentences(self) -> list[str]:
         return [self.verdict(), *self.which(), self.effect()]
 
-    def verdict(self) -> str:
-        """The answer, with its p-value."""
-        shuffles = len(self.null_distribution)
-        return verdict_sentence(self.names, self.pvalue, self.alpha, shuffles)
-
     def effect(self) -> str:
         """The size of the difference."""
         small = self.divergence < _SMALLEST_DIVERGENCE
@@ -122,7 +118,7 @@ class TableComparison(Result):
         columns = f"{len(found):,} of {total} {'differ' if len(found) != 1 else 'differs'}"
         if not self.significant:
             alone = [f"Tested one by one, {columns}: {named(found.index)}."] * (len(found) > 0)
-            return ["A difference too small for these samples to show is not ruled out.", *alone]
+            return [NOT_RULED_OUT, *alone]
         strong = self.pairs[self.pairs["pvalue_adjusted"] <= self.alpha]
         pairs = listing(
             [f"{quoted(a)} with {quoted(b)}" for a, b in strong.iloc[:3, :2].to_numpy()]

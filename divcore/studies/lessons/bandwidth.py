@@ -1,6 +1,6 @@
 """Lesson 2: the same two samples smoothed too little, too much, and by Sheather and Jones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -90,10 +90,10 @@ def smoothing(n: int, seed: int) -> Smoothing:
     """
     rng = generator(seed)
     samples = Setting(*SOURCES, n, n).draw(rng)
+    automatic = DivergenceStatistic(*samples, _METHOD, rng)
 
     def smoothed(factor: float) -> Smoothed:
-        method = as_method(_METHOD.divergence, None, "kde", factor)
-        statistic = DivergenceStatistic(*samples, method, rng)
+        statistic = automatic.by(replace(_METHOD, bandwidth_factor=factor), rng)
         fit = statistic.observed_fit
         widths = fit.widths[:, 0] * statistic.pooled.scale
         return Smoothed(widths, fit.density(POINTS)[:, :, 0], statistic.value)

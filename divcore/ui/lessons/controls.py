@@ -18,7 +18,7 @@ from divcore.studies.lessons.contest import DIFFERENCES, SIZES, Contest, plan_co
 from divcore.studies.lessons.divergence import anatomy
 from divcore.studies.lessons.fishing import TRIED, Fishing, plan_fishing
 from divcore.studies.lessons.shuffling import MOST_SHUFFLES, TRUTHS, TYPICAL_SEED, shuffling
-from divcore.ui.controls import IN_URL, pick
+from divcore.ui.controls import IN_URL, choice, pick
 from divcore.ui.lessons.stage import show_result, show_simulation
 from divcore.ui.memory import remember
 
@@ -60,7 +60,7 @@ def shuffling_lesson() -> None:
     buttons.button("Start again", on_click=_restart)
     count = columns[1].number_input("Shuffles so far", 0, MOST_SHUFFLES, key=_SHUFFLED, **IN_URL)
     with columns[2]:
-        kind = choice("True difference", [*TRUTHS], "Spread", "truth")
+        kind = choice("True difference", TRUTHS, "truth", "Spread", wrap=True)
     with columns[3]:
         seed = _draw("deal", TYPICAL_SEED)
     everything = remember("shuffling", (kind, seed), lambda: shuffling(TRUTHS[kind], seed))
@@ -71,9 +71,9 @@ def shuffling_lesson() -> None:
 def contest_lesson() -> None:
     columns = _row(5, 3, 3)
     with columns[0]:
-        difference = DIFFERENCES[choice("Kind of difference", [*DIFFERENCES], "Shift", "kind")]
+        difference = DIFFERENCES[choice("Kind of difference", DIFFERENCES, "kind", wrap=True)]
     with columns[1]:
-        size = choice("Its size", [*SIZES], "Medium", "size")
+        size = choice("Its size", SIZES, "size", "Medium", wrap=True)
     with columns[2]:
         n = _size((20, 50, 100, 200, 500), 100, "each")
 
@@ -90,19 +90,13 @@ def fishing_lesson() -> None:
     tried = columns[0].slider(label, 1, len(TRIED), len(TRIED), key="tried", **IN_URL)
     with columns[1]:
         levels = ["0.01", "0.05", "0.1"]
-        alpha = float(choice("Call it a difference when p is at most", levels, "0.05", "threshold"))
+        alpha = float(choice("Call it a difference when p is at most", levels, "threshold", "0.05"))
 
     def draw(outcomes: Outcomes) -> None:
         result = Fishing(outcomes, tried, alpha)
         show_result(result, fishing_charts(result))
 
     show_simulation(plan_fishing(), draw)
-
-
-def choice(label: str, options: Sequence[str], default: str, key: str, **more: Any) -> str:
-    """A row of buttons, of which one is always chosen."""
-    more |= {"default": default, "required": True, "wrap": True, "key": key}
-    return str(st.segmented_control(label, options, **more, **IN_URL))
 
 
 def _row(*widths: int) -> Sequence[Any]:
