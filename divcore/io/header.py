@@ -171,7 +171,7 @@ def _follows_header(head: _Head, i: int) -> bool:
 
 def _is_units(head: _Head, i: int) -> bool:
     cells = [cell for cell in head.rows[i] if cell]
-    if cells and all(re.fullmatch("[-:]{3,}", cell) for cell in cells):  # the rule in Markdown
+    if cells and all(re.fullmatch("[-:+]{3,}", cell) for cell in cells):  # Markdown, psql
         return True
     # Single capitals are more often the names of columns: A, M, F.
     worded = any(kind(cell) == "text" and not re.fullmatch("[A-Z]", cell) for cell in cells)
