@@ -116,3 +116,14 @@ def test_a_faint_peak_on_the_tail_of_a_strong_one_is_found():
     for _ in range(5):
         found = fit_mixture(Slice(X, truth.density(X) + 0.5 * rng.normal(size=len(X)), 0.5))
         assert np.abs(found.mode - truth.mode[2]).min() < 0.05
+
+
+def test_em_climbs_with_a_component_held_at_its_widest():
+    x = (np.arange(300) + 0.5) / 300
+    mass = mixture([1, 1, 1, 4]).density(x) + 0.05
+    em = Em(x, np.full(300, 1 / 300), mass / mass.sum())
+    estimate, likelihoods = Estimate(np.array([[1.0], [0.8], [0.5], [3.0]]), 0.05), []
+    for _ in range(60):
+        scored, estimate = em.step(estimate)
+        likelihoods.append(scored.likelihood)
+    assert np.diff(likelihoods).min() > -1e-6
