@@ -103,6 +103,8 @@ def _chosen(
     kept.difference_update(labels)
     if not kept:
         raise InputError("No column is left to compare. Keep at least one beside the groups.")
+    for table in tables:
+        io.check_values(table, [name for name in table.numeric_columns if name in kept])
     notes = (
         f"Left out {quoted(name)}, which has no heading and names the rows." for name in labels
     )

@@ -47,9 +47,8 @@ def command(
       divcore compare wide.csv --x control --y treated
     """
     shared.check_outputs((report, csv), files)
-    reading = shared.take(options, "sheet", "decimal", "header")
     choice = shared.take(options, "column", "group", "x", "y")
-    pair = _pair([io.load_table(file, **reading) for file in files], **choice)
+    pair = _pair(shared.load_tables(files, options), **choice)
     pair = logarithms(pair) if options.pop("log") else pair
     with shared.progress_line("Shuffles") as progress:
         result = compare_pair(pair, progress=progress, **options)

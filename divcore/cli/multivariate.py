@@ -44,9 +44,8 @@ def command(
       divcore multivariate survey.xlsx --group wave --x 2019 --y 2024 --weights weights.csv
     """
     shared.check_outputs((report, csv, weights), files)
-    reading = shared.take(options, "sheet", "decimal", "header")
     choice = shared.take(options, "group", "x", "y", "only", "without")
-    pair = _pair([io.load_table(file, **reading) for file in files], **choice)
+    pair = _pair(shared.load_tables(files, options), **choice)
     with shared.progress_line("Shuffles") as progress:
         result = pair.compare(progress=progress, **options)
     click.echo(json_text(exports.record(result)) if as_json else str(result))

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from divcore import io
 from divcore.errors import InputError
 from divcore.permutation.engine import MAX_RESAMPLES, Progress
 
@@ -41,6 +42,11 @@ reading_options = options(
     click.option("--sheet", help="The sheet of a workbook.  [default: the first with data]"),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
+    click.option(
+        "--suspects",
+        type=click.Choice(["drop", "keep"]),
+        help="What to do with codes such as -999, and totals that have no label.",
+    ),
 )
 testing_options = options(
     click.option(
@@ -70,6 +76,12 @@ output_options = options(
 def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
     """Remove some options, and give them by name."""
     return {name: options.pop(name) for name in names}
+
+
+def load_tables(files: Iterable[Path], options: dict[str, Any]) -> list[io.Table]:
+    """Read the files, with the ``reading_options`` that it takes out of ``options``."""
+    reading = take(options, "sheet", "decimal", "header", "suspects")
+    return [io.load_table(file, **reading) for file in files]
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from divcore.errors import InputError
 from divcore.io.clean import read_clean
 from divcore.io.header import NoNumbers
 from divcore.io.parquet import is_parquet, read_parquet
-from divcore.io.sources import Source, as_utf8, check_western, read_content
+from divcore.io.sources import Source, as_utf8, read_content
 from divcore.io.suspects import check_values, without_suspects
 from divcore.io.table import Table, table_from_grid
 from divcore.io.text import read_text
@@ -101,8 +101,6 @@ def load_table(
         table = clean
     else:
         text, notes = as_utf8(data[:])
-        if notes:
-            check_western(text)
         table = table_from_grid(read_text(text, decimal, header, one_sample), name, decimal)
         table = replace(table, notes=(*notes, *table.notes))
     return table if suspects == "keep" else without_suspects(table, ask=suspects is None)

@@ -19,9 +19,7 @@ Content = bytes | mmap.mmap
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(<[!?a-z][^>]*>\s*<|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
-# Western words hardly have three accents or signs in a row, and never control characters.
-_GIBBERISH = re.compile(r"[^\x00-\x7f\xa0–—…«»“”]{3}|[\x80-\x9f]")
-_WESTERN = "Read the text as Western European. If names look garbled, save the file as UTF-8."
+_WESTERN = "Read the text as Western European. If names look garbled, save the file as CSV UTF-8."
 _SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
@@ -60,17 +58,6 @@ def as_utf8(data: bytes) -> tuple[bytes, tuple[str, ...]]:
     # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
     text = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a")
     return text, () if best.encoding.startswith(("ascii", "utf")) else (_WESTERN,)
-
-
-def check_western(text: bytes) -> None:
-    """Refuse text read as Western that is not. A table has too few words to show its code page."""
-    for line, words in enumerate(text[:100_000].decode(errors="ignore").split("\n"), 1):
-        if _GIBBERISH.search(words):
-            raise InputError(
-                f"Line {line:,} reads {quoted(words)}: the file is in an older code page, such as "
-                "Cyrillic, Japanese or Chinese, and does not say which. Save it as “CSV UTF-8” "
-                "or xlsx, or paste its cells."
-            )
 
 
 def _read_path(source: str | PathLike[str]) -> Content:

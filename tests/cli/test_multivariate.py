@@ -26,6 +26,16 @@ def test_one_file_and_two_files_give_the_librarys_result(tmp_path):
         assert [row["column"] for row in found["features"]] == list(expected.features.index)
 
 
+def test_a_code_for_missing_is_asked_about_and_can_be_dropped(tmp_path):
+    rows = [f"{'ab'[i % 2]},{20 + i % 7},{-999 if i == 4 else 1.5 + i % 5}" for i in range(40)]
+    (file := tmp_path / "coded.csv").write_text("\n".join(["arm,age,dose", *rows]))
+    assert "-999 in “dose”" in run(file, "--group", "arm").stderr
+    assert run(file, "--group", "arm", "--without", "dose").exit_code == 0
+    found = json.loads(run(file, "--group", "arm", "--suspects", "drop", "--json").stdout)
+    dose = next(row for row in found["features"] if row["column"] == "dose")
+    assert (dose["missing_x"], dose["missing_y"]) == pytest.approx((1 / 20, 0))
+
+
 def test_outputs_keep_users_text_as_text(tmp_path):
     source = survey_file(tmp_path, ("=1+1", "<script>x</script>"))
     paths = {name: tmp_path / name for name in ("report", "csv", "weights")}

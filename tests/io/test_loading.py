@@ -62,9 +62,10 @@ def test_utf8_is_never_taken_for_another_encoding(word):
     ("names", "encoding"),
     [("Пол;Рост", "cp1251"), ("id;Доза", "cp1251"), ("群;体重", "cp932"), ("id;浓度", "gbk")],
 )
-def test_another_code_page_is_refused_rather_than_garbled(names, encoding):
-    with pytest.raises(InputError, match=r"Line 1 reads .* older code page.*CSV UTF-8"):
-        load_table(f"{names}\na;1.5\nb;2\n".encode(encoding))
+def test_another_code_page_keeps_its_numbers_and_names_the_cause(names, encoding):
+    table = load_table(f"{names}\na;1.5\nb;2\n".encode(encoding))
+    assert table.frame.iloc[:, 1].tolist() == [1.5, 2]
+    assert "CSV UTF-8" in table.notes[0]
 
 
 def test_gzip_is_recognised_by_content():
