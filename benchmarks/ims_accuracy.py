@@ -10,9 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import erf
 
 from benchmarks.timing import print_table
 from divcore import ims
+from divcore.arrays import Floats
 from divcore.results import percent
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "ims" / "data"
@@ -20,6 +22,8 @@ RATES = ["Fits", "Median distance", "Divergence test rejects", "AD rejects", "Mi
 # A peak is clear from twice PEAX's own threshold, and isolated if no other listed peak lies within
 # about two peak widths in 1/K0 and PEAX's own tolerance in retention time.
 _CLEAR_HEIGHT, _APART = 20, 0.025
+# The simulation's noise, with that of rounding to whole counts.
+_NOISE_VARIANCE = 1 + 1 / 12
 
 
 def rates(result: ims.Screening) -> list[object]:
@@ -34,13 +38,34 @@ def rates(result: ims.Screening) -> list[object]:
 
 
 def mode_errors(example: ims.Simulation, result: ims.Screening) -> pd.DataFrame:
-    """Each true narrow peak's height, and the grid steps to the nearest fitted peak."""
+    """Each true narrow peak's height, its grid steps to the nearest fitted peak, and the bound."""
     step = np.diff(example.spectrogram.drift_time).mean()
     truth = example.peaks.query("width < 1 and spectrum in @result.table.index")
     fitted = result.peaks.query("kind == 'peak'")
     pairs = truth.reset_index().merge(fitted, how="left", on="spectrum", suffixes=("", "_fit"))
     errors = ((pairs["mode"] - pairs["mode_fit"]).abs() / step).groupby(pairs["index"]).min()
-    return truth[["height"]].assign(error=errors.fillna(np.inf))
+    return truth[["height"]].assign(error=errors.fillna(np.inf), bound=mode_bound(truth, step))
+
+
+def mode_bound(peaks: pd.DataFrame, step: float) -> Floats:
+    """The Cramér-Rao bound on the SD of each mode, in grid steps.
+
+    Mode, SD, skewness and area are unknown, and all else in the spectrum is taken as known.
+    """
+    mu, lam, height = (peaks[name].to_numpy() for name in ("mu", "lambda", "height"))
+    shapes = ims.Mixture(np.ones(len(mu)), -mu, mu, lam)
+    truth = np.array([0 * mu, shapes.sd, 3 * np.sqrt(mu / lam), height / shapes.height])
+    x = np.arange(-10 * shapes.sd.max(), 10 * shapes.sd.max(), step)
+
+    def curves(values: Floats) -> Floats:
+        mode, sd, skewness, area = values
+        lead = ims.Mixture.from_moments(area, 0 * mode, sd, skewness).mode
+        return ims.Mixture.from_moments(area, mode - lead, sd, skewness).components(x)
+
+    nudges = 1e-5 * np.eye(4)[:, :, None]
+    slopes = np.array([curves(truth + nudge) - curves(truth - nudge) for nudge in nudges]) / 2e-5
+    information = np.einsum("ipx,jpx->pij", slopes, slopes) / _NOISE_VARIANCE
+    return np.asarray(np.sqrt(np.linalg.inv(information)[:, 0, 0]) / step)
 
 
 def peax_errors(measurement: ims.Spectrogram, listed: Path) -> pd.DataFrame:
@@ -62,15 +87,16 @@ def peax_errors(measurement: ims.Spectrogram, listed: Path) -> pd.DataFrame:
 def _simulated() -> None:
     large = ims.simulate(n_spectra=1500, misfits=False, rng=1)
     true = ims.screen(large.spectrogram, model=large.peaks, n_resamples=199, rng=1)
-    fitted = ims.screen(large.spectrogram, every=5, n_resamples=199, rng=1)
+    fitted = ims.screen(large.spectrogram, n_resamples=199, rng=1)
     print_table(["Simulated", *RATES], [["True model", *rates(true)], ["Fitted", *rates(fitted)]])
     errors = mode_errors(large, fitted)
-    heights = pd.cut(errors["height"], [5, 10, 20, 50, np.inf])
+    errors["allowed"] = erf(1 / (np.sqrt(2) * errors["bound"]))
+    heights = pd.cut(errors["height"], [5, 10, 20, np.inf])
     print_table(
-        ["Height in noise SDs", "Peaks", "Mode within one step", "Median error in steps"],
+        ["Height in noise SDs", "Peaks", "Mode within one step", "At the Cramér-Rao bound"],
         (
-            [band, len(steps), percent((steps <= 1).mean()), f"{steps.median():.2f}"]
-            for band, steps in errors["error"].groupby(heights)
+            [band, len(rows), percent((rows["error"] <= 1).mean()), percent(rows["allowed"].mean())]
+            for band, rows in errors.groupby(heights)
         ),
     )
 

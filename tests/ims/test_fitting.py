@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, signal, stats
 
-from benchmarks.ims_accuracy import mode_errors, peax_errors
+from benchmarks.ims_accuracy import mode_bound, mode_errors, peax_errors
 from divcore import ims
 from divcore.ims.em import Em, Estimate
 from divcore.ims.fitting import fit_mixture
@@ -127,3 +128,11 @@ def test_em_climbs_with_a_component_held_at_its_widest():
         scored, estimate = em.step(estimate)
         likelihoods.append(scored.likelihood)
     assert np.diff(likelihoods).min() > -1e-6
+
+
+def test_the_bound_on_a_symmetric_peak_has_its_closed_form():
+    """For a Gaussian's centre it is 2 SD / (sqrt(pi) height^2). Free skewness costs 2.5 times."""
+    peak = mixture([1, 0, 7, 1e-2])
+    row = pd.DataFrame({"mu": peak.mu, "lambda": peak.lam, "height": 6.0})
+    variance = 2.5 * (13 / 12) * 2 * 7 / (np.sqrt(np.pi) * 6**2)
+    assert mode_bound(row, 1.0) ** 2 == pytest.approx([variance], rel=1e-3)
