@@ -41,7 +41,7 @@ def read(source: Source, *, name: str | None = None, sign: int | None = None) ->
 
     if is_mea(data):
         stored = read_mea(data, name)
-    elif is_standard(data[: 2**22].replace(b"\0", b"")):  # UTF-16 pads letters with NUL.
+    elif is_standard(data):
         stored = read_standard(as_utf8(data)[0], name)
     else:
         stored = read_matrix(data, name)

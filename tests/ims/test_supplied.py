@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.ims_files import matrix_csv
+from benchmarks.ims_files import matrix_csv, standard_csv
 from divcore import InputError, ims
 from divcore.report.data import csv_bytes
 from tests.ims.data import screened, small
@@ -85,3 +85,9 @@ def test_a_bad_fit_is_refused_with_its_cause(model, cause):
 def test_a_supplied_fit_takes_no_number_of_components():
     with pytest.raises(InputError, match="its own components"):
         distances(TRUTH, n_components=2)
+
+
+def test_a_model_matrix_may_be_a_standard_csv_in_utf_16():
+    model = ims.simulate(n_spectra=5, rng=0).spectrogram
+    fit = ims.read_fit(standard_csv(model).decode().encode("utf-16"))
+    np.testing.assert_array_equal(fit.intensity, model.intensity)

@@ -19,7 +19,7 @@ Line = tuple[int, str]
 
 _SIGNATURE = re.compile(rb"(?im)^\W*#\W+data.type\W+IMS raw data|^\W*\\\W+tR\W")
 _RETENTION_LINE = re.compile(r"\W*?([,;\t|])\s*tR\s*\1", re.IGNORECASE)
-_HEADER_BYTES = 2**21
+_HEADER_BYTES = 2**22
 # By the start of the key, without its spaces and signs, which the two dialects place differently.
 _INSTRUMENT = {
     "version": "Software",
@@ -30,8 +30,9 @@ _INSTRUMENT = {
 }
 
 
-def is_standard(text: bytes) -> bool:
-    return bool(_SIGNATURE.search(text[:_HEADER_BYTES]))
+def is_standard(data: bytes) -> bool:
+    # UTF-16 pads letters with NUL.
+    return bool(_SIGNATURE.search(data[:_HEADER_BYTES].replace(b"\0", b"")))
 
 
 def read_standard(text: bytes, name: str) -> Spectrogram:
