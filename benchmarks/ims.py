@@ -24,7 +24,8 @@ from divcore import ims
 _OPEN = """
 import re, sys, time
 from divcore import ims
-from divcore.figures.ims_map import heat_map, picture
+from divcore.figures.ims_map import heat_map
+from divcore.ims.picture import picture
 from divcore.ims.screening import screen_in_steps
 from divcore.ims.settings import Settings
 start = time.perf_counter()
@@ -53,7 +54,7 @@ def _opening(folder: Path, measurement: Path) -> Iterator[tuple[str, str, str, s
 def _screening(measurement: Path) -> Iterator[Row]:
     command = [*DASHBOARD, "ims", str(measurement)]
     whole = seconds(lambda: subprocess.run(command, check=True, capture_output=True))
-    yield "`divcore ims`: start, read, fit, test with 999 shuffles", duration(whole)
+    yield "`divcore ims`: start, read, fit, test with up to 999 shuffles", duration(whole)
     result = ims.screen(ims.read(measurement), every=50, rng=0)
     index = result.worst.index[0]
     yield "Refit and test one spectrum", duration(seconds(lambda: result.inspect(index, 6)))

@@ -41,7 +41,7 @@ _SIGNS = {None: None, "positive": 1, "negative": -1}
     "--draws",
     "n",
     type=click.IntRange(LEAST_DRAWS, MAX_DRAWS),
-    default=500,
+    default=Settings.n,
     show_default=True,
     help="From data, and from model.",
 )

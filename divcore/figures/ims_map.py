@@ -1,6 +1,5 @@
 """Charts of a whole IMS measurement: the heat map, and the quality of the fits along it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,64 +8,18 @@ import plotly.graph_objects as go
 from divcore.arrays import Floats, Ints
 from divcore.figures import theme
 from divcore.figures.theme import ACCENT, NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, line, rule
-from divcore.ims.checking import TESTED, model_curve
+from divcore.ims.checking import TESTED
+from divcore.ims.picture import LAYERS, Picture
 from divcore.ims.result import Screening
 from divcore.ims.spectrogram import UNITS
-from divcore.options import choose
 from divcore.results import capitalised, number
 
 MISFIT_COLOUR = theme.SERIES_COLOURS[2]
 RETENTION = "Retention time (s)"
-LAYERS = {
-    "Data": "Signal",
-    "Model": "The fits",
-    "Residual": "Data less model",
-}
 
-_MOST_CELLS = 300, 400
 _HEIGHT = 350
 _DIVERGING = [[0, Y_COLOUR], [0.5, theme.translucent(NEUTRAL, 0.08)], [1, X_COLOUR]]
 _ACROSS = {"drift": "y", "retention": "x"}
-
-
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """A layer thinned for the browser: counts by retention time (s) and drift time (ms)."""
-
-    layer: str
-    counts: Floats
-    retention_time: Floats
-    drift_time: Floats
-
-
-def picture(result: Screening, layer: str = "Data") -> Picture:
-    """One of ``LAYERS``. Each cell keeps the value furthest from zero, so no peak is lost."""
-    choose(LAYERS, layer, "layer")
-    signal = result.signal
-    checks = result.checks if layer != "Data" and result.checks else None
-    indices = signal.indices if checks is None else np.array([c.index for c in checks])
-
-    def values(row: int) -> Floats:
-        data = signal.cut(int(indices[row]))
-        if layer == "Data":
-            return data.y
-        if checks is None or (model := checks[row].model) is None:
-            return np.zeros(len(data.x))
-        curve = model_curve(data, model)
-        return curve if layer == "Model" else data.y - curve
-
-    most = _MOST_CELLS if signal.along_drift else _MOST_CELLS[::-1]
-    groups, starts = _starts(len(indices), most[0]), _starts(len(signal.x), most[1])
-    rows = []
-    for group in np.split(np.arange(len(indices)), groups[1:]):
-        block = np.array([values(row) for row in group])
-        high = np.maximum.reduceat(block.max(axis=0), starts)
-        low = np.minimum.reduceat(block.min(axis=0), starts)
-        rows.append(np.where(-low > high, low, high))
-    across, along = _centres(signal.positions[indices], groups), _centres(signal.x, starts)
-    if signal.along_drift:
-        return Picture(layer, np.array(rows), across, along)
-    return Picture(layer, np.array(rows).T, along, across)
 
 
 def heat_map(
@@ -88,8 +41,9 @@ def heat_map(
     return chart(
         [_cells(shown, x), _handles(result, unit, float(x[-1] if across == "y" else y[-1]))],
         title=f"The measurement: {shown.layer.lower()}",
-        caption=f"{LAYERS[shown.layer]}, on a square-root scale. Arrows mark misfits."
-        + " Click to pick." * clickable,
+        caption=f"{LAYERS[shown.layer]}, on a square-root scale."
+        + " Arrows mark misfits." * bool(result.table["misfit"].any())
+        + _picking(result, picked, clickable=clickable),
         x=UNITS[unit],
         y=RETENTION,
         xaxis={"range": _extent(x), "showgrid": False},
@@ -132,8 +86,8 @@ def quality_chart(
     return chart(
         traces,
         title=f"How well each {signal.direction.noun} is fitted",
-        caption="0 is a perfect fit. Some good fits are rejected by chance."
-        + " Click to pick." * clickable,
+        caption="0 is a perfect fit. Chance rejects a few."
+        + _picking(result, picked, clickable=clickable),
         x=RETENTION if signal.along_drift else UNITS[unit],
         y="Hellinger distance",
         xaxis={"range": [low - margin, high + margin]},
@@ -145,12 +99,12 @@ def quality_chart(
     )
 
 
-def _starts(count: int, most: int) -> Ints:
-    return np.arange(0, count, -(-count // most))
-
-
-def _centres(axis: Floats, starts: Ints) -> Floats:
-    return np.asarray(np.add.reduceat(axis, starts) / np.diff(starts, append=len(axis)))
+def _picking(result: Screening, picked: int | None, *, clickable: bool) -> str:
+    """The end of a caption: what the dashed line is, and what a click does."""
+    noun = result.signal.direction.noun
+    if picked is None:
+        return f" Click to pick a {noun}." * clickable
+    return f" Dashed: {noun} {picked}." + " Click to pick another." * clickable
 
 
 def _extent(axis: Floats) -> list[float]:

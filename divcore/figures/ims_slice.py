@@ -61,7 +61,7 @@ def _residual_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
         title="What the model leaves over",
         caption="Above zero the model falls short; below, it overshoots. A bump is a missed peak.",
         x=axis,
-        y="Data less model (counts)",
+        y="Data minus model (counts)",
         xaxis={"range": [x[0], x[-1]]},
         shapes=[rule("y", 0)],
         hovermode="x",

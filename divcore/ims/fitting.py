@@ -8,7 +8,7 @@ from divcore.arrays import Floats
 from divcore.ims.em import Em, Estimate
 from divcore.ims.maxima import prominent_maxima
 from divcore.ims.mixture import Mixture
-from divcore.ims.slices import Slice
+from divcore.ims.slices import Slice, group_means
 
 MAX_COMPONENTS = 20
 _MOST_BY_GAIN, _MOST_AUTOMATIC = 14, 17
@@ -131,8 +131,7 @@ def _binned(signal: Slice, cells: float) -> Em:
     size = max(int(points / min(max(cells, _LEAST_CELLS), _MOST_CELLS)), 1)
     starts = np.arange(0, points, size)
     edges = (signal.edges[np.append(starts, points)] - signal.edges[0]) / signal.length
-    places = (signal.x - signal.edges[0]) / signal.length
-    centres = np.add.reduceat(places, starts) / np.diff(starts, append=points)
+    centres = (group_means(signal.x, starts) - signal.edges[0]) / signal.length
     return Em(centres, np.diff(edges), np.add.reduceat(signal.mass, starts))
 
 

@@ -77,10 +77,12 @@ class Inspection(Result):
         ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {} if self.peaks.empty else {"Components": self.component_table("ms")}
+        return self.component_tables("ms")
 
-    def component_table(self, unit: str) -> pd.DataFrame:
-        """The components for people to read. ``unit`` is that of the drift axis."""
+    def component_tables(self, unit: str) -> dict[str, pd.DataFrame]:
+        """The components, if any, for people to read. ``unit`` is that of the drift axis."""
+        if self.peaks.empty:
+            return {}
         rows, scale = self.peaks, self.signal.scale(unit)
         unit, flat = unit if self.signal.along_drift else "s", rows["kind"] == BACKGROUND
         columns = {
@@ -90,7 +92,8 @@ class Inspection(Result):
             "Height": rows["height"].map(lambda height: number(round(height, 1))),
             "Share": rows["share"].round(4).map(percent),
         }
-        return pd.DataFrame(columns)
+        title = f"Components of {self.signal.direction.noun} {self.check.index}"
+        return {title: pd.DataFrame(columns)}
 
 
 def inspect(

@@ -1,6 +1,7 @@
 """A screening that runs in the background, for a page that stays usable meanwhile."""
 
 import threading
+import time
 import weakref
 from collections.abc import Generator
 from contextlib import closing
@@ -18,6 +19,7 @@ class Job:
         self.latest = next(steps)
         self.stopped = False
         self.error: Exception | None = None
+        self._first: tuple[float, int] | None = None
         self._thread = threading.Thread(target=_work, args=(weakref.ref(self), steps), daemon=True)
         self._thread.start()
 
@@ -27,6 +29,19 @@ class Job:
         if self.error:
             raise self.error
         return not (self.stopped or self.latest.finished)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Until the last fit, at the pace since the first ones, which had to wait for workers."""
+        done = len(self.latest.checks)
+        if self._first is None or done <= self._first[1]:
+            return None
+        start, done_then = self._first
+        return (time.monotonic() - start) / (done - done_then) * (self.latest.total - done)
+
+    def record(self, step: Screening) -> None:
+        self._first = self._first or (time.monotonic(), len(step.checks))
+        self.latest = step
 
     def stop(self) -> None:
         self.stopped = not self.latest.finished
@@ -41,7 +56,7 @@ def _work(owner: "weakref.ref[Job]", steps: Generator[Screening, None, None]) ->
             for step in steps:
                 if (job := owner()) is None or job.stopped:
                     return
-                job.latest = step
+                job.record(step)
                 del job
     except Exception as error:
         if job := owner():

@@ -57,7 +57,8 @@ class Screening(Result):
         divergence, ad = np.reshape([check.pvalues for check in checks], (-1, 2)).T
         sizes = [len(c.model) if isinstance(c.model, Mixture) else None for c in checks]
         distances = np.array([check.distance for check in checks])
-        suspect = (adjust(divergence) <= self.settings.alpha) | (distances > self.far)
+        adjusted = adjust(divergence)
+        suspect = (adjusted <= self.settings.alpha) | (distances > self.far)
         columns = {
             direction.position: self.signal.positions[index],
             "status": pd.array([check.status for check in checks], dtype="str"),
@@ -67,7 +68,7 @@ class Screening(Result):
             "divergence": np.array([check.divergence for check in checks]),
             "pvalue_divergence": divergence,
             "pvalue_ad": ad,
-            "pvalue_divergence_adjusted": adjust(divergence),
+            "pvalue_divergence_adjusted": adjusted,
             "pvalue_ad_adjusted": adjust(ad),
             "misfit": suspect & np.array([check.beyond_noise for check in checks], dtype=bool),
             "n_resamples": np.array([check.shuffles[0] for check in checks], dtype=int),
@@ -127,10 +128,10 @@ class Screening(Result):
         signal, direction = self.signal, self.signal.direction
         notes = list(signal.spectrogram.notes)
         if not self.finished:
-            notes.append(
-                f"The screening stopped early, at {len(self.checks):,} of {self.total:,} "
-                f"{direction.plural}."
-            )
+            when = f"at {len(self.checks):,} of {self.total:,} {direction.plural}"
+            if len(self.checks) == self.total:
+                when = "before the smallest p-values had all their shuffles"
+            notes.append(f"The screening stopped early, {when}.")
         for status, cause in _UNTESTED.items():
             if count := int((self.table["status"] == status).sum()):
                 notes.append(f"{count:,} of the {direction.plural} could not be tested: {cause}.")
@@ -210,7 +211,7 @@ class Screening(Result):
     def tables(self) -> dict[str, pd.DataFrame]:
         if self.tested.empty:
             return {}
-        return {"Where the tests agree": self.two_by_two(), "Worst fits": self._worst_table()}
+        return {"Where the two tests agree": self.two_by_two(), "Worst fits": self._worst_table()}
 
     def two_by_two(self) -> pd.DataFrame:
         """``agreement`` for people to read."""
@@ -234,8 +235,14 @@ class Screening(Result):
             "Components": [number(size) for size in rows["n_components"]],
             "Distance": [number(distance) for distance in rows["hellinger_distance"]],
         }
-        titles = {"divergence": "p, divergence", "divergence_adjusted": "Adjusted", "ad": "p, AD"}
+        titles = {
+            "divergence": "p (divergence)",
+            "divergence_adjusted": "Adjusted p",
+            "ad": "p (AD)",
+        }
         for name, title in titles.items():
             columns[title] = [probability(p, self.settings.alpha) for p in rows[f"pvalue_{name}"]]
+        if rows["misfit"].any():
+            columns["Misfit"] = ["yes" if misfit else "no" for misfit in rows["misfit"]]
         table = pd.DataFrame(columns)
         return table.drop(columns="Components") if rows["n_components"].isna().all() else table

@@ -24,7 +24,7 @@ from divcore.studies.workers import run_tasks
 
 _SLICES_IN_A_TASK = 4
 # Below this, starting the workers takes longer than the work.
-_LEAST_FOR_WORKERS = 40
+_LEAST_FOR_WORKERS = 80
 
 _Task = tuple[Settings, list[tuple[int, Slice]], Mapping[int, Model] | None]
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 
 _BLANK_BELOW = 5.0
 
@@ -92,3 +92,8 @@ class Slice:
         """
         bins = rng.choice(len(self.x), size=n, p=self.shares(curve))
         return np.asarray(self.edges[bins] + rng.random(n) * self.widths[bins])
+
+
+def group_means(axis: Floats, starts: Ints) -> Floats:
+    """The mean of each run of points, from one start up to the next."""
+    return np.asarray(np.add.reduceat(axis, starts) / np.diff(starts, append=len(axis)))

@@ -19,7 +19,7 @@ Counts = NDArray[np.integer[Any] | np.floating[Any]]
 # The axis title for each unit of drift.
 UNITS = {"1/K0": "1/K0 (Vs/cm²)", "ms": "Drift time (ms)", "RIP": "Drift time relative to the RIP"}
 # The reduced mobility K0 of the reactant ions in cm²/Vs, as the instruments' software takes it.
-REACTANT_MOBILITY = {"positive": 2.06, "negative": 2.22}
+_POSITIVE_MOBILITY, _NEGATIVE_MOBILITY = 2.06, 2.22
 LEAST_POINTS = 16
 _TYPICAL_SPECTRA = 512
 # The gate's switching rings into the start of a spectrum, long before any ion can arrive.
@@ -130,7 +130,8 @@ class Spectrogram(Result):
 
         A file with no 1/K0 axis gets the one that puts the RIP at the reactant ions' mobility.
         """
-        mobility = REACTANT_MOBILITY.get(self.instrument.get("Polarity", ""), 2.06)
+        negative = self.instrument.get("Polarity") == "negative"
+        mobility = _NEGATIVE_MOBILITY if negative else _POSITIVE_MOBILITY
         relative = 1 / self.rip_time
         scales = {"1/K0": self.mobility_per_ms or relative / mobility, "ms": 1.0, "RIP": relative}
         return choose(scales, unit, "unit")

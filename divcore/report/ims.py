@@ -8,6 +8,7 @@ import pandas as pd
 
 from divcore.ims.checking import NOISE_FACTOR
 from divcore.ims.inspection import Inspection
+from divcore.ims.picture import picture
 from divcore.ims.result import Screening
 from divcore.report.compare import REFERENCES as _TEST_REFERENCES
 from divcore.results import Result
@@ -78,18 +79,37 @@ def methods(result: Screening) -> str:
     )
 
 
+def _settings(result: Screening) -> dict[str, object]:
+    """The options under the names that the page gives them."""
+    settings, direction = result.settings, result.signal.direction
+    crops = {"Crop drift (ms)": settings.drift, "Crop retention (s)": settings.retention}
+    components = "from a supplied fit" if result.supplied else settings.n_components or "automatic"
+    every = f"one {direction.noun} in {settings.every:,}"
+    return {
+        "Fitted": every if settings.every > 1 else f"every {direction.noun}",
+        "Components in each fit": components,
+        **{name: f"{ends[0]:g} to {ends[1]:g}" for name, ends in crops.items() if ends is not None},
+        "Reactant ion peak subtracted": "yes" if settings.compensate_rip else "no",
+        "Draws": settings.n,
+        "Shuffles": settings.n_resamples,
+        "False alarm rate (alpha)": settings.alpha,
+        "Seed": settings.seed,
+    }
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class _Report(Result):
     """Several results, read one after another."""
 
     parts: tuple[Result, ...]
+    shown: dict[str, pd.DataFrame]
     notes: tuple[str, ...]
 
     def sentences(self) -> list[str]:
         return [sentence for part in self.parts for sentence in part.sentences()]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {title: table for part in self.parts for title, table in part.tables().items()}
+        return self.shown
 
 
 def html(
@@ -101,7 +121,7 @@ def html(
 ) -> str:
     """One self-contained HTML report, with a close look at one fit: by default the worst."""
     # Plotly and Jinja load only for a report, so that the command line starts quickly.
-    from divcore.figures.ims_map import heat_map, picture, quality_chart
+    from divcore.figures.ims_map import heat_map, quality_chart
     from divcore.figures.ims_slice import slice_charts
     from divcore.report.html import html_report
 
@@ -114,12 +134,12 @@ def html(
         *(slice_charts(picked, unit).values() if picked else ()),
     ]
     parts = (result, source, picked) if picked else (result, source)
-    settings = {name: value for name, value in asdict(result.settings).items() if value is not None}
+    tables = result.tables() | (picked.component_tables(unit) if picked else {})
     return html_report(
         f"IMS fits: {source.name}",
-        _Report(parts, result.notes + (picked.notes if picked else ())),
+        _Report(parts, tables, result.notes + (picked.notes if picked else ())),
         charts,
         methods=methods(result),
         references=REFERENCES,
-        settings={**measurement(result, whole_header=whole_header), **settings},
+        settings={**measurement(result, whole_header=whole_header), **_settings(result)},
     )

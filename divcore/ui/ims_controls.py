@@ -9,8 +9,8 @@ import streamlit as st
 
 from divcore import ims
 from divcore.arrays import Floats
-from divcore.figures.ims_map import LAYERS
 from divcore.ims.fitting import MAX_COMPONENTS
+from divcore.ims.picture import LAYERS
 from divcore.ims.preprocessing import prepare
 from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Range, Settings
 from divcore.ims.slices import DIRECTIONS
@@ -98,7 +98,7 @@ def _fit_options(*, supplied: bool) -> dict[str, Any]:
         **IN_URL,
     )
     along = st.segmented_control(
-        "Fit",
+        "What to fit",
         DIRECTIONS,
         default="drift",
         required=True,
@@ -116,7 +116,7 @@ def _fit_options(*, supplied: bool) -> dict[str, Any]:
 def _test_options() -> dict[str, Any]:
     finer = "From the data, and as many from the model. More draws find smaller faults."
     n = st.number_input(
-        "Draws", LEAST_DRAWS, MAX_DRAWS, 500, 500, key="draws", help=finer, **IN_URL
+        "Draws", LEAST_DRAWS, MAX_DRAWS, Settings.n, 500, key="draws", help=finer, **IN_URL
     )
     options = testing_options()
     return {"n": n, "seed": options.pop("rng")} | options

@@ -5,15 +5,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from divcore.figures.ims_map import LAYERS, heat_map, picture, quality_chart
+from divcore.figures.ims_map import heat_map, quality_chart
 from divcore.ims.job import Job
+from divcore.ims.picture import LAYERS, Picture, picture
 from divcore.ims.result import Screening
 from divcore.ims.screening import screen_in_steps
 from divcore.ims.settings import Settings
-from divcore.results import capitalised
 from divcore.ui.display import literal, show_chart, show_notes, show_table, show_verdict
 from divcore.ui.ims_controls import Request
 from divcore.ui.memory import remember
@@ -60,29 +61,40 @@ def pick(request: Request, index: int) -> None:
 
 def show_overview(job: Job, request: Request, unit: str, layer: str, *, running: bool) -> None:
     """The verdict and both charts. While the job runs they redraw alone, and then the page does."""
+    status = st.container()
+    left, right = st.columns(2, gap="medium")
+    # The data do not change, and redrawing them at every step would take the cores from the fits.
+    still = running and layer == "Data"
+    if still:
+        with left:
+            result = replace(job.latest, checks=())
+            shown = _picture(result, request, layer)
+            index = picked(job.latest, request, running=True)
+            show_chart(heat_map(result, shown, unit, index, clickable=False), "ims_map")
 
     @st.fragment(run_every=_REFRESH_SECONDS if running else None)
     def overview() -> None:
+        if running and (job.seconds_left or np.inf) < _REFRESH_SECONDS:
+            job.wait(_REFRESH_SECONDS)
         if running and not job.running:
             st.rerun()
         result = job.latest
-        _show_status(job, result, request)
         index = picked(result, request, running=running)
-        progress = 0 if layer == "Data" else len(result.checks)
-        thinned = partial(picture, result, layer)
-        shown = remember("ims.picture", (request.key, layer, progress), thinned, keep=len(LAYERS))
-        left, right = st.columns(2, gap="medium")
-        with left:
-            if running and layer == "Data":
-                # Redrawing the map at every step would take the cores from the fits.
-                still = heat_map(replace(result, checks=()), shown, unit, index, clickable=False)
-                show_chart(still, "ims_map")
-            else:
-                _show_clickable(heat_map(result, shown, unit, index), "ims_map", request)
+        with status:
+            _show_status(job, result, request)
+        if not still:
+            with left:
+                figure = heat_map(result, _picture(result, request, layer), unit, index)
+                _show_clickable(figure, "ims_map", request)
         with right:
             _show_clickable(quality_chart(result, unit, index), "ims_quality", request)
 
     overview()
+
+
+def _picture(result: Screening, request: Request, layer: str) -> Picture:
+    key = request.key, layer, 0 if layer == "Data" else len(result.checks)
+    return remember("ims.picture", key, partial(picture, result, layer), keep=len(LAYERS))
 
 
 def _show_status(job: Job, result: Screening, request: Request) -> None:
@@ -91,8 +103,7 @@ def _show_status(job: Job, result: Screening, request: Request) -> None:
         if job.running:
             show_verdict([f"Fitting and testing {result.total:,} {plural}…"])
             row = st.container(horizontal=True, vertical_alignment="bottom")
-            last = "Shuffling further where p-values are smallest"
-            row.progress(done / result.total, f"{done:,} done" if done < result.total else last)
+            row.progress(done / result.total, _progress(job, done, result.total))
             if not _is_opening(request):
                 row.button("Stop", on_click=job.stop)
         else:
@@ -104,6 +115,13 @@ def _show_status(job: Job, result: Screening, request: Request) -> None:
         if job.stopped and st.button("Start again"):
             st.session_state[_RESTARTS] = st.session_state.get(_RESTARTS, 0) + 1
             st.rerun()
+
+
+def _progress(job: Job, done: int, total: int) -> str:
+    if done == total:
+        return "Shuffling further where p-values are smallest"
+    left = job.seconds_left
+    return f"{done:,} done" + (f", about {np.ceil(left):,.0f} s to go" if left else "")
 
 
 def _show_clickable(figure: go.Figure, key: str, request: Request) -> None:
@@ -119,15 +137,21 @@ def _show_clickable(figure: go.Figure, key: str, request: Request) -> None:
 
 
 def list_size(rows: int) -> dict[str, Any]:
-    """Options for a compact ``st.dataframe`` that scrolls if it is long."""
-    return {"height": min(rows, _LIST_ROWS) * _ROW_PIXELS + 36, "row_height": _ROW_PIXELS}
+    """Options for a compact ``st.dataframe`` with room for so many rows."""
+    return {"height": rows * _ROW_PIXELS + 36, "row_height": _ROW_PIXELS}
 
 
 def show_lists(result: Screening, request: Request) -> None:
     """The worst-first list, in which a click picks a slice, and the two-by-two table."""
+    _show_worst(result, request)
+    note = "Counts of fits, with what chance would give if every model were true."
+    show_table("Where the two tests agree", result.two_by_two(), note)
+
+
+def _show_worst(result: Screening, request: Request) -> None:
     direction, rows = result.signal.direction, result.worst.reset_index()
     columns = {
-        direction.key: (capitalised(direction.key), "%d"),
+        direction.key: ("No.", "%d"),
         direction.position: (f"At ({direction.position_unit})", "%.2f"),
         "hellinger_distance": ("Distance", "%.3f"),
         "pvalue_divergence": ("p", "%.2g"),
@@ -136,6 +160,8 @@ def show_lists(result: Screening, request: Request) -> None:
     }
     config = {name: st.column_config.NumberColumn(t, format=f) for name, (t, f) in columns.items()}
 
+    rows["mark"], marked = np.where(rows["misfit"], "▲", ""), bool(rows["misfit"].any())
+
     def clicked() -> None:
         for row, _ in st.session_state["ims_worst"].selection.cells:
             pick(request, int(rows[direction.key][row]))
@@ -143,14 +169,17 @@ def show_lists(result: Screening, request: Request) -> None:
     with st.container(gap="xxsmall"):
         st.markdown("**Worst fits first**")
         st.dataframe(
-            rows[[*columns, "misfit"]],
+            rows[["mark"] * marked + list(columns)],
             hide_index=True,
-            column_config=config | {"misfit": "Misfit"},
+            column_config=config | {"mark": st.column_config.TextColumn("", width=30)},
             key="ims_worst",
             on_select=clicked,
             selection_mode="single-cell",
-            **list_size(len(rows)),
+            **list_size(min(len(rows), _LIST_ROWS)),
         )
-        st.caption("Click a row to pick it. p is the divergence test's, AD is Anderson-Darling.")
-    note = "Counts of fits, with what chance would give if every model were true."
-    show_table("Where the two tests agree", result.two_by_two(), note)
+        st.caption(
+            "Click a row to pick it. "
+            + "▲ marks a misfit. " * marked
+            + "p is the divergence test's, then adjusted for the number of fits. "
+            "AD is Anderson-Darling."
+        )

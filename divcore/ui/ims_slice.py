@@ -48,23 +48,21 @@ def show_fit(result: Screening, request: Request, index: int, unit: str) -> Pick
 
 
 def show_components(shown: Inspection, unit: str) -> None:
-    if shown.peaks.empty:
-        return
-    table = shown.component_table(unit)
-    with st.container(gap="xxsmall"):
-        st.markdown(f"**Components of {shown.signal.direction.noun} {shown.check.index}**")
-        st.dataframe(table, hide_index=True, **list_size(len(table)))
-        st.caption("Width is at half height. Tailing is too broad to be one compound.")
+    for title, table in shown.component_tables(unit).items():
+        with st.container(gap="xxsmall"):
+            st.markdown(f"**{title}**")
+            st.dataframe(table, hide_index=True, **list_size(len(table)))
+            st.caption("Width is at half height. Tailing is too broad to be one compound.")
 
 
 def _slider(result: Screening, request: Request, index: int) -> None:
     direction, positions = result.signal.direction, result.signal.positions
-    if result.total < 2:
+    if len(result.checks) < 2:
         return
     st.session_state["ims.slider"] = index
     st.select_slider(
         f"{capitalised(direction.noun)} to look at",
-        result.signal.indices[:: result.settings.every].tolist(),
+        result.table.index.tolist(),
         format_func=lambda i: f"{i}, at {number(float(positions[i]), 4)} {direction.position_unit}",
         key="ims.slider",
         on_change=lambda: pick(request, st.session_state["ims.slider"]),
@@ -75,10 +73,11 @@ def _components(result: Screening, request: Request, index: int) -> int | None:
     """The number of components to refit with; None while it is that of the screening."""
     own = int(result.table["n_components"].fillna(0)[index])
     count = st.number_input(
-        "Refit with components",
+        "Components in this fit",
         1,
         max(MAX_COMPONENTS, own),
         own or None,
+        help="Change it to fit this one again, as a trial.",
         key=f"ims.components.{hash((request.key, index))}",
     )
     return None if count == own else count

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import settle
 from benchmarks.ims_files import PATIENT, mea, standard_csv
+from divcore import ims
 from tests.browser.actions import chart_data, download, upload, verdict
 from tests.ims.data import MCC_FILES, real, small
 
@@ -102,7 +103,7 @@ def test_an_analyst_finds_a_bad_fit_refits_it_and_exports(page, tmp_path, name):
 
     before, distance = chart_data(page, "ims_fit"), shown_distance(page)
     assert distance == pytest.approx(results["hellinger_distance"][bad], rel=0.01)
-    components = page.get_by_label("Refit with components")
+    components = page.get_by_role("spinbutton", name="Components in this fit")
     expect(components).to_have_value(str(results["n_components"][bad]))
     components.fill("8")
     components.press("Enter")
@@ -116,3 +117,16 @@ def test_an_analyst_finds_a_bad_fit_refits_it_and_exports(page, tmp_path, name):
     report = download(page, "Report").decode()
     assert f"Spectrum {bad}," in report
     assert PATIENT not in report
+
+
+def test_a_running_screening_shows_its_progress_and_can_be_stopped(page, tmp_path):
+    (tmp_path / "long.mea").write_bytes(mea(ims.simulate(n_spectra=3000, rng=0).spectrogram))
+    page.goto("/ims?shuffles=9999")
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "long.mea")
+    expect(verdict(page)).to_contain_text("testing 1,000 spectra", timeout=SLOW)
+    expect(page.get_by_text("s to go")).to_have_count(1, timeout=SLOW)
+    expect(page.locator(".st-key-ims_map .plot-container")).to_have_count(1, timeout=SLOW)
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("The screening stopped early")).to_be_visible(timeout=SLOW)
+    settle(page, charts=6)
+    expect(page.locator(".plot-container")).to_have_count(6)

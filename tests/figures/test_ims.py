@@ -5,8 +5,9 @@ import plotly.graph_objects as go
 import pytest
 
 from divcore import ims
-from divcore.figures.ims_map import LAYERS, heat_map, picture, quality_chart
+from divcore.figures.ims_map import heat_map, quality_chart
 from divcore.figures.ims_slice import slice_charts
+from divcore.ims.picture import LAYERS, picture
 from divcore.ims.screening import screen_in_steps
 from divcore.ims.settings import Settings
 from tests.ims.data import screened, small

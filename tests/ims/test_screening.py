@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -208,3 +209,12 @@ def test_p_values_that_stop_early_are_valid_at_every_level():
     for level in (0.05, 0.2, 0.3, 0.5, 0.9):
         low, high = stats.binom.interval(0.999, 300, level)
         assert all(low <= count <= high for count in (np.array(pvalues) <= level).sum(axis=0))
+
+
+def test_the_time_left_follows_the_pace_after_the_first_fits(monkeypatch):
+    whole, clock = screened(), [0.0]
+    monkeypatch.setattr("divcore.ims.job.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    job = Job(step for step in [replace(whole, checks=(), finished=False)])
+    for clock[0], done, left in [(50.0, 4, None), (52.0, 8, 4.0)]:
+        job.record(replace(whole, checks=whole.checks[:done], finished=False))
+        assert job.seconds_left == left

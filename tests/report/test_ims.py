@@ -37,3 +37,9 @@ def test_a_measurement_with_nothing_to_test_still_exports():
     blank = ims.screen(replace(source, intensity=np.zeros_like(source.intensity)))
     assert json.loads(json_text(exports.record(blank)))["median_hellinger_distance"] is None
     assert "No spectrum could be tested." in exports.html(blank)
+
+
+def test_the_components_are_in_the_unit_of_the_charts(result):
+    report = exports.html(result, unit="RIP")
+    assert "Mode (RIP)" in report
+    assert "Mode (ms)" not in report
