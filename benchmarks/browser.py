@@ -22,8 +22,12 @@ _REDRAW = """async (control) => {
     const before = plots().map((plot) => plot.data), start = performance.now();
     document.querySelector(`.st-key-${control} [data-testid="stNumberInputStepUp"]`).click();
     const frame = () => new Promise(requestAnimationFrame);
-    while (plots().some((plot, i) => plot.data === before[i]) && performance.now() < start + 60000)
+    // Streamlit takes a chart off the page before it draws the new one, so count those drawn.
+    const isNew = (plot) => !before.includes(plot.data) && plot.querySelector('.trace');
+    while (plots().filter(isNew).length < before.length) {
+        if (performance.now() > start + 60000) throw new Error('The charts were not redrawn.');
         await frame();
+    }
     await frame();
     return performance.now() - start;
 }"""
