@@ -13,9 +13,10 @@ from divcore.inference.statistic import DivergenceStatistic, as_method
 from divcore.permutation.pvalues import as_extreme, critical_value
 from divcore.permutation.splits import Splits
 
+# No test stops before this many splits, the report's number of shuffles.
+_LEAST_SPLITS = 500
 # The first stage also shows how often the tests reject together, so this many of it must reject.
 _LEAST_REJECTED = 10
-_FIRST_SHARE = 0.2
 
 
 def draw_samples(
@@ -59,13 +60,11 @@ class Shuffler:
         alpha. Only small p-values go further, so the others are coarser but stay valid.
         """
         alpha, most = self._settings.alpha, self._settings.n_resamples + 1
-        first_stage = math.ceil(max(_LEAST_REJECTED, round(alpha * most * _FIRST_SHARE)) / alpha)
-        stages = np.clip([0, most // 2, most], min(first_stage, most), most).tolist()
-        first = self.shuffle(np.ones(2, dtype=bool), stages[0] - 1)
-        for count in np.diff(stages).tolist():
-            open_tests = (1 + self.reached) / most <= alpha
-            if count and open_tests.any():
-                self.shuffle(open_tests, count)
+        early = min(max(_LEAST_SPLITS, math.ceil(_LEAST_REJECTED / alpha)), most)
+        first = self.shuffle(np.ones(2, dtype=bool), early - 1)
+        open_tests = (1 + self.reached) / most <= alpha
+        if early < most and open_tests.any():
+            self.shuffle(open_tests, most - early)
         return first
 
     def shuffle(self, tests: Bools, count: int) -> Floats:

@@ -199,7 +199,8 @@ def test_only_a_test_that_can_no_longer_reject_stops_early(alpha):
     assert expected["both"] + expected["ad"] == pytest.approx(40 * alpha)
 
 
-def test_p_values_that_stop_early_are_valid_at_every_level():
+def test_p_values_that_stop_early_are_valid_at_every_level(monkeypatch):
+    monkeypatch.setattr("divcore.ims.shuffling._LEAST_SPLITS", 100)
     data = exact(mixture([1, 10, 1, 1e-3]), np.linspace(4, 16, 60))
     pvalues = []
     for index in range(300):
