@@ -15,7 +15,7 @@ from scipy.special import erf
 from benchmarks.timing import print_table
 from divcore import ims
 from divcore.arrays import Floats
-from divcore.results import percent
+from divcore.wording import percent
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "ims" / "data"
 RATES = ["Fits", "Median distance", "Divergence test rejects", "AD rejects", "Misfits"]

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from divcore.arrays import Floats
 from divcore.errors import InputError
+from divcore.wording import counted
 
 MAX_VALUES = 50_000_000
 MAX_MAGNITUDE = 1e150
@@ -32,9 +33,8 @@ class Sample:
         """What was dropped and why, as a sentence; empty if nothing was."""
         if not self.dropped:
             return ()
-        total = sum(self.dropped.values())
-        values = "value" if total == 1 else "values"
-        return (f"Dropped {total:,} {values} from “{self.name}”: {_reasons(self.dropped)}.",)
+        values = counted(sum(self.dropped.values()), "value")
+        return (f"Dropped {values} from “{self.name}”: {_reasons(self.dropped)}.",)
 
 
 SampleLike = Sample | ArrayLike | pd.Series | pd.DataFrame

@@ -11,9 +11,9 @@ from divcore import io
 from divcore.errors import InputError
 from divcore.inference.multivariate.compare import compare_multivariate
 from divcore.inference.multivariate.comparison import TableComparison
-from divcore.io.wording import not_found, quoted
 from divcore.samples import as_samples, finite_sample
 from divcore.tables.columns import date_text, numbers
+from divcore.wording import not_found, quoted
 
 # No column of a table has this name, since their names are never blank.
 _ROW = ""

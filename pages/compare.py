@@ -5,7 +5,6 @@ import streamlit as st
 from divcore import compare
 from divcore.figures import comparison_charts
 from divcore.report.snippet import snippet
-from divcore.results import number
 from divcore.studies.distributions import true_divergence
 from divcore.ui.comparison import compared, overlay_control, overlays, show_exports
 from divcore.ui.controls import IN_URL, method_options, testing_options
@@ -13,6 +12,7 @@ from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.memory import remember, run
 from divcore.ui.navigation import open_page
 from divcore.ui.sources import source_controls
+from divcore.wording import number
 
 open_page()
 

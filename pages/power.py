@@ -6,7 +6,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from divcore.figures.studies import power_chart, sample_size_chart, setting_chart
-from divcore.results import percent
 from divcore.studies.pilot import Pilot, model_pilot
 from divcore.studies.power import Power, plan_power
 from divcore.studies.procedures import PROCEDURES
@@ -17,6 +16,7 @@ from divcore.ui.controls import IN_URL, choice, pick
 from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.navigation import open_page
 from divcore.ui.study_runs import show_steps, show_study
+from divcore.wording import percent
 
 CURVE_SIZES = (10, 20, 50, 100, 200, 300, 500, 1000)
 PROMPTS = {

@@ -20,7 +20,7 @@ LAYERS = [
     {"estimators", "ratios"},
     {"tables"},
     {"divergences", "density", "permutation", "io"},
-    {"arrays", "errors", "options", "results", "samples", "version"},
+    {"arrays", "errors", "options", "results", "samples", "version", "wording"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 ONLY_FOR = {

@@ -10,7 +10,7 @@ from divcore.cli import shared
 from divcore.pairs import compare_pair, logarithms
 from divcore.report import compare as exports
 from divcore.report.data import csv_bytes, json_text
-from divcore.results import listing
+from divcore.wording import listing
 
 
 @click.command("compare", short_help="Compare two samples of one variable.")

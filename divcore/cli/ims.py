@@ -64,7 +64,7 @@ def command(files: tuple[Path, ...], as_json: bool, whole_header: bool, **option
       divcore ims day/*.mea --every 5 --csv fits.csv
       divcore ims breath_ims.csv --model my_fits.csv --json
     """
-    report, csv, peaks = (options.pop(name) for name in ("report", "csv", "peaks"))
+    report, csv, peaks = shared.take(options, "report", "csv", "peaks").values()
     names, sign = _names(files), _SIGNS[options.pop("sign")]
     reports = [_report_path(report, index, files) for index in range(len(files))]
     shared.check_outputs([*reports, csv, peaks], [*files, options["model"]])

@@ -12,7 +12,7 @@ from divcore.ims.checking import TESTED
 from divcore.ims.picture import LAYERS, Picture
 from divcore.ims.result import Screening
 from divcore.ims.spectrogram import UNITS
-from divcore.results import capitalised, number
+from divcore.wording import capitalised, number
 
 MISFIT_COLOUR = theme.SERIES_COLOURS[2]
 RETENTION = "Retention time (s)"

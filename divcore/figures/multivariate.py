@@ -11,7 +11,7 @@ from divcore.figures.null import null_chart
 from divcore.figures.ratio import ratio_ticks
 from divcore.figures.theme import NEUTRAL, SAMPLE_COLOURS, Trace, chart, literal, rule, translucent
 from divcore.inference.multivariate.comparison import TableComparison
-from divcore.results import number
+from divcore.wording import number
 
 _BINS = 24
 _POINTS = 400

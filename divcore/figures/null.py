@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from divcore.arrays import Floats
 from divcore.figures.theme import ACCENT, NEUTRAL, Trace, chart, rule
 from divcore.permutation.pvalues import as_extreme
-from divcore.results import number
+from divcore.wording import number
 
 _BINS = 40
 

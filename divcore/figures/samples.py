@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from divcore.figures import theme
 from divcore.figures.theme import SAMPLE_COLOURS, Trace, chart, line, literal
 from divcore.inference.comparison import Comparison
-from divcore.results import number
 from divcore.studies.distributions import Distribution
+from divcore.wording import number
 
 Truth = tuple[Distribution, Distribution]
 

@@ -22,7 +22,6 @@ from divcore.figures.theme import (
     shading,
     translucent,
 )
-from divcore.results import percent
 from divcore.studies.distributions import Distribution
 from divcore.studies.pilot import Histogram
 from divcore.studies.power import Power
@@ -30,6 +29,7 @@ from divcore.studies.printed import printed_for, printed_rates
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.sample_size import SampleSize
 from divcore.studies.settings import Setting, Source
+from divcore.wording import percent
 
 PRINTED_MARKER = {"symbol": "diamond-open", "size": 11, "line": {"width": 2}}
 _POWER_AXIS = {"range": [-0.02, 1.03], "tickformat": ".0%", "hoverformat": ".1%"}

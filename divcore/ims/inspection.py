@@ -16,8 +16,9 @@ from divcore.ims.shuffling import draw_samples, shuffle_seed
 from divcore.ims.slices import Slice
 from divcore.inference.compare import compare
 from divcore.inference.comparison import Comparison
-from divcore.results import Result, capitalised, number, percent, probability
+from divcore.results import Result
 from divcore.samples import Sample
+from divcore.wording import capitalised, number, percent, probability
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,8 +14,8 @@ from divcore.ims.mixture import Mixture
 from divcore.ims.peaks import peak_table
 from divcore.ims.preprocessing import Signal
 from divcore.ims.settings import Settings
-from divcore.io.wording import counted
-from divcore.results import Result, capitalised, listing, number, percent, probability, span
+from divcore.results import Result
+from divcore.wording import capitalised, counted, listing, number, percent, probability, span
 
 _NAMED_MISFITS = 5
 _WORST_ROWS = 10

@@ -12,7 +12,8 @@ from divcore.arrays import Floats
 from divcore.errors import InputError
 from divcore.ims.maxima import run_above
 from divcore.options import choose
-from divcore.results import Result, number
+from divcore.results import Result
+from divcore.wording import number
 
 Counts = NDArray[np.integer[Any] | np.floating[Any]]
 

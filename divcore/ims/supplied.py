@@ -20,7 +20,7 @@ from divcore.ims.slices import Slice
 from divcore.ims.spectrogram import LEAST_POINTS, UNITS, Spectrogram
 from divcore.io import load_table
 from divcore.io.sources import Source, read_content
-from divcore.io.wording import listed, quoted
+from divcore.wording import listed, quoted
 
 Fit = pd.DataFrame | Spectrogram | np.ndarray
 

@@ -15,8 +15,8 @@ from divcore.inference.statistic import DivergenceStatistic, as_method
 from divcore.options import Seed, check_between, generator, seeded
 from divcore.permutation.engine import Permutations, Progress, permute
 from divcore.permutation.splits import Splits
-from divcore.results import number
 from divcore.samples import SampleLike
+from divcore.wording import number
 
 
 def compare(

@@ -8,14 +8,7 @@ import pandas as pd
 from divcore.inference.curves import Curves
 from divcore.inference.divergence import DivergenceTest
 from divcore.inference.verdict import NOT_RULED_OUT, Verdict
-from divcore.results import (
-    digits_for,
-    listing,
-    number,
-    percent,
-    probability,
-    span,
-)
+from divcore.wording import digits_for, listing, number, percent, probability, span
 
 _REGIONS_IN_WORDS = 4
 

@@ -13,8 +13,9 @@ from divcore.inference.statistic import DivergenceStatistic, Method, as_method
 from divcore.options import Seed, generator
 from divcore.permutation.engine import Progress
 from divcore.permutation.pvalues import as_extreme, pvalue
-from divcore.results import Result, number, probability
+from divcore.results import Result
 from divcore.samples import Sample, SampleLike
+from divcore.wording import number, probability
 
 
 @dataclass(frozen=True, eq=False, repr=False)

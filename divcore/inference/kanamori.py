@@ -11,8 +11,9 @@ from divcore.estimators import ESTIMATORS
 from divcore.options import choose
 from divcore.ratios.base import modelled_divergence
 from divcore.ratios.moment import MomentModel
-from divcore.results import Result, number, probability
+from divcore.results import Result
 from divcore.samples import SampleLike, as_samples
+from divcore.wording import number, probability
 
 MODELS = {"quadratic": 2, "linear": 1}
 _MOST_CELLS = 2**15

@@ -6,7 +6,7 @@ import numpy as np
 
 from divcore.density.pooled import Pooled
 from divcore.inference.statistic import DivergenceStatistic
-from divcore.results import listing, number
+from divcore.wording import counted, listing, number
 
 _SMALL_SAMPLE = 10
 
@@ -75,7 +75,7 @@ def _tie_notes(pooled: Pooled) -> Iterator[str]:
     levels = len(pooled.levels)
     if pooled.discrete:
         yield (
-            f"The data are discrete, with {levels} distinct value{'s' * (levels > 1)}: shares "
+            f"The data are discrete, with {counted(levels, 'distinct value')}: shares "
             "take the place of densities. The permutation p-values allow for the ties."
         )
     elif pooled.is_atom.any():

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 
-from divcore.results import Result, probability
+from divcore.results import Result
+from divcore.wording import probability
 
 NOT_RULED_OUT = "A difference too small for these samples to show is not ruled out."
 

@@ -12,7 +12,7 @@ from divcore.arrays import Ints
 from divcore.io import limits
 from divcore.io.cells import kind
 from divcore.io.footer import FOOTER_ROWS, find_footer
-from divcore.io.wording import counted, quoted
+from divcore.wording import counted, quoted
 
 Row = tuple[int, list[str]]  # the number of a line, and its cells
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from divcore.arrays import Ints
 from divcore.io.table import Table
-from divcore.io.wording import listed, not_found, quoted
+from divcore.wording import listed, not_found, quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from divcore.errors import InputError
 from divcore.io import limits
 from divcore.io.cells import is_comment, kind
 from divcore.io.grid import Row
-from divcore.io.wording import counted, quoted
+from divcore.wording import counted, quoted
 
 HEAD_ROWS = 500
 ROW_NAMES = "Row name"

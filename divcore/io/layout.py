@@ -10,7 +10,7 @@ from divcore.io import roles
 from divcore.io.cells import kind
 from divcore.io.groups import group_labels
 from divcore.io.table import Table, no_numbers
-from divcore.io.wording import counted, listed, quoted
+from divcore.wording import counted, listed, quoted
 
 _JUDGED_COLUMNS = 50
 

@@ -14,8 +14,8 @@ from divcore.io.sources import Source, as_utf8, read_content
 from divcore.io.suspects import check_values, without_suspects
 from divcore.io.table import Table, table_from_grid
 from divcore.io.text import read_text
-from divcore.io.wording import listed, not_found, quoted
 from divcore.io.workbooks import Workbook, is_workbook
+from divcore.wording import listed, not_found, quoted
 
 
 def read_table(

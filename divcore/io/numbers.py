@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.io import cells
-from divcore.io.wording import listed, quoted
+from divcore.wording import listed, quoted
 
 Locate = Callable[[str, int], tuple[int, str]]  # the line and the text of a column's cell
 

@@ -13,8 +13,8 @@ from divcore.io.groups import Groups, find_groups
 from divcore.io.layout import likely_column
 from divcore.io.suspects import check_values
 from divcore.io.table import Table
-from divcore.io.wording import counted, listed, quoted
 from divcore.samples import Sample, as_samples, finite_sample
+from divcore.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)

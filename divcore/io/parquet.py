@@ -9,7 +9,7 @@ from divcore.io import limits
 from divcore.io.header import ROW_NAMES
 from divcore.io.sources import Content
 from divcore.io.table import Table, table_from_frame
-from divcore.io.wording import listed
+from divcore.wording import listed
 
 
 def is_parquet(data: Content) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from divcore.errors import InputError
 from divcore.io import limits
-from divcore.io.wording import quoted
+from divcore.wording import quoted
 
 Source = str | PathLike[str] | bytes
 Content = bytes | mmap.mmap

@@ -12,7 +12,7 @@ import numpy as np
 from divcore.arrays import Floats, Ints
 from divcore.errors import InputError
 from divcore.io.table import Table
-from divcore.io.wording import counted, quoted
+from divcore.wording import counted, quoted
 
 # Bounds on the chance that real values would match a summary so well.
 _CERTAIN, _SUSPECT = 1e-6, 2e-3

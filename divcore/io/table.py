@@ -19,7 +19,7 @@ from divcore.io.grid import Grid, keep_data, upright
 from divcore.io.header import NoNumbers
 from divcore.io.numbers import Locate, Numbers, parse_numbers, settle_marks
 from divcore.io.roles import group_rank
-from divcore.io.wording import counted, listed, not_found, quoted
+from divcore.wording import counted, listed, not_found, quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from divcore.io.header import HEAD_ROWS, find_header
 from divcore.io.lists import is_list, list_rows, named_rows
 from divcore.io.separators import NONE, find_separator, split_lines
 from divcore.io.sources import Content
-from divcore.io.wording import counted, quoted
+from divcore.wording import counted, quoted
 
 _HEAD_CHARACTERS = 1_000_000
 

@@ -15,12 +15,13 @@ from divcore.permutation.blas import single_threaded_blas
 from divcore.ratios.catalogue import TABLE_METHODS, TableMethod
 from divcore.ratios.fitting import MOST_FITTED_ROWS, Choices, Fitted, fit_points, plain_ratio
 from divcore.ratios.registry import RATIOS
-from divcore.results import Result, listing, number
+from divcore.results import Result
 from divcore.samples import as_samples
 from divcore.tables.columns import numbers
 from divcore.tables.encoding import Encoder, point_frame
 from divcore.tables.frames import TableLike, as_frame
 from divcore.tables.rows import Rows, pool_rows, repeat_notes
+from divcore.wording import listing, number
 
 _MOST_CENTRES = 2000
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from divcore.inference.comparison import Comparison
-from divcore.results import listing
 from divcore.version import __version__
+from divcore.wording import listing
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

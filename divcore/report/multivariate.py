@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from divcore.inference.multivariate.comparison import TableComparison
-from divcore.io.wording import counted
 from divcore.version import __version__
+from divcore.wording import counted
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

@@ -9,8 +9,8 @@ from divcore.inference.classical import exponential_f
 from divcore.inference.kanamori import MODELS, kanamori
 from divcore.inference.statistic import Method
 from divcore.permutation.pvalues import pvalue
-from divcore.results import capitalised
 from divcore.studies.methods import METHODS, RECOMMENDED
+from divcore.wording import capitalised
 
 _SHORT = {
     "hellinger": "Hellinger",

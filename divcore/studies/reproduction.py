@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from divcore.inference.divergence import divergence_test
-from divcore.results import Result, number, percent
+from divcore.results import Result
 from divcore.studies import printed
 from divcore.studies.accuracy import Accuracy
 from divcore.studies.engine import Case, Outcomes, Study
 from divcore.studies.measures import Estimates, PValues
 from divcore.studies.power import Power
 from divcore.studies.settings import Setting
+from divcore.wording import number, percent
 
 TABLES = tuple(range(1, 11))
 _ALPHA, _STANDARD_ERRORS = 0.05, 3

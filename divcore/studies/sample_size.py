@@ -14,13 +14,14 @@ from scipy.special import ndtri
 
 from divcore.errors import InputError
 from divcore.options import check_between, check_count
-from divcore.results import Result, percent
+from divcore.results import Result
 from divcore.studies.engine import MAX_REPETITIONS, Outcomes
 from divcore.studies.pilot import Pilot
 from divcore.studies.power import Power, plan_power
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.settings import MAX_SIZE, Setting
 from divcore.studies.uncertainty import Z_95
+from divcore.wording import percent
 
 # The search covers these sizes of the smaller sample.
 _SMALLEST, LARGEST = 4, 65_536

@@ -9,8 +9,8 @@ import pandas as pd
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
-from divcore.io.wording import quoted
 from divcore.samples import MAX_MAGNITUDE
+from divcore.wording import quoted
 
 MOST_LEVELS = 30
 

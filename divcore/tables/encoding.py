@@ -9,10 +9,10 @@ import pandas as pd
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
-from divcore.io.wording import counted
 from divcore.tables.columns import numbers
 from divcore.tables.frames import TableLike, as_frame, is_unnamed, named
 from divcore.tables.rows import Rows
+from divcore.wording import counted
 
 _TRIMMED = 0.05
 _FAR = 4.0

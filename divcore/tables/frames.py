@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from divcore.arrays import Bools, Floats
 from divcore.errors import InputError
 from divcore.io.roles import is_id, named_as_id
-from divcore.io.wording import counted, listed, quoted
 from divcore.tables.columns import MOST_LEVELS, find_levels, numbers
+from divcore.wording import counted, listed, quoted
 
 TableLike = ArrayLike | pd.Series | pd.DataFrame
 

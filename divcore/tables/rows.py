@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Bools, Floats, Ints, Words
-from divcore.io.wording import counted
 from divcore.permutation.splits import Splits
 from divcore.tables.frames import TableLike, named, stack
+from divcore.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

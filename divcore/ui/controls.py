@@ -8,7 +8,7 @@ import streamlit as st
 from divcore import DIVERGENCES, ESTIMATORS, RATIOS
 from divcore.inference.statistic import estimators_for
 from divcore.permutation.engine import MAX_RESAMPLES
-from divcore.results import capitalised
+from divcore.wording import capitalised
 
 # A value that is part of the URL also survives a page switch.
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}

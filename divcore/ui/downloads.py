@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from divcore.ui.controls import KEPT
 from divcore.ui.display import IMAGE_FORMAT, literal
 
 _LONGEST_SHOWN_CODE = 4000
@@ -34,8 +35,8 @@ def show_downloads(files: Mapping[str, tuple[str, Callable[[], str | bytes]]]) -
         required=True,
         format_func="Charts as {}".format,
         key=IMAGE_FORMAT,
-        persist_state="session",
         label_visibility="collapsed",
+        **KEPT,
     )
     row.caption("The camera in a chart's toolbar saves it.")
 

@@ -16,7 +16,7 @@ from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Range, Settings
 from divcore.ims.slices import DIRECTIONS
 from divcore.ims.spectrogram import UNITS
 from divcore.ims.supplied import Fit
-from divcore.ui.controls import IN_URL, KEPT, testing_options
+from divcore.ui.controls import IN_URL, KEPT, choice, testing_options
 from divcore.ui.memory import remember
 from divcore.ui.uploads import upload
 
@@ -53,18 +53,8 @@ def _example() -> ims.Spectrogram:
 def sidebar() -> tuple[Request, str, str]:
     """The request, the unit of drift and the layer. Bad input leaves the controls in place."""
     file = upload("Open a measurement", "ims.measurement", help=_FORMATS)
-    unit = st.segmented_control(
-        "Drift axis",
-        UNITS,
-        default="1/K0",
-        required=True,
-        format_func=_UNIT_NAMES.__getitem__,
-        key="axis",
-        **IN_URL,
-    )
-    layer = st.segmented_control(
-        "Heat map of", LAYERS, default="Data", required=True, key="layer", **IN_URL
-    )
+    unit = choice("Drift axis", UNITS, "axis", format_func=_UNIT_NAMES.__getitem__)
+    layer = choice("Heat map of", LAYERS, "layer")
     fitting, cropping = st.container(), st.container()
     with st.expander("Test a fit made elsewhere"):
         fit = upload("Parameters or a model matrix", "ims.fit", help=_FITS)
@@ -97,15 +87,12 @@ def _fit_options(*, supplied: bool) -> dict[str, Any]:
         disabled=supplied,
         **IN_URL,
     )
-    along = st.segmented_control(
+    along = choice(
         "What to fit",
         DIRECTIONS,
-        default="drift",
-        required=True,
+        "along",
         format_func=lambda name: DIRECTIONS[name].plural.capitalize(),
-        key="along",
         help="A spectrum runs along drift time, and a chromatogram along retention time.",
-        **IN_URL,
     )
     risk = "Shows faint compounds, but subtracts too much where they take the RIP's charge."
     compensate = st.toggle("Subtract the reactant ion peak", key="compensate", help=risk, **IN_URL)

@@ -13,12 +13,12 @@ from divcore.ims.inspection import Inspection
 from divcore.ims.result import Screening
 from divcore.report import ims as exports
 from divcore.report.data import csv_bytes, json_text
-from divcore.results import capitalised, number
 from divcore.ui.display import input_errors, literal, show_chart, show_notes
-from divcore.ui.downloads import show_downloads
+from divcore.ui.downloads import show_downloads, show_methods
 from divcore.ui.ims_controls import Request
 from divcore.ui.ims_overview import list_size, pick
 from divcore.ui.memory import remember
+from divcore.wording import capitalised, number
 
 
 class Picked(NamedTuple):
@@ -101,6 +101,6 @@ def show_exports(result: Screening, shown: Inspection | None, unit: str) -> None
     }
     with place:
         show_downloads({label: (f"{stem}-{name}", make) for label, (name, make) in files.items()})
-    with st.expander("Methods, in words for a paper"):
-        st.markdown(literal(exports.methods(result)))
-        st.caption("\n\n".join(exports.REFERENCES))
+    show_methods(
+        lambda: (exports.methods(result), " ".join(result.sentences())), exports.REFERENCES
+    )

@@ -9,11 +9,11 @@ import streamlit as st
 from divcore import TableComparison
 from divcore.report import multivariate as exports
 from divcore.report.data import csv_bytes, json_text
-from divcore.results import percent
 from divcore.table_pairs import TablePair
 from divcore.ui.display import literal, show_table
 from divcore.ui.downloads import show_code, show_downloads, show_methods
 from divcore.ui.sources import open_in_compare
+from divcore.wording import percent
 
 _ROW_HEIGHT, _SHOWN_ROWS, _SHOWN_LEVELS = 32, 11, 12
 

@@ -7,10 +7,10 @@ import streamlit as st
 from divcore import io
 from divcore.examples.simulated import PRESETS, Preset, simulate
 from divcore.report.snippet import Call, call
-from divcore.results import capitalised
 from divcore.studies.distributions import Distribution
 from divcore.studies.families import FAMILIES
 from divcore.ui.controls import IN_URL, pick
+from divcore.wording import capitalised
 
 _SIZES = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 5000, 10**4, 10**5, 10**6)
 _OPENING = next(iter(PRESETS.values()))

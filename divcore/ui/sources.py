@@ -11,7 +11,6 @@ from divcore.errors import InputError
 from divcore.examples.real import EXAMPLES, example
 from divcore.pairs import logarithms, pair_of, swap
 from divcore.report.snippet import Call, call
-from divcore.results import listing
 from divcore.studies.distributions import Distribution
 from divcore.ui.controls import IN_URL, KEPT, choice, pick
 from divcore.ui.display import literal, show_notes, show_verdict
@@ -19,6 +18,7 @@ from divcore.ui.layouts import one_table, two_tables
 from divcore.ui.memory import run
 from divcore.ui.simulation import simulation_controls
 from divcore.ui.uploads import show_preview, table_call, upload
+from divcore.wording import listing
 
 P = TypeVar("P")
 

@@ -1,14 +1,14 @@
 """Uploaded and pasted tables, which survive a page switch."""
 
-from typing import Any
-
 import streamlit as st
 
 from divcore import io
 from divcore.errors import InputError
 from divcore.report.snippet import Call, File, call
+from divcore.ui.controls import KEPT
 from divcore.ui.display import literal
 from divcore.ui.memory import remember, run
+from divcore.wording import counted
 
 _DECIMALS = {"Automatic": None, "Point": ".", "Comma": ","}
 _HEADERS = {"Automatic": None, "Names": True, "Values": False}
@@ -37,7 +37,6 @@ def table_call(
     source: File | bytes, key: str, *, name: str | None = None, one_sample: bool = False
 ) -> Call[io.Table]:
     """Controls for how to read a file or pasted text, and the call that reads it."""
-    kept: dict[str, Any] = {"persist_state": "session"}
     sheet = None
     if isinstance(source, File):
         name, content = source.name, source.content
@@ -47,14 +46,14 @@ def table_call(
         if len(sheets) > 1:
             hint = "The first with data"
             sheet = st.selectbox(
-                "Sheet", sheets, None, key=f"{key}.sheet", placeholder=hint, **kept
+                "Sheet", sheets, None, key=f"{key}.sheet", placeholder=hint, **KEPT
             )
     with st.expander(f"How to read {literal(str(name))}"):
-        decimal = st.selectbox("Decimal mark", _DECIMALS, key=f"{key}.decimal", **kept)
-        header = st.selectbox("First row", _HEADERS, key=f"{key}.header", **kept)
+        decimal = st.selectbox("Decimal mark", _DECIMALS, key=f"{key}.decimal", **KEPT)
+        header = st.selectbox("First row", _HEADERS, key=f"{key}.header", **KEPT)
         hint = "Codes for a missing value, such as -999, and totals that have no label."
         suspects = st.selectbox(
-            "Suspect values", _SUSPECTS, key=f"{key}.suspects", help=hint, **kept
+            "Suspect values", _SUSPECTS, key=f"{key}.suspects", help=hint, **KEPT
         )
     options = {"sheet": sheet, "decimal": _DECIMALS[decimal], "header": _HEADERS[header]}
     options["suspects"] = _SUSPECTS[suspects]
@@ -69,6 +68,6 @@ def show_preview(reading: Call[io.Table]) -> None:
         return
     rows, columns = table.frame.shape
     sheet = f", sheet {table.sheet}" if len(table.sheets) > 1 else ""
-    size = f"{rows:,} row{'s' * (rows != 1)}, {columns:,} column{'s' * (columns != 1)}"
+    size = f"{counted(rows, 'row')}, {counted(columns, 'column')}"
     with st.expander(literal(f"Read from {table.name}{sheet}: {size}"), icon=":material/table:"):
         st.dataframe(table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS], height=250)

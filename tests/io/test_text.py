@@ -198,7 +198,9 @@ def saved(rows, *, marks, encoding, title, **dialect):
 @given(SAMPLES, SAMPLES, st.sampled_from(["NA", "low dose", "a,b", 'é"x']), st.booleans(), STYLES)
 def test_a_long_table_round_trips_exactly(x, y, label, flipped, style):
     rows = [["group", "Größe (µm)"], *([label, v] for v in x), *(["EU", v] for v in y)]
-    table = load_table(saved([row[:: -1 if flipped else 1] for row in rows], **style))
+    table = load_table(
+        saved([row[:: -1 if flipped else 1] for row in rows], **style), suspects="keep"
+    )
     pair = from_groups(table, "Größe (µm)", "group")
     assert (pair.x.name, pair.x.values.tolist(), pair.y.values.tolist()) == (label, x, y)
 
@@ -208,5 +210,5 @@ def test_a_long_table_round_trips_exactly(x, y, label, flipped, style):
 def test_a_wide_table_round_trips_exactly(x, y, style):
     gap = "NA" if style["delimiter"] == " " else ""
     rows = [[(s[i] if i < len(s) else gap) for s in (x, y)] for i in range(max(len(x), len(y)))]
-    pair = from_columns(load_table(saved([["x", "y"], *rows], **style)), "x", "y")
+    pair = from_columns(load_table(saved([["x", "y"], *rows], **style), suspects="keep"), "x", "y")
     assert (pair.x.values.tolist(), pair.y.values.tolist()) == (x, y)

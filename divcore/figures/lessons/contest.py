@@ -5,10 +5,10 @@ import plotly.graph_objects as go
 
 from divcore.figures.lessons.projection import TEXT_SIZE, pair_of_curves, slide
 from divcore.figures.theme import ACCENT, NEUTRAL, SERIES_COLOURS, rule
-from divcore.results import percent
 from divcore.studies.distributions import Distribution
 from divcore.studies.lessons.contest import Contest, short_label
 from divcore.studies.methods import RECOMMENDED
+from divcore.wording import percent
 
 _COLOURS = {RECOMMENDED: ACCENT, "combined": SERIES_COLOURS[1]}
 _WHISKER = "#5f656e"

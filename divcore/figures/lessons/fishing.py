@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 from divcore.arrays import Floats, Ints
 from divcore.figures.lessons.projection import TEXT_SIZE, slide
 from divcore.figures.theme import ACCENT, NEUTRAL, SERIES_COLOURS, rule
-from divcore.results import listing, percent
 from divcore.studies.lessons.contest import short_label
 from divcore.studies.lessons.fishing import TRIED, Fishing
+from divcore.wording import counted, listing, percent
 
 _BINS = 20
 _ALARM = SERIES_COLOURS[2]
@@ -19,7 +19,7 @@ def fishing_charts(result: Fishing) -> dict[str, go.Figure]:
     most = Fishing(result.outcomes, len(TRIED)).smallest
     top = 1.05 * max(_counts(p).max() for p in (most, result.smallest, result.planned))
     names = listing([short_label(test) for test in TRIED[: result.tried]])
-    picked = f"The best of {result.tried} test{'s' * (result.tried > 1)}"
+    picked = f"The best of {counted(result.tried, 'test')}"
     flat = "The divergence test. Every p-value is equally likely, so the bars follow the dashes."
     return {
         "planned": _histogram(result, result.planned, top, "One test, chosen beforehand", flat),

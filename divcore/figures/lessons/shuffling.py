@@ -7,8 +7,8 @@ from divcore.arrays import Bools, Floats
 from divcore.figures.lessons.projection import COLOURS, pair_of_curves, projected, slide
 from divcore.figures.null import null_chart
 from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, Trace, line
-from divcore.results import number
 from divcore.studies.lessons.shuffling import Shuffling
+from divcore.wording import number
 
 # The rows of dots lie below the curves, at these shares of the curves' height.
 _ROWS = {"A": -0.14, "B": -0.38}

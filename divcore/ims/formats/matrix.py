@@ -7,7 +7,7 @@ from divcore.arrays import Floats
 from divcore.errors import InputError
 from divcore.ims.spectrogram import LEAST_POINTS, Spectrogram
 from divcore.io import load_table
-from divcore.io.wording import counted, quoted
+from divcore.wording import counted, quoted
 
 _FORMATS = (
     "divcore reads the standard IMS CSV, G.A.S. .mea and .mea.gz, and a matrix with drift times "

@@ -7,7 +7,7 @@ import numpy as np
 
 from divcore.errors import InputError
 from divcore.ims.spectrogram import Spectrogram
-from divcore.io.wording import quoted
+from divcore.wording import quoted
 
 _HEADER_BYTES = 2**20
 _INSTRUMENT = {

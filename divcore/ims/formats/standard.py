@@ -13,7 +13,7 @@ from divcore.arrays import Floats
 from divcore.errors import InputError
 from divcore.ims.spectrogram import Counts, Spectrogram
 from divcore.io import limits
-from divcore.io.wording import quoted
+from divcore.wording import quoted
 
 Line = tuple[int, str]
 

@@ -9,13 +9,12 @@ import pandas as pd
 from divcore.arrays import Floats
 from divcore.inference.multivariate.picture import Picture
 from divcore.inference.verdict import NOT_RULED_OUT, Verdict
-from divcore.io.wording import counted, quoted
 from divcore.permutation.pvalues import pvalue
 from divcore.ratios.catalogue import TableMethod
 from divcore.ratios.density_ratio import RatioFit
-from divcore.results import listing, number, percent, probability
 from divcore.tables.columns import date_text
 from divcore.tables.frames import named
+from divcore.wording import counted, listing, number, percent, probability, quoted
 
 _LISTED_COLUMNS = 15
 _LISTED_PAIRS = 5

@@ -12,10 +12,10 @@ from divcore.ratios.density_ratio import RatioFit, fit_rows
 from divcore.ratios.fitting import Choices, plain_ratio
 from divcore.ratios.kernels import principal_axes
 from divcore.ratios.learner import chance_of_x
-from divcore.results import number
 from divcore.tables.columns import date_text
 from divcore.tables.encoding import Encoder
 from divcore.tables.rows import Rows
+from divcore.wording import number
 
 _UNUSUAL = 5
 _STANDING_OUT = 3

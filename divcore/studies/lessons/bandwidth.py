@@ -9,9 +9,10 @@ from divcore.arrays import Floats
 from divcore.divergences import TINY
 from divcore.inference.statistic import DivergenceStatistic, as_method
 from divcore.options import generator
-from divcore.results import Result, number
+from divcore.results import Result
 from divcore.studies.distributions import Distribution, true_divergence
 from divcore.studies.settings import Setting
+from divcore.wording import number
 
 FACTORS = (0.1, 0.15, 0.25, 0.4, 0.6, 1.0, 1.5, 2.5, 4.0, 6.0, 10.0)
 SOURCES = Distribution("two_peaks", shape=4.0), Distribution()

@@ -6,8 +6,9 @@ import numpy as np
 
 from divcore.arrays import Floats
 from divcore.divergences import Divergence, as_divergence
-from divcore.results import Result, number
+from divcore.results import Result
 from divcore.studies.distributions import Distribution, true_divergence
+from divcore.wording import number
 
 # Ratios beyond this factor count as lopsided. The share of the area that they give tells fs apart.
 LOPSIDED = 3

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from divcore.arrays import Floats
-from divcore.results import Result, percent
+from divcore.results import Result
 from divcore.studies.distributions import Distribution
 from divcore.studies.engine import Outcomes, Study
 from divcore.studies.lessons.contest import SHUFFLES
 from divcore.studies.methods import RECOMMENDED
 from divcore.studies.power import plan_power
 from divcore.studies.settings import Setting
+from divcore.wording import percent
 
 # In the order in which they are tried. The samples are Gaussian, so each alone is valid.
 TRIED = (RECOMMENDED, "t", "f", "wilcoxon", "ks", "ad")

@@ -9,9 +9,10 @@ from divcore.inference.divergence import DivergenceTest, build_test
 from divcore.inference.statistic import DivergenceStatistic, as_method
 from divcore.options import generator
 from divcore.permutation.splits import Splits
-from divcore.results import Result, number, probability
+from divcore.results import Result
 from divcore.studies.distributions import Distribution
 from divcore.studies.settings import Setting
+from divcore.wording import counted, number, probability
 
 MOST_SHUFFLES = 5000
 # Few enough values to see each as a dot.
@@ -65,7 +66,7 @@ class Shuffling(Result):
                 "If A and B come from one distribution, the labels mean nothing, and dealing the "
                 "values out afresh should give about as much. Press Shuffle 1.",
             ]
-        shuffles = f"{count:,} shuffle{'s' * (count > 1)}"
+        shuffles = counted(count, "shuffle")
         return [
             f"{test.reached:,} of {shuffles} reached the observed divergence of {observed}.",
             f"The latest gave {number(self.values[count])}.",
