@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
+from propcache.api import cached_property
 
 from divcore.arrays import Bools, Floats
-from divcore.density.grid import STEPS_PER_WIDTH, Grid, Overlay
+from divcore.density.grid import Grid, Overlay
 from divcore.density.ladder import Binned, Ladder, Rung
 
 Item = TypeVar("Item")
@@ -30,7 +30,7 @@ class Density:
     @property
     def coarsened(self) -> Bools:
         """Where the limit on grid points, and not the data, set the bandwidth."""
-        return self.widths <= self.grid.step * STEPS_PER_WIDTH
+        return self.widths <= self.grid.narrowest
 
     def on_grid(self) -> Floats:
         return self._smooth(read_back=False)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.bandwidth import bandwidths

@@ -8,12 +8,12 @@ own widths call for, so the observed split and the shuffles go through the same 
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from divcore.arrays import Complexes, Floats, Ints
-from divcore.density.grid import STEPS_PER_WIDTH, Grid, Overlay, Stretches
+from divcore.density.grid import Grid, Overlay, Stretches
 from divcore.density.pooled import Pooled
 from divcore.permutation.splits import Splits
 
@@ -22,7 +22,7 @@ Rung = tuple[float, float]
 HOME: Rung = (-2, 1)
 
 _REACH_IN_WIDTHS = 6
-_CHUNK_ELEMENTS = 2**20
+_CHUNK_ELEMENTS = 2**19
 
 
 class Ladder:
@@ -54,8 +54,8 @@ class Ladder:
 
     def points(self, rung: Rung) -> float:
         """About how many points the rung's grid would have."""
-        stretches, step = self._geometry(rung)
-        return stretches.period / step
+        stretches, narrowest = self._geometry(rung)
+        return stretches.points(narrowest)
 
     def fits(self, rung: Rung) -> bool:
         """Whether the rung's grid stays within the limit on points."""
@@ -86,7 +86,7 @@ class Ladder:
             if high not in self._stretches:
                 reach = self.unit * 2.0**high * _REACH_IN_WIDTHS
                 self._stretches[high] = Stretches(self.pooled, reach)
-        return self._stretches[high], self.unit * 2.0**low / STEPS_PER_WIDTH
+        return self._stretches[high], float(self.width(low))
 
 
 @dataclass(frozen=True, eq=False)

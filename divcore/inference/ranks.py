@@ -1,9 +1,9 @@
 """Statistics that depend on the ranks alone, for batches of splits. All are right under ties."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 from scipy.special import entr, ndtri
 
 from divcore.arrays import Floats, Ints

@@ -68,7 +68,7 @@ def permute(
 
     # Freeing one large block, never touched, makes glibc keep the batches' freed memory for reuse.
     # Mapping it afresh for every temporary array would take a quarter of the time.
-    np.empty(2**24 + 2**20, dtype=np.uint8)
+    np.empty(2**25 - 2**20, dtype=np.uint8)
     parts = []
     with single_threaded_blas(), _mapper(min(threads, len(starts))) as run:
         for start, part in zip(starts, run(batch, starts), strict=True):

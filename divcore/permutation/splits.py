@@ -5,11 +5,11 @@ sample in its own way, and all of them still see the same shuffles.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from divcore.arrays import Bools, Ints, Words
 

@@ -34,6 +34,13 @@ def test_every_shuffle_gets_its_own_bandwidths(case):
     np.testing.assert_allclose(widths, expected, rtol=0.02)
 
 
+@pytest.mark.parametrize("width", [0.3, 0.1, 0.03, 0.01, 0.003])
+def test_the_search_skips_no_root_on_its_way_down(width):
+    rng = np.random.default_rng(0)
+    x = np.r_[rng.normal(size=200), rng.integers(4, size=150) + width * rng.normal(size=150)]
+    assert sheather_jones(x) == pytest.approx(slow.sheather_jones(x), rel=0.02)
+
+
 def test_point_masses_are_left_out_of_the_bandwidths():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=120), rng.normal(0, 2, 90)
