@@ -21,7 +21,8 @@ def null_chart(observed: float, null: Floats, label: str) -> go.Figure:
     bins = np.floor((null - observed) / width)
     bins[tail] = np.maximum(bins[tail], 0)
     traces: list[Trace] = []
-    for members, name, colour in ((~tail, "Smaller", NEUTRAL), (tail, "At least as large", ACCENT)):
+    sides = (~tail, "Short of the line", NEUTRAL), (tail, "Reach it", ACCENT)
+    for members, name, colour in sides:
         index, counts = np.unique(bins[members], return_counts=True)
         bars = {"x": observed + (index + 0.5) * width, "y": counts, "width": 0.92 * width}
         hover = "%{y} shuffles near %{x:.3g}<extra></extra>"

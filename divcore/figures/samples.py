@@ -70,7 +70,11 @@ def ecdf_chart(result: Comparison, variable: str = "value") -> go.Figure:
     at = np.searchsorted(values, curves.ks_value)
     gap = [curves.ecdf[side].iloc[at] for side in "xy"]
     name = f"KS gap {number(abs(gap[0] - gap[1]))}"
-    marked = {"mode": "lines+markers", "hovertemplate": "at %{x:.4g}"}
+    marked = {"mode": "lines+markers", "hovertemplate": "at %{x:.4g}", "showlegend": False}
+    # Above and to the left of a rising curve, or below and to the right, there is always room.
+    left = curves.ks_value > np.mean(axis["range"])
+    label = {"text": name, "x": curves.ks_value, "y": max(gap) if left else min(gap)}
+    label |= {"xanchor": "right" if left else "left", "yanchor": "bottom" if left else "top"}
     traces.append(
         line([curves.ks_value] * 2, gap, name, theme.ACCENT, style={"width": 3}, **marked)
     )
@@ -82,6 +86,7 @@ def ecdf_chart(result: Comparison, variable: str = "value") -> go.Figure:
         y="Share up to this value",
         xaxis=axis,
         yaxis={"tickformat": ".0%", "range": [-0.02, 1.02]},
+        annotations=[label | {"showarrow": False, "font": {"color": theme.ACCENT}}],
     )
 
 

@@ -31,6 +31,7 @@ from divcore.studies.sample_size import SampleSize
 from divcore.studies.settings import Setting, Source
 from divcore.wording import percent
 
+PRINTED_CAPTION = " Diamonds are from the report by Wornowizki and Fried (2014)."
 PRINTED_MARKER = {"symbol": "diamond-open", "size": 11, "line": {"width": 2}}
 _POWER_AXIS = {"range": [-0.02, 1.03], "tickformat": ".0%", "hoverformat": ".1%"}
 _HEIGHT = 420
@@ -60,13 +61,15 @@ def power_chart(power: Power, parameter: str | None = None) -> go.Figure:
             name = f"{PROCEDURES[test].label}, printed"
             quiet = {"showlegend": False, "legendgroup": test, "hovertemplate": "%{y}"}
             traces.append(_diamonds(cells[axis], cells["printed"], name, colour, **quiet))
-    if printed["test"].isin(table["test"]).any():
+    if cited := bool(printed["test"].isin(table["test"]).any()):
         traces.append(_diamonds([None], [None], "Printed in the report", NEUTRAL))
     return chart(
         traces,
         title="How often each test rejects",
         caption="Higher is better, except where the distributions are equal: there a test should "
-        f"sit on the dotted {percent(power.alpha)} line. Bands are 95% simulation intervals.",
+        f"sit on the dotted {percent(power.alpha)} line. Bands are 95% simulation intervals."
+        + PRINTED_CAPTION
+        * cited,
         x=parameter or "Size of x (log scale)",
         y="Power",
         xaxis={} if parameter else _size_axis([c.setting.n_x for c in power.outcomes.study.cases]),

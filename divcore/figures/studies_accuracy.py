@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from divcore.figures.ratio import ratio_axis
-from divcore.figures.studies import PRINTED_MARKER, curve_layout
+from divcore.figures.studies import PRINTED_CAPTION, PRINTED_MARKER, curve_layout
 from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, Trace, chart, line, rule
 from divcore.ratios.registry import RATIOS
 from divcore.studies.accuracy import Accuracy
@@ -70,7 +70,7 @@ def error_chart(accuracy: Accuracy) -> go.Figure:
         [ours, line(*points, "Printed in the report", NEUTRAL, mode="markers", **look)],
         title="Mean squared error",
         caption="Further left is better. Lines are 95% simulation intervals."
-        + " Diamonds are the values printed in the report." * bool(len(cells)),
+        + PRINTED_CAPTION * bool(len(cells)),
         x="MSE (log scale)",
         y="",
         xaxis={"type": "log", "exponentformat": "power", "dtick": 1, "showgrid": True},
