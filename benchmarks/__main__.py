@@ -12,6 +12,7 @@ TIMINGS = (
     "reading",
     "commands",
     "dashboard",
+    "pages",
     "classroom",
 )
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "compare {} --column a --group arm --report {}.html": (200, 2_000_000),
     "multivariate {} --group arm": (200, 100_000),
 }
+STUDIES = ("study power lognormal_scale", "study estimators counts", "study size two_peaks")
 
 
 def _time(*arguments: str) -> str:
@@ -42,6 +43,9 @@ def commands(folder: Path) -> Iterator[list[str]]:
             words = [word.format(path) for word in command.split()]
             cells.append(f"{_time('-m', 'divcore', *words)} ({rows:,} rows)")
         yield [f"`{command.replace('{}', 'FILE')}`", *cells]
+    for study in STUDIES:
+        words = ["-m", "divcore", *study.split(), "--repetitions"]
+        yield [f"`{study}`", *(f"{_time(*words, str(n))} ({n} repetitions)" for n in (20, 200))]
 
 
 if __name__ == "__main__":

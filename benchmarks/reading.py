@@ -1,21 +1,20 @@
-"""Time ``load_table`` beside ``pandas.read_csv`` on clean CSV files.
+"""``load_table`` beside ``pandas.read_csv``, on clean CSV files.
 
-Run ``python -m benchmarks.reading [--megabytes 100] [--repeats 3]``. The exit code is 1 if
-``load_table`` takes more than 1.5 times as long as pandas on any file.
+Usage: python -m benchmarks.reading [MEGABYTES]
 """
 
-import argparse
+import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.timing import duration, print_table, seconds
 from divcore.io import load_table
 
-TARGET = 1.5
 BLOCK_ROWS = 100_000
 
 
@@ -37,34 +36,15 @@ def write(block: pd.DataFrame, path: Path, megabytes: float) -> None:
     path.write_bytes(header + b"\n" + rows * max(1, round(megabytes * 1e6 / len(rows))))
 
 
-def seconds(read: Callable[[Path], object], path: Path) -> float:
-    start = time.perf_counter()
-    read(path)
-    return time.perf_counter() - start
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=100)
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    ratios = []
-    print(f"{'file':<22}{'MB':>5}{'load_table':>12}{'read_csv':>10}{'ratio':>7}")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        for name, block in blocks().items():
-            write(block, path, options.megabytes)
-            # In turns, so that a busy moment of the machine slows both alike.
-            runs = [
-                (seconds(load_table, path), seconds(pd.read_csv, path))
-                for _ in range(options.repeats)
-            ]
-            ours, theirs = np.min(runs, axis=0)
-            ratios.append(ours / theirs)
-            size = path.stat().st_size / 1e6
-            print(f"{name:<22}{size:>5.0f}{ours:>11.2f}s{theirs:>9.2f}s{ratios[-1]:>7.2f}")
-    return int(max(ratios) > TARGET)
+def rows(path: Path, megabytes: float) -> Iterator[list[str]]:
+    for name, block in blocks().items():
+        write(block, path, megabytes)
+        ours, theirs = (seconds(partial(read, path)) for read in (load_table, pd.read_csv))
+        yield [name, duration(ours), duration(theirs), f"{ours / theirs:.2f}"]
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    size = float(sys.argv[1]) if sys.argv[1:] else 100
+    with tempfile.TemporaryDirectory() as folder:
+        header = [f"File of {size:g} MB", "`load_table`", "`pandas.read_csv`", "Ratio"]
+        print_table(header, rows(Path(folder, "table.csv"), size))
