@@ -13,6 +13,8 @@ from divcore.density.ladder import Binned, Ladder, Rung
 
 Item = TypeVar("Item")
 
+_MOST_UNLIKE = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Density:
@@ -70,7 +72,16 @@ class Densities:
 
     @property
     def single_peaks(self) -> Floats:
-        return np.array([density.single_peak for density in self.pair])
+        """The height that one observation gives each density, as the floors in the tails use it.
+
+        A kernel far narrower than the other sample's would never expect a value, and so would
+        miss that its sample has none there. Such a kernel counts as wider.
+        """
+        x, y = self.pair
+        peaks = np.array([x.single_peak, y.single_peak])
+        narrowness = np.array([y.widths / x.widths, x.widths / y.widths], dtype=peaks.dtype)
+        excess = np.minimum(narrowness, peaks / peaks[::-1]) / _MOST_UNLIKE
+        return np.asarray(peaks / np.maximum(excess, 1))
 
     def at_cells(self) -> list[Floats]:
         """Both densities at the cells of values."""
@@ -92,7 +103,7 @@ class UnlikeDensities(Densities):
         narrow, wide = self._in_order(*self.pair)
         values = self.fine.grid.to_cells @ narrow.readable
         # Rounding error in so tall a density, or its leak across a gap, could outweigh the other.
-        values *= values > max(4 * np.finfo(values.dtype).eps, 1e-9) * values.max(axis=0)
+        values *= values > 5e-7 * values.max(axis=0)
         return self._in_order(values, self.overlay.to_cells @ wide.readable)
 
     def quadrature(self) -> Iterator[tuple[list[Floats], Floats]]:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from divcore import DIVERGENCES, estimate_divergence
+from divcore import DIVERGENCES, divergence_test, estimate_divergence
 from divcore.density.densities import UnlikeDensities
 from divcore.density.kde import Kde
 from divcore.density.pooled import pool
@@ -65,6 +65,23 @@ def test_any_ratio_of_scales_keeps_its_bandwidths(estimator, factor):
     )
     assert result.value == pytest.approx(1, abs=3 * np.sqrt(factor) + 1e-4)
     assert not any("largest grid" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("scale", [1e8, 1e9, 1e12])
+def test_a_tall_density_does_not_leak_to_the_other_samples_values(scale):
+    for seed in range(5):
+        x, y = np.random.default_rng(seed).normal(size=(2, 100))
+        value = estimate_divergence(x, scale * y, estimator="decomposed").value
+        assert value == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["kl", "kl_asymmetric", "pearson"])
+@pytest.mark.parametrize("factor", [10, 100, 10_000])
+def test_a_narrow_sample_is_missed_where_a_wide_one_lies(name, factor):
+    x, y = slow.quantiles(100), factor * (10 + slow.quantiles(100))
+    result = divergence_test(x, y, divergence=name, estimator="natural", n_resamples=99, rng=0)
+    assert result.statistic > 0.5
+    assert result.pvalue <= 0.05
 
 
 def test_a_split_has_one_value_whatever_else_is_in_its_batch():
