@@ -67,6 +67,7 @@ def split_rows(
         raise InputError(f"“{table.name}” has no column of groups. Name one, or give two files.")
     guessed = group is None
     group = table.find(table.group_columns[0] if group is None else group)
+    io.group_labels(table, group)  # Refuses subtotals, which the row numbers alone would hide.
     split = io.from_groups(_numbered(table, [group]), _ROW, group, x, y)
     (frame,), notes = _chosen([table], only, (*without, group))
     notes += (f"The groups are from {quoted(group)}.",) * guessed

@@ -33,7 +33,8 @@ def find_footer(above: list[list[str]], last: list[list[str]], is_unique: _IsUni
     while end and _is_remark(last[end - 1], is_unique):
         end -= 1
     counts = Counter(word for row in above + last[:end] for word in _words(row))
-    roles = [_role(row, counts, is_unique) for row in last[:end]]
+    of_summaries = _summary_columns(counts, len(above) + end)
+    roles = [_role(row, counts, of_summaries, is_unique) for row in last[:end]]
     tail = max((i + 1 for i, role in enumerate(roles) if role == "data"), default=0)
     worded = {place for row in above + last[:tail] for place, _ in _words(row)}
 
@@ -41,22 +42,34 @@ def find_footer(above: list[list[str]], last: list[list[str]], is_unique: _IsUni
         known = [j for j in range(i, end) if roles[j] != "labelled"]
         place, label = _words(last[i])[0]
         if place not in worded:  # under the IDs 1, 2, 3, any word beside a known one will do
-            return label[0].isalpha() and any(_words(last[j])[0][0] == place for j in known)
+            beside = [j for j in known if _words(last[j])[0][0] == place]
+            # Right of the numbers, words are more often comments on a row.
+            clear = not any(last[i][:place]) or (i in known and "summary" in roles[i:])
+            return label[0].isalpha() and clear and bool(beside)
         if "summary" in roles[i:]:
             return i in known and 2 * len(known) > end - i
         return len(known) == end - i > 1
 
     start = next(filter(starts_footer, range(tail, end)), end)
-    return [i for i in range(len(last)) if i >= start or roles[i] == "summary"]
+    # A summary with data below it is only a rare level, if its column holds levels: “average”.
+    levels = {place for (place, _), count in counts.items() if count > 1} - of_summaries
+    inner = [
+        i
+        for i in range(start)
+        if roles[i] == "summary" and (i >= tail or not levels >= dict(_words(last[i])).keys())
+    ]
+    return [*inner, *range(start, len(last))]
 
 
-def _role(row: list[str], counts: Counter[_Word], is_unique: _IsUnique) -> _Role:
+def _role(
+    row: list[str], counts: Counter[_Word], of_summaries: set[int], is_unique: _IsUnique
+) -> _Role:
     """A label that recurs is a group, even one called Total, and its row is data."""
     words = _words(row)
     grouped = any(counts[word] > 1 for word in words)
     for place, label in words:
         match = _SUMMARY.fullmatch(label)
-        if match and (is_unique(place, label) or (len(words) > 1 and _only(counts, place))):
+        if match and (is_unique(place, label) or (len(words) > 1 and place in of_summaries)):
             leads = not grouped and not any(row[:place])
             if match["clear"] and (leads or not match["more"]):  # “Total protein” may be data
                 return "summary"
@@ -76,7 +89,8 @@ def _is_remark(row: list[str], is_unique: _IsUnique) -> bool:
     return bool(cells and (remark or _CREDIT.match(cells[0]))) and is_unique(0, cells[0])
 
 
-def _only(counts: Counter[_Word], place: int) -> bool:
-    """Whether a column's only words are a few summaries, as when each group has its Mean."""
-    found = [label for column, label in counts.elements() if column == place]
-    return all(map(_SUMMARY.fullmatch, found)) and 2 * len(found) < counts.total()
+def _summary_columns(counts: Counter[_Word], rows: int) -> set[int]:
+    """The columns whose only words are a few summaries, as when each group has its Mean."""
+    sizes = Counter(place for place, _ in counts.elements())
+    others = {place for place, label in counts if not _SUMMARY.fullmatch(label)}
+    return {place for place, size in sizes.items() if 2 * size < rows} - others

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Ints
+from divcore.io.suspects import check_blocks
 from divcore.io.table import Table
 from divcore.wording import listed, not_found, quoted
 
@@ -58,6 +59,7 @@ def find_groups(table: Table, group: str) -> Groups:
     )
     notes: list[str] = []
     if _heads_blocks(codes, len(distinct)):
+        check_blocks(table, group, np.flatnonzero(codes >= 0))
         codes = np.maximum.accumulate(codes)
         notes.append(f"Each label in {quoted(group)} also counts for the blank cells below it.")
     spellings = [_spelling(value) for value in distinct.tolist()]

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
+import pandas as pd
 
 from divcore.arrays import Floats, Ints
 from divcore.errors import InputError
@@ -17,6 +18,7 @@ from divcore.wording import counted, quoted
 # Bounds on the chance that real values would match a summary so well.
 _CERTAIN, _SUSPECT = 1e-6, 2e-3
 _MOST_SUMMARIES, _LEAST_VALUES = 5, 4
+_LEAST_GAP, _JUDGED_COLUMNS = 5, 50
 _CODE = re.compile(r"-9|-?99+|(-99|-?999+)\.9+|-999\.25")
 
 
@@ -49,7 +51,7 @@ def without_suspects(table: Table, *, ask: bool) -> Table:
     numeric = list(table.numeric_columns)
     # A certain total needs every number in the last row to match, so one column can rule it out.
     reaching = (c for c in numeric if table.frame[c].iloc[-1:].notna().all())
-    if ask and not any(_total(table, c) for c in islice(reaching, 1)):
+    if ask and not any(_total(table.frame[c]) for c in islice(reaching, 1)):
         return replace(table, unchecked=True)
     totals = [total for total in _totals(table, numeric) if total.chance < _CERTAIN or not ask]
     if not (found := totals if ask else [*totals, *_codes(table, numeric)]):
@@ -65,19 +67,35 @@ def without_suspects(table: Table, *, ask: bool) -> Table:
     return replace(table, frame=frame, notes=(*table.notes, *notes), unread=unread, unchecked=ask)
 
 
+def check_blocks(table: Table, group: str, starts: Ints) -> None:
+    """Raise ``InputError`` if every block of rows under a label ends in its own sum or mean."""
+    for name in table.numeric_columns[:_JUDGED_COLUMNS]:
+        bounds = pairwise([*starts.tolist(), len(table.frame)])
+        if name != group and all(_total(table.frame[name].iloc[a:b], 2) for a, b in bounds):
+            raise InputError(
+                f"Each block of {quoted(group)} ends in the sum or the mean of its values of "
+                f"{quoted(name)}. Delete those rows or, if they are measurements, write the "
+                "label on every row."
+            )
+
+
 def _codes(table: Table, columns: list[str]) -> Iterator[_Suspect]:
     """Nines, such as -999, that lie far outside the other values or are the only negative ones."""
     for name in columns:
         values = table.frame[name].to_numpy(float, na_value=np.nan)
         ends = sorted({np.fmin.reduce(values), np.fmax.reduce(values)})
         # Surveys put “refused” and “does not know” next to the code: 97, 98, 99.
-        codes = {end: abs(values - end) <= 2 for end in ends if _CODE.fullmatch(_shown(end))}
+        nines = (end for end in ends if _CODE.fullmatch(_shown(end)))
+        codes = {end: np.isin(values, end + np.arange(-2, 3)) for end in nines}
         for code, rows in codes.items():
             rest = values[np.isfinite(values) & ~np.any(list(codes.values()), axis=0)]
             if len(rest) < 3:
                 break
             low, high = rest.min(), rest.max()
-            if max(low - code, code - high) > 2 * (high - low) or (code < -9 and low >= 0):
+            gap = max(low - values[rows].max(), values[rows].min() - high)
+            # 99 and -9 are ordinary readings too, and then seldom the few.
+            few = abs(code) > 100 or rows.sum() < len(rest)
+            if (few and gap > max(2 * (high - low), _LEAST_GAP)) or (code < -9 and low >= 0):
                 reason = (
                     f"{_shown(code)} in {quoted(name)} ({counted(rows.sum(), 'cell')}) looks like "
                     f"a code for a missing value, as the others run from {low:g} to {high:g}."
@@ -88,7 +106,7 @@ def _codes(table: Table, columns: list[str]) -> Iterator[_Suspect]:
 def _totals(table: Table, columns: list[str]) -> Iterator[_Suspect]:
     """Columns that end in the sum or the mean of their values, perhaps with an SD below."""
     frame = table.frame
-    found = [total for name in columns if (total := _total(table, name))]
+    found = [total for name in columns if (total := _total(frame[name]))]
     for row in sorted({total.rows[0] for total in found}):
         labels = frame.iloc[max(0, row - 50) : row + 1].drop(columns=list(table.numeric_columns))
         if any(labels[c].iloc[-1] in set(labels[c].iloc[:-1].dropna()) for c in labels):
@@ -96,21 +114,22 @@ def _totals(table: Table, columns: list[str]) -> Iterator[_Suspect]:
         beside = sorted(total.chance for total in found if total.rows[-1] >= row)
         all_match = len(beside) >= frame.iloc[row][columns].count()
         for total in (total for total in found if total.rows[0] == row):
-            # Columns may be copies of each other, so no more than two count as evidence. A match
+            # Columns may be copies of each other, so a second one counts for little. A match
             # beside ordinary values is never certain, and had every column to happen in.
             alone = max(total.chance * len(columns), _CERTAIN)
-            if (chance := math.prod(beside[:2]) if all_match else alone) < _SUSPECT:
+            together = max(math.prod(beside[:2]), beside[0] / 10)
+            if (chance := together if all_match else alone) < _SUSPECT:
                 yield replace(total, chance=chance)
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _total(table: Table, name: str) -> _Suspect | None:
-    column = table.frame[name].to_numpy(float, na_value=np.nan)
+def _total(cells: pd.Series, least: int = _LEAST_VALUES) -> _Suspect | None:
+    name, column = str(cells.name), cells.to_numpy(float, na_value=np.nan)
     values, whole = column, float(column.sum())
     if not math.isfinite(whole):
         values = column[np.isfinite(column)]
         whole = float(values.sum())
-    for n in range(max(_LEAST_VALUES, len(values) - _MOST_SUMMARIES), len(values)):
+    for n in range(max(least, len(values) - _MOST_SUMMARIES), len(values)):
         first, *others = values[n:].tolist()
         total, step = whole - first - sum(others), _step(first)
         # The sum of rounded cells strays from the rounded sum.
@@ -133,8 +152,12 @@ def _chance(values: Floats, n: int, width: float) -> float:
     if not sd > 0 or not all(any(abs(v - u) <= _step(v) / 2 for u in usual) for v in others):
         return 1.0
     density = 1 / sd / max(1, abs(first - mean) / sd) ** 3  # generous, for heavy tails
-    more_decimals = _step(first) < min(map(_step, above[-50:].tolist()))
-    return float(width * density / (100 if more_decimals else 1))
+    latest = [*above[-50:].tolist(), first]
+    more_decimals = _step(first) < min(map(_step, latest[:-1]))
+    if all(value.is_integer() for value in latest):  # doses such as 100, 200, 300
+        width = max(width, math.gcd(*map(int, latest)))
+    # An SD or a count below it is further evidence.
+    return float(width * density / (100 if more_decimals else 1) / 10 ** len(others))
 
 
 def _step(value: float) -> float:

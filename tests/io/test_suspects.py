@@ -4,6 +4,7 @@ import pytest
 
 from divcore.errors import InputError
 from divcore.io import clean, from_columns, from_groups, from_tables, load_table, read_table
+from divcore.table_pairs import split_rows
 from tests.io.reading import contents, load
 
 X = [4.1, 3.52, 5.08, 4.77, 3.9, 4.46, 5.31, 4.02]
@@ -86,3 +87,43 @@ def test_only_the_columns_in_use_are_questioned():
 )
 def test_values_that_fit_the_others_are_data(columns):
     assert read_table(csv(**columns).encode()).to_dict("list") == columns
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [95, 96, 97, 97, 98, 97, 99, 98, 96, 97, 98, 96],
+        [99, 98, 99, 97, 99, 98, 91, 90, 91, 99],
+        [-9, -8, -6.5, -6, -7, -6.2, -8.5, -6.4],
+        [0, 100, 200, 300, 400, 1000],
+    ],
+)
+def test_ordinary_nines_and_round_doses_are_values(values):
+    assert read_table(csv(x=values).encode())["x"].tolist() == values
+
+
+def test_a_copied_column_does_not_make_a_total_certain():
+    values = [13, 21, 17, 9, 60]
+    with pytest.raises(InputError, match="60 at the foot"):
+        read_table(csv(x=values, copy=[2 * value + 1 for value in values[:4]] + [124]).encode())
+
+
+def test_subtotals_under_labels_written_once_are_refused():
+    text = csv(g=["a", "", "", "", "b", "", "", ""], v=[1.2, 1.4, 1.1, 3.7, 2.2, 2.1, 2.6, 6.9])
+    with pytest.raises(InputError, match="Each block of “g” ends in the sum"):
+        from_groups(load(text), "v", "g")
+    with pytest.raises(InputError, match="Each block"):
+        split_rows(load(text), "g")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": X, "y": X[::-1], "comment": [""] * 5 + ["cloudy", "average flow", "late"]},
+        {"x": X, "y": X[::-1], "comment": [""] * 5 + ["ok", "N", "redone"]},
+        {"site": ["s"] * 8, "day": ["mon"] * 8, "stat": ["minimum", "maximum"] * 4, "x": X},
+        {"rating": ["good", "poor", "good", "average", "poor", "good", "poor", "good"], "x": X},
+    ],
+)
+def test_comments_and_levels_that_sound_like_summaries_lose_no_row(columns):
+    assert contents(load(csv(**columns)))["x"] == X
