@@ -58,7 +58,7 @@ def main(sessions: int) -> None:
             for step in (hand_in, check):
                 for student, page in enumerate(pages):
                     step(page, student, attempt)
-            rows.append([f"After {attempt} uploads in each of {sessions}", megabytes(process)])
+            rows.append([f"After upload {attempt} in each of {sessions}", megabytes(process)])
 
         def wait() -> str:
             return duration(statistics.median(redraw_seconds(teacher) for _ in range(7)))

@@ -110,7 +110,7 @@ class _Tables:
     def band(self, widths: Floats) -> Ints:
         """The band of each width, or the next one above it whose grid is within the limit."""
         bands = self._own_band(widths)
-        for band in np.unique(bands).tolist():
+        for band in sorted(set(bands.ravel().tolist())):
             fitting = band
             while not self.ladder.fits(_rung(fitting)):
                 fitting += 1
@@ -122,7 +122,7 @@ class _Tables:
 
     def visit(self, bands: Ints, wanted: Bools) -> Iterator[tuple[int, Binned, Bools]]:
         """Each band's splits on its grid, with the samples among them that want that band."""
-        for band in np.unique(bands[wanted]).tolist():
+        for band in sorted(set(bands[wanted].tolist())):
             here = wanted & (bands == band)
             for part in self.batch.binned(_rung(band), np.flatnonzero(here.any(axis=0))):
                 yield band, part, here[:, part.rows]

@@ -13,12 +13,14 @@ from divcore.inference.ranks import RankCells, Ranks
 from divcore.inference.regions import RatioBand
 from divcore.inference.statistic import DivergenceStatistic, as_method
 from divcore.options import Seed, check_between, generator, seeded
+from divcore.permutation.blas import single_threaded_blas
 from divcore.permutation.engine import Permutations, Progress, permute
 from divcore.permutation.splits import Splits
 from divcore.samples import SampleLike
 from divcore.wording import number
 
 
+@single_threaded_blas()
 def compare(
     x: SampleLike,
     y: SampleLike,

@@ -16,6 +16,9 @@ _blas_restorers: list[Callable[[], None]] = []
 def single_threaded_blas() -> Iterator[None]:
     """Keep BLAS's own threads from fighting the batches for cores.
 
+    They gain little on matrices this small, and spin for a while after each product, so the
+    limit is best set for a whole comparison.
+
     The limit is process-wide. Callers undo the latest limit, not their own, so the last one to
     leave restores the original whatever order they finish in.
     """

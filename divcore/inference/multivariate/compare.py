@@ -18,7 +18,6 @@ from divcore.tables.frames import TableLike
 from divcore.tables.rows import pool_rows
 
 
-# BLAS's own threads gain little on matrices this small, and stall badly on a busy machine.
 @single_threaded_blas()
 def compare_multivariate(
     x: TableLike,
