@@ -21,7 +21,7 @@ def null_chart(observed: float, null: Floats, label: str) -> go.Figure:
     bins = np.floor((null - observed) / width)
     bins[tail] = np.maximum(bins[tail], 0)
     traces: list[Trace] = []
-    sides = (~tail, "Short of the line", NEUTRAL), (tail, "Reach it", ACCENT)
+    sides = (~tail, "Short of the line", NEUTRAL), (tail, "Reach the line", ACCENT)
     for members, name, colour in sides:
         index, counts = np.unique(bins[members], return_counts=True)
         bars = {"x": observed + (index + 0.5) * width, "y": counts, "width": 0.92 * width}

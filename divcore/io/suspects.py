@@ -42,7 +42,8 @@ def check_values(table: Table, columns: Sequence[str]) -> None:
     if table.unchecked and (found := [*_totals(table, numeric), *_codes(table, numeric)]):
         raise InputError(
             f"In {quoted(table.name)}, {found[0].reason} If that is no measurement, delete it or "
-            "set suspect values to “drop”. If it is one, set them to “keep”."
+            "set suspect values to “drop”. If it is one, set them to “keep”. The setting is under "
+            "“How to read” on a page, and is the option suspects elsewhere."
         )
 
 
