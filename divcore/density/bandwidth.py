@@ -189,7 +189,8 @@ def _weights(grid: Grid, band: int, order: int) -> Floats:
 def _bound_weights(grid: Grid) -> Floats:
     """The same for a lower bound on g^2 A(g) at ``_BELOW``, with the band's narrowest g as 1.
 
-    Every frequency adds to A, so those that the grid holds well give a bound.
+    Every frequency adds to A, so those that the grid holds well give a bound. A margin of 15%
+    allows for aliasing, and for dips between the widths.
     """
     known = _WEIGHTS.setdefault(grid, {})
     if 0 not in known:

@@ -13,6 +13,7 @@ from divcore.density.ladder import Binned, Ladder, Rung
 
 Item = TypeVar("Item")
 
+# How many times narrower and taller than the other a kernel may be, for the floors in the tails.
 _MOST_UNLIKE = 4
 
 
