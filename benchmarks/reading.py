@@ -1,11 +1,10 @@
 """``load_table`` beside ``pandas.read_csv``, on clean CSV files.
 
-Usage: python -m benchmarks.reading [MEGABYTES]
+Usage: python -m benchmarks.reading [MEGABYTES]    Exits with 1 if a ratio is above the target.
 """
 
 import sys
 import tempfile
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from benchmarks.timing import duration, print_table, seconds
 from divcore.io import load_table
 
 BLOCK_ROWS = 100_000
+TARGET = 1.5
 
 
 def blocks() -> dict[str, pd.DataFrame]:
@@ -36,15 +36,20 @@ def write(block: pd.DataFrame, path: Path, megabytes: float) -> None:
     path.write_bytes(header + b"\n" + rows * max(1, round(megabytes * 1e6 / len(rows))))
 
 
-def rows(path: Path, megabytes: float) -> Iterator[list[str]]:
-    for name, block in blocks().items():
-        write(block, path, megabytes)
-        ours, theirs = (seconds(partial(read, path)) for read in (load_table, pd.read_csv))
-        yield [name, duration(ours), duration(theirs), f"{ours / theirs:.2f}"]
+def main(megabytes: float) -> int:
+    rows, ratios = [], []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        for name, block in blocks().items():
+            write(block, path, megabytes)
+            ours, theirs = (
+                seconds(partial(read, path), budget=5) for read in (load_table, pd.read_csv)
+            )
+            ratios.append(ours / theirs)
+            rows.append([name, duration(ours), duration(theirs), f"{ratios[-1]:.2f}"])
+    print_table([f"File of {megabytes:g} MB", "`load_table`", "`pandas.read_csv`", "Ratio"], rows)
+    return int(max(ratios) > TARGET)
 
 
 if __name__ == "__main__":
-    size = float(sys.argv[1]) if sys.argv[1:] else 100
-    with tempfile.TemporaryDirectory() as folder:
-        header = [f"File of {size:g} MB", "`load_table`", "`pandas.read_csv`", "Ratio"]
-        print_table(header, rows(Path(folder, "table.csv"), size))
+    sys.exit(main(float(sys.argv[1]) if sys.argv[1:] else 100))
