@@ -75,7 +75,5 @@ def show_exports(
             "Python": ("compare_samples.py", lambda: code),
         }
     )
-    show_methods(
-        lambda: (exports.methods(result), " ".join(result.sentences())), exports.REFERENCES
-    )
+    show_methods(result, exports.methods, exports.REFERENCES)
     show_code(code)

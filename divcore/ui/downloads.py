@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePath
+from typing import TypeVar
 
 import streamlit as st
 
+from divcore.results import Result
 from divcore.ui.controls import KEPT
 from divcore.ui.display import IMAGE_FORMAT, literal
+
+R = TypeVar("R", bound=Result)
 
 _LONGEST_SHOWN_CODE = 4000
 _MEDIA = {
@@ -41,12 +45,12 @@ def show_downloads(files: Mapping[str, tuple[str, Callable[[], str | bytes]]]) -
     row.caption("The camera in a chart's toolbar saves it.")
 
 
-def show_methods(paragraphs: Callable[[], Iterable[str]], references: Iterable[str]) -> None:
+def show_methods(result: R, methods: Callable[[R], str], references: Iterable[str]) -> None:
     """Words to quote, which are written only once they are unfolded."""
     words = st.expander("Methods and result, in words for a paper", key="words", on_change="rerun")
     if words.open:
-        for paragraph in paragraphs():
-            words.markdown(literal(paragraph))
+        words.markdown(literal(methods(result)))
+        words.markdown(literal(" ".join(result.sentences())))
         words.caption("\n\n".join(references))
 
 

@@ -101,6 +101,4 @@ def show_exports(result: Screening, shown: Inspection | None, unit: str) -> None
     }
     with place:
         show_downloads({label: (f"{stem}-{name}", make) for label, (name, make) in files.items()})
-    show_methods(
-        lambda: (exports.methods(result), " ".join(result.sentences())), exports.REFERENCES
-    )
+    show_methods(result, exports.methods, exports.REFERENCES)

@@ -70,9 +70,7 @@ def show_exports(result: TableComparison, charts: Mapping[str, go.Figure], code:
         }
     )
     st.caption(literal(exports.about_weights(result)))
-    show_methods(
-        lambda: (exports.methods(result), " ".join(result.sentences())), exports.REFERENCES
-    )
+    show_methods(result, exports.methods, exports.REFERENCES)
     show_code(code)
 
 
