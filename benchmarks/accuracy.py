@@ -11,12 +11,12 @@ import numpy as np
 from benchmarks.timing import print_table
 from divcore import compare
 from divcore.arrays import Floats
+from divcore.parallel.workers import run_tasks
 from divcore.studies.accuracy import accuracy_study
 from divcore.studies.distributions import Distribution as D
 from divcore.studies.settings import Setting
-from divcore.studies.workers import run_tasks
 
-# The report's four settings, with its numerical estimator's MSE for KL and for Hellinger.
+# The paper's four settings, with its numerical estimator's MSE for KL and for Hellinger.
 GAUSSIAN = {
     D(): (0.0015, 0.22e-4),
     D(location=3): (3.9507, 18.03e-4),

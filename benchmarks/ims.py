@@ -25,12 +25,12 @@ _OPEN = """
 import re, sys, time
 from divcore import ims
 from divcore.figures.ims_map import heat_map
-from divcore.ims.picture import picture
-from divcore.ims.screening import screen_in_steps
+from divcore.ims.raster import raster
+from divcore.ims.screening import begin, screen_in_steps
 from divcore.ims.settings import Settings
 start = time.perf_counter()
-first = next(screen_in_steps(ims.read(sys.argv[1]), Settings()))
-heat_map(first, picture(first)).to_json()
+first = begin(ims.read(sys.argv[1]), Settings())
+heat_map(first, raster(first)).to_json()
 kilobytes = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
 print(time.perf_counter() - start, int(kilobytes) / 1024)
 """

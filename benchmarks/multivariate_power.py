@@ -15,48 +15,54 @@ from benchmarks.multivariate_rivals import hyppo_pvalue, kernel_pvalues
 from benchmarks.timing import print_table
 from divcore import TABLE_METHODS
 from divcore.arrays import Floats
-from divcore.inference.multivariate.evidence import step_down
-from divcore.inference.multivariate.statistic import Shuffled, TableStatistic
-from divcore.permutation.engine import permute
-from divcore.permutation.pvalues import pvalue
-from divcore.permutation.splits import Splits
+from divcore.data.encoding import Encoder
+from divcore.data.rows import pool_rows
+from divcore.multivariate.joint_test import JointTest
 from divcore.ratios.counts import Counts, Folds
-from divcore.ratios.fitting import pick_centres
+from divcore.ratios.kernel_method import KernelMethod
+from divcore.ratios.kernels import pick_centres
 from divcore.ratios.learner import tuned_ratios
-from divcore.ratios.tuning import default_widths
-from divcore.tables.encoding import Encoder
-from divcore.tables.rows import pool_rows
+from divcore.resampling.designs import FreeShuffling
+from divcore.resampling.pvalues import pvalue, step_down
+from divcore.resampling.runner import permute
+from divcore.resampling.splits import Splits
 
 ALPHA = 0.05
 Row = list[object]
 Tests = Callable[[Floats, Floats, Generator], Mapping[str, float]]
 
 
-def shuffled(ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator) -> Shuffled:
-    """The test of ``compare_multivariate``, without the fit that it draws."""
-    return TableStatistic(TABLE_METHODS[ratio], pool_rows(x, y), rng).run(shuffles, rng, workers=1)
+def shuffled(
+    ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator
+) -> tuple[float, Floats]:
+    """The p-value and the columns' scores of ``compare_multivariate``, without its fit."""
+    test = JointTest(TABLE_METHODS[ratio], pool_rows(x, y), rng)
+    run = test.permute(shuffles, rng=rng, workers=1)
+    return pvalue(test.score(run)[0]), run["columns"]
 
 
 def retuned_pvalue(ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator) -> float:
     """The vignette's way, made valid: cross-validate both directions on every shuffle."""
     method, rows = TABLE_METHODS[ratio], pool_rows(x, y)
-    assert method.learner is not None
+    assert isinstance(method, KernelMethod)
+    assert isinstance(method.centres, int)
     nodes = Encoder.of(rows).pooled(rows)[rows.edges[:-1]]
     centres = pick_centres(nodes, min(method.centres, 50), rng)
-    widths = default_widths(method.learner, nodes, centres, min(method.widths, 4))
+    widths = method.learner.default_widths(nodes, centres, min(method.widths, 4))
     learners = [method.learner(nodes, centres, width, method.settings) for width in widths]
     sizes, penalties = (len(x), len(y)), np.array(method.penalties)
     folds = Folds(sizes, rng), Folds(sizes[::-1], rng)
 
-    def statistic(splits: Splits) -> Floats:
+    def statistic(splits: Splits) -> dict[str, Floats]:
         forward = Counts.of(splits, rows.edges)
         both = [
             learners[0].divergence(tuned_ratios(learners, counts, penalties, fold), *counts.shares)
             for counts, fold in zip((forward, forward.swapped()), folds, strict=True)
         ]
-        return np.maximum(both[0], both[1])
+        return {"divergence": np.maximum(both[0], both[1])}
 
-    return pvalue(permute(statistic, rows.observed, n_resamples=shuffles, rng=rng).values)
+    design = FreeShuffling(Splits.from_labels(rows.in_x[None]))
+    return pvalue(permute(statistic, design, n_resamples=shuffles, rng=rng)["divergence"])
 
 
 def rates(problem: Problem, tests: Tests, repetitions: int) -> Floats:
@@ -73,7 +79,7 @@ def power(repetitions: int, only: str) -> None:
     with_hyppo = find_spec("hyppo") is not None
 
     def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
-        ours = {"divcore": pvalue(shuffled("multiscale", x, y, 199, rng).score)}
+        ours = {"divcore": shuffled("multiscale", x, y, 199, rng)[0]}
         hyppo = {"hyppo": hyppo_pvalue(x, y)} if with_hyppo else {}
         return ours | kernel_pvalues(x, y, 199, rng) | hyppo
 
@@ -103,8 +109,8 @@ def size(repetitions: int, only: str) -> None:
 
     def row(ratio: str) -> Row:
         def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
-            run = shuffled(ratio, x, y, 19, rng)
-            return {"joint": pvalue(run.score), "columns": step_down(run.columns)[1].min()}
+            joint, columns = shuffled(ratio, x, y, 19, rng)
+            return {"joint": joint, "columns": step_down(columns)[1].min()}
 
         found = np.array([rates(null(*n), tests, repetitions) for n in ((15, 60), (60, 15))])
         return [ratio, *(f"{rate:.3f}" for rate in found.T.flat)]
@@ -118,7 +124,7 @@ def tuning(repetitions: int, only: str) -> None:
 
     def row(ratio: str) -> Row:
         def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
-            pooled = pvalue(shuffled(ratio, x, y, 39, rng).score)
+            pooled = shuffled(ratio, x, y, 39, rng)[0]
             return {"pooled": pooled, "retuned": retuned_pvalue(ratio, x, y, 39, rng)}
 
         found = [rates(problem, tests, repetitions) for problem in SMALL.values()]
@@ -128,7 +134,9 @@ def tuning(repetitions: int, only: str) -> None:
         ]
 
     ratios = [
-        name for name, method in TABLE_METHODS.items() if method.learner and only in ("", name)
+        name
+        for name, method in TABLE_METHODS.items()
+        if isinstance(method, KernelMethod) and only in ("", name)
     ]
     print_table(["Method", *SMALL, "Mean"], (row(name) for name in ratios if name != "multiscale"))
 

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from divcore.arrays import Floats
-from divcore.permutation.pvalues import pvalue
-from divcore.permutation.shuffles import random_splits
+from divcore.resampling.designs import FreeShuffling
+from divcore.resampling.pvalues import pvalue
+from divcore.resampling.splits import Splits
 
 
 def kernel_pvalues(
@@ -18,7 +19,8 @@ def kernel_pvalues(
     "MMD max" is the largest standardised MMD over eight Gaussian widths within the distances.
     """
     points = np.vstack([x, y])
-    labels = random_splits(len(x), len(points), shuffles + 1, rng).labels()
+    design = FreeShuffling(Splits.from_labels(np.arange(len(points))[None] < len(x)))
+    labels = design.draw(shuffles + 1, rng).labels
     labels[0] = np.arange(len(points)) < len(x)
     signs = np.where(labels, 1 / len(x), -1 / len(y)).astype(np.float32)
 

@@ -15,7 +15,7 @@ from playwright.sync_api import Page
 
 from benchmarks.browser import chromium, serve, settle
 from benchmarks.timing import duration, print_table
-from divcore.ui.lessons.syllabus import LESSONS
+from divcore.lessons.syllabus import LESSONS
 
 # Columns, and rows in a small and a large file.
 UPLOADS = {"Compare": (1, (200, 2_000_000)), "Multivariate": (10, (200, 100_000))}

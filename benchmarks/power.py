@@ -16,7 +16,7 @@ TESTS = ["combined", "ad", "za", "numerical_hellinger"]
 
 
 def alternatives() -> Iterator[Setting]:
-    """Every alternative of the report's Tables 5 to 9, and four kinds that it lacks."""
+    """Every alternative of the paper's Tables 5 to 9, and four kinds that it lacks."""
     grids = {
         "location": {50: (-0.5, 0.5), 300: (-0.2, 0.2)},
         "scale": {50: (0.5, 1.5), 300: (0.8, 1.2)},

@@ -1,4 +1,4 @@
-"""The numerical Hellinger test with 1000 shuffles, beside the report's recipe in R and SciPy's.
+"""The numerical Hellinger test with 1000 shuffles, beside the paper's recipe in R and SciPy's.
 
 Usage: python -m benchmarks.speed    It needs Rscript and the bench extra.
 """
@@ -22,7 +22,7 @@ PEER_SHUFFLES = {50: 1000, 500: 1000, 10**4: 200, 10**6: 10}
 
 
 def recipe_in_r(n: int, shuffles: int) -> float:
-    script = Path(__file__).with_name("report_recipe.R")
+    script = Path(__file__).with_name("paper_recipe.R")
     return float(subprocess.check_output(["Rscript", script, str(n), str(shuffles)]))
 
 

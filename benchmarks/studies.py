@@ -1,6 +1,6 @@
-"""The speed of studies: the Power page, the report's tables, and the engine beside SciPy's.
+"""The speed of studies: the Power page, the paper's tables, and the engine beside SciPy's.
 
-The report's tables are timed on a twentieth of their repetitions, unless ``--full`` is given.
+The paper's tables are timed on a twentieth of their repetitions, unless ``--full`` is given.
 ``--pilots`` measures instead how well a pilot predicts the power.
 """
 
@@ -21,7 +21,7 @@ from divcore import InputError
 from divcore.arrays import Floats
 from divcore.studies.pilot import model_pilot
 from divcore.studies.power import power_study
-from divcore.studies.reproduction import plan_report
+from divcore.studies.reproduction import plan_paper
 from divcore.studies.sample_size import sample_size
 from divcore.studies.scenarios import SCENARIOS
 
@@ -44,9 +44,9 @@ def power_page() -> Iterator[list[str]]:
     yield ["Power page: the whole default curve", duration(last), "10 s"]
 
 
-def report_tables(share: int) -> list[str]:
+def paper_tables(share: int) -> list[str]:
     start = time.perf_counter()
-    plan_report(range(1, 10), repetitions=500 // share).run()
+    plan_paper(range(1, 10), repetitions=500 // share).run()
     minutes = share * (time.perf_counter() - start) / 60
     scaled = f" ({share} times a run of {500 // share} repetitions)" * (share > 1)
     return [f"Tables 1 to 9{scaled}", f"{minutes:.1f} min", "30 min"]
@@ -97,7 +97,7 @@ def main() -> None:
         print_table(["Scenario", "n for 80%", "Pilot of n / 2", "Pilot of 2 n"], pilots())
         return
     print_table(["Job", "Time", "Limit"], power_page())
-    print_table(["Job", "Time", "Limit"], [report_tables(1 if "--full" in sys.argv else 20)])
+    print_table(["Job", "Time", "Limit"], [paper_tables(1 if "--full" in sys.argv else 20)])
     print_table(["Power of Anderson-Darling, one core", "Time a repetition"], against_scipy())
 
 

@@ -1,4 +1,4 @@
-"""Why some of the report's cells differ from ours: its estimators with other tails."""
+"""Why some of the paper's cells differ from ours: its estimators with other tails."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from divcore import sheather_jones
 from divcore.arrays import Floats
 from divcore.density.kde import Kde
 from divcore.density.pooled import pool
-from divcore.permutation.splits import Splits
+from divcore.resampling.splits import Splits
 from divcore.studies.distributions import Distribution
 from divcore.studies.scenarios import SCENARIOS
 from divcore.studies.settings import Setting
@@ -21,7 +21,7 @@ _REPETITIONS, _ROOT_TWO_PI = 500, np.sqrt(2 * np.pi)
 def plain_kl(x: Floats, y: Floats, shuffles: int, rng: np.random.Generator) -> Floats:
     """Natural and decomposed KL with no floor, for equal sizes: shape (2, 1 + shuffles)."""
     pooled = pool(x, y)
-    observed, values = pooled.observed.labels(), pooled.values
+    observed, values = pooled.observed.labels, pooled.values
     in_x = np.vstack([observed, rng.permuted(np.repeat(observed, shuffles, 0), axis=1)])
     fit = Kde(pooled, precise=True).fit(Splits.from_labels(in_x))
     densities = fit.density(values)

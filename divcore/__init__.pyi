@@ -1,23 +1,22 @@
 from . import ims
 from .density.bandwidth import sheather_jones
-from .divergences import DIVERGENCES, Divergence
+from .divergences.estimators import ESTIMATORS
+from .divergences.functions import DIVERGENCES, Divergence
 from .errors import InputError
-from .estimators import ESTIMATORS
-from .inference.compare import compare
-from .inference.comparison import Comparison
-from .inference.divergence import (
+from .io import read_table
+from .multivariate.compare_tables import compare_multivariate
+from .multivariate.table_comparison import TableComparison
+from .ratios.density_ratio import RatioFit, density_ratio
+from .ratios.registry import RATIOS, TABLE_METHODS
+from .univariate.compare_samples import compare
+from .univariate.divergence import (
     DivergenceTest,
     Estimate,
     divergence_test,
     estimate_divergence,
 )
-from .inference.kanamori import KanamoriTest, kanamori_test
-from .inference.multivariate.compare import compare_multivariate
-from .inference.multivariate.comparison import TableComparison
-from .io import read_table
-from .ratios.catalogue import TABLE_METHODS
-from .ratios.density_ratio import RatioFit, density_ratio
-from .ratios.registry import RATIOS
+from .univariate.kanamori import KanamoriTest, kanamori_test
+from .univariate.sample_comparison import Comparison
 from .version import __version__
 
 __all__ = [

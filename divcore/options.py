@@ -1,7 +1,7 @@
 """Checks on the options that the public functions share."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import TypeVar
 
@@ -11,6 +11,8 @@ from divcore.errors import InputError
 
 T = TypeVar("T")
 Seed = int | np.random.Generator | np.random.SeedSequence | None
+# Called with (done, total).
+Progress = Callable[[int, int], object]
 
 
 def choose(registry: Mapping[str, T], name: object, option: str) -> T:

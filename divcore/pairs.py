@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from divcore.data.samples import Pair, as_samples, finite_sample
 from divcore.errors import InputError
-from divcore.inference.compare import compare
-from divcore.inference.comparison import Comparison
-from divcore.io import Pair
-from divcore.samples import as_samples, finite_sample
+from divcore.univariate.compare_samples import compare
+from divcore.univariate.sample_comparison import Comparison
 
 
 def pair_of(x: Sequence[float], y: Sequence[float], names: tuple[str, str], variable: str) -> Pair:
@@ -19,7 +18,7 @@ def pair_of(x: Sequence[float], y: Sequence[float], names: tuple[str, str], vari
         finite_sample(np.array(values, dtype=float), name)
         for values, name in zip((x, y), names, strict=True)
     )
-    return Pair(*as_samples(first, second), variable, ())
+    return Pair(*as_samples(first, second), variable)
 
 
 def swap(pair: Pair) -> Pair:

@@ -8,33 +8,37 @@ import numpy as np
 import pandas as pd
 
 from divcore import io
+from divcore.data.columns import date_text, numbers
+from divcore.data.frames import Records
+from divcore.data.identity import Identity
+from divcore.data.samples import Pair, as_samples, finite_sample, told_apart
 from divcore.errors import InputError
-from divcore.inference.multivariate.compare import compare_multivariate
-from divcore.inference.multivariate.comparison import TableComparison
-from divcore.samples import as_samples, finite_sample
-from divcore.tables.columns import date_text, numbers
+from divcore.io.groups import find_groups
+from divcore.io.selection import choose_groups, name_tables, with_groups
+from divcore.multivariate.compare_tables import compare_multivariate
+from divcore.multivariate.table_comparison import TableComparison
 from divcore.wording import not_found, quoted
 
-# No column of a table has this name, since their names are never blank.
-_ROW = ""
 _DAY = 86_400
 
 
 @dataclass(frozen=True, eq=False)
 class TablePair:
-    """Two samples of rows, indexed by their number in the file, and notes on how they were read."""
+    """Two samples of rows, indexed by their number in the table, and notes on their reading."""
 
     x: pd.DataFrame
     y: pd.DataFrame
     names: tuple[str, str]
+    identities: tuple[Identity | None, Identity | None] = (None, None)
     notes: tuple[str, ...] = ()
 
     def compare(self, **options: Any) -> TableComparison:
         """``compare_multivariate``, with the reader's notes before its own."""
-        result = compare_multivariate(self.x, self.y, names=self.names, **options)
+        x, y = map(Records, (self.x, self.y), self.identities)
+        result = compare_multivariate(x, y, names=self.names, **options)
         return replace(result, notes=self.notes + result.notes)
 
-    def column(self, name: Hashable) -> io.Pair:
+    def column(self, name: Hashable) -> Pair:
         """One column of numbers, as two samples. Dates count the days from the earliest."""
         x, y = (numbers(frame[[name]], {})[0] for frame in (self.x, self.y))
         variable = str(name)
@@ -42,8 +46,8 @@ class TablePair:
             start = np.nanmin(np.concatenate([x, y])) // _DAY * _DAY
             x, y = (x - start) / _DAY, (y - start) / _DAY
             variable = f"{name}, in days from {date_text(start)}"
-        samples = map(finite_sample, (x, y), self.names)
-        return io.Pair(*as_samples(*samples), variable, ())
+        samples = map(finite_sample, (x, y), self.names, self.identities)
+        return Pair(*as_samples(*samples), variable)
 
 
 def split_rows(
@@ -65,28 +69,27 @@ def split_rows(
     """
     if group is None and not table.group_columns:
         raise InputError(f"“{table.name}” has no column of groups. Name one, or give two files.")
-    guessed = group is None
-    group = table.find(table.group_columns[0] if group is None else group)
-    io.group_labels(table, group)  # Refuses subtotals, which the row numbers alone would hide.
-    split = io.from_groups(_numbered(table, [group]), _ROW, group, x, y)
-    (frame,), notes = _chosen([table], only, (*without, group))
-    notes += (f"The groups are from {quoted(group)}.",) * guessed
-    first, second = (frame.iloc[sample.values.astype(int)] for sample in (split.x, split.y))
-    return TablePair(first, second, (split.x.name, split.y.name), split.notes + notes)
+    groups = find_groups(table, table.group_columns[0] if group is None else group)
+    members, notes = choose_groups(groups, x, y, np.ones(len(table.frame), dtype=bool))
+    (frame,), left_out = _chosen([table], only, (*without, groups.column))
+    guess = [f"The groups are from {quoted(groups.column)}."] if group is None else []
+    (x_name, in_x), (y_name, in_y) = members
+    identity, said = (
+        with_groups(table.identity(), groups),
+        (*table.notes, *notes, *left_out, *guess),
+    )
+    return TablePair(
+        frame[in_x], frame[in_y], told_apart(x_name, y_name), (identity[in_x], identity[in_y]), said
+    )
 
 
 def whole_tables(
     first: io.Table, second: io.Table, *, only: Sequence[str] = (), without: Sequence[str] = ()
 ) -> TablePair:
     """Two files, each named after itself."""
-    named = io.from_tables(_numbered(first, []), _numbered(second, []), _ROW, _ROW)
-    (x, y), notes = _chosen([first, second], only, without)
-    return TablePair(x, y, (named.x.name, named.y.name), named.notes + notes)
-
-
-def _numbered(table: io.Table, columns: list[str]) -> io.Table:
-    """The row numbers as the values, so that splitting them says which rows go where."""
-    return replace(table, frame=table.frame[columns].assign(**{_ROW: np.arange(len(table.frame))}))
+    names, notes = name_tables(first, second)
+    (x, y), left_out = _chosen([first, second], only, without)
+    return TablePair(x, y, names, (first.identity(), second.identity()), (*notes, *left_out))
 
 
 def _chosen(

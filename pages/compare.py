@@ -4,11 +4,13 @@ import streamlit as st
 
 from divcore import compare
 from divcore.figures import comparison_charts
+from divcore.report.compare import ComparisonReport
 from divcore.report.snippet import snippet
 from divcore.studies.distributions import true_divergence
-from divcore.ui.comparison import compared, overlay_control, overlays, show_exports
+from divcore.ui.compare_view import compared, overlay_control, overlays
 from divcore.ui.controls import IN_URL, method_options, testing_options
 from divcore.ui.display import input_errors, show_chart, show_table
+from divcore.ui.downloads import show_exports
 from divcore.ui.memory import remember, run
 from divcore.ui.navigation import open_page
 from divcore.ui.sources import source_controls
@@ -61,4 +63,5 @@ with input_errors():
         for title, rows in tables.items():
             show_table(title, rows)
 
-    show_exports(result, pair.variable, charts, snippet(compare, data, options), source.about)
+    report = ComparisonReport(result, pair.variable, charts.values(), source.about)
+    show_exports(report, snippet(compare, data, options), "compare_samples.py")

@@ -18,22 +18,22 @@ from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.navigation import open_page
 from divcore.ui.study_runs import show_study
 
-REPORTED: dict[str, Setting] = {
-    f"Report: Gaussian, {s.scenario}": s for s in printed_errors()["setting"]
+PRINTED: dict[str, Setting] = {
+    f"Paper: Gaussian, {s.scenario}": s for s in printed_errors()["setting"]
 }
-OPENING = "Report: Gaussian, mean 0, SD 2"
+OPENING = "Paper: Gaussian, mean 0, SD 2"
 
 
 def setting_control() -> Setting:
     scenarios = {scenario.label: scenario for scenario in SCENARIOS.values()}
-    labels = [*REPORTED, *scenarios]
+    labels = [*PRINTED, *scenarios]
     label = st.selectbox("Scenario", labels, labels.index(OPENING), key="setting", **IN_URL)
-    if label in REPORTED:
-        n = controls.size_control(REPORTED[label].n_x, "estimators")
-        return replace(REPORTED[label], n_x=n, n_y=n)
+    if label in PRINTED:
+        n = controls.size_control(PRINTED[label].n_x, "estimators")
+        return replace(PRINTED[label], n_x=n, n_y=n)
     scenario = scenarios[label]
     value = controls.parameter_control(scenario)
-    n = controls.size_control(REPORTED[OPENING].n_x, "estimators", equal=scenario.size_ratio == 1)
+    n = controls.size_control(PRINTED[OPENING].n_x, "estimators", equal=scenario.size_ratio == 1)
     return scenario.setting(value, n)
 
 

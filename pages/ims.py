@@ -5,7 +5,8 @@ import streamlit as st
 from divcore.ui.display import input_errors, show_chart
 from divcore.ui.ims_controls import sidebar
 from divcore.ui.ims_overview import job_for, picked, show_lists, show_overview
-from divcore.ui.ims_slice import show_components, show_exports, show_fit
+from divcore.ui.ims_slice import show_components, show_fit, show_ims_exports
+from divcore.ui.jobs import watch
 from divcore.ui.navigation import open_page
 
 open_page()
@@ -14,8 +15,9 @@ with input_errors():
     with st.sidebar:
         request, unit, layer = sidebar()
     job = job_for(request)
-    running, result = job.running, job.latest
-    show_overview(job, request, unit, layer, running=running)
+    result, state = watch(job, wait=0)
+    running = state == "running"
+    show_overview(job, state, request, unit, layer)
 
     index = picked(result, request, running=running)
     left, right = st.columns(2, gap="medium")
@@ -31,4 +33,4 @@ with input_errors():
             with cell:
                 show_chart(shown.charts[name], f"ims_{name}")
     if not running:
-        show_exports(result, shown.inspection if shown else None, unit)
+        show_ims_exports(result, shown.inspection if shown else None, unit)

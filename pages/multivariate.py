@@ -4,12 +4,14 @@ import streamlit as st
 
 from divcore import TABLE_METHODS, compare_multivariate
 from divcore.figures.multivariate import table_charts
+from divcore.report.multivariate import TableReport
 from divcore.report.snippet import snippet
 from divcore.ui.controls import pick, testing_options
 from divcore.ui.display import input_errors, show_chart, show_table
+from divcore.ui.downloads import show_exports
 from divcore.ui.memory import remember, remember_long, run
-from divcore.ui.multivariate import show_columns, show_exports
 from divcore.ui.multivariate_sources import table_controls
+from divcore.ui.multivariate_view import show_columns
 from divcore.ui.navigation import open_page
 
 open_page()
@@ -54,4 +56,5 @@ with input_errors():
         show_table("Most unusual rows", result.row_table(), note)
 
     code = snippet(compare_multivariate, data, {"names": pair.names} | options)
-    show_exports(result, charts, code)
+    report = TableReport(result)
+    show_exports(report, code, "compare_tables.py", report.about_weights())

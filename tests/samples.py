@@ -6,8 +6,11 @@ from pathlib import Path
 import numpy as np
 from plotly import data
 
+from divcore.resampling.designs import FreeShuffling
+from divcore.resampling.splits import Splits
+
 # Seven simulated pairs, with values computed in R 4.2.
-REFERENCE = json.loads((Path(__file__).parent / "data" / "univariate.json").read_text())
+REFERENCE = json.loads((Path(__file__).parent / "reference" / "univariate.json").read_text())
 
 
 def _split(frame, column, group, first, second):
@@ -40,3 +43,8 @@ def _hard():
 
 
 AWKWARD = _real() | _hard()
+
+
+def free(n_x, size):
+    """Free shuffling of ``size`` values, of which the first ``n_x`` are x."""
+    return FreeShuffling(Splits.from_labels(np.arange(size)[None] < n_x))

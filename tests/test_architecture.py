@@ -10,23 +10,27 @@ import pytest
 import divcore
 
 PACKAGE = Path(divcore.__file__).parent
+SUBJECTS = {"lessons", "studies", "ims", "examples"}
 LAYERS = [
     {"__main__", "cli", "ui"},
-    {"report", "examples", "pairs", "table_pairs"},
+    {"report"},
     {"figures"},
-    {"studies", "ims"},
-    {"__init__"},
-    {"inference"},
-    {"estimators", "ratios"},
-    {"tables"},
-    {"divergences", "density", "permutation", "io"},
-    {"arrays", "errors", "options", "results", "samples", "version", "wording"},
+    SUBJECTS,
+    {"__init__", "pairs", "table_pairs"},
+    {"univariate", "multivariate"},
+    {"divergences", "ratios", "density"},
+    {"resampling", "parallel"},
+    {"data", "io"},
+    {"arrays", "errors", "options", "results", "version", "wording"},
 ]
+# What a study is and what it gives. Nothing else of one subject may be used by another.
+OF_STUDIES = {"Distribution", "true_divergence", "Setting", "SCENARIOS", "RECOMMENDED"}
+OF_STUDIES |= {"plan_power", "Study", "Outcomes", "Power", "level_with_best"}
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 ONLY_FOR = {
     "streamlit": {"ui", "cli"},
     "plotly": {"figures", "report", "examples", "ui"},
-    "joblib": {"studies", "ims"},
+    "joblib": {"parallel"},
 }
 
 
@@ -46,6 +50,8 @@ def test_imports_point_down(part):
             if top == "divcore":
                 target = rest[0] if rest and rest[0] in DEPTH else "__init__"
                 assert DEPTH[target] >= DEPTH[part], f"{path.name} imports {target}"
+                if target != part and {target, part} <= SUBJECTS:
+                    assert (target, rest[-1] in OF_STUDIES) == ("studies", True), path.name
 
 
 def test_the_library_loads_nothing_heavy():

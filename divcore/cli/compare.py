@@ -7,9 +7,10 @@ import click
 
 from divcore import DIVERGENCES, ESTIMATORS, RATIOS, io
 from divcore.cli import shared
+from divcore.cli.outputs import check_outputs, write_files
+from divcore.data.samples import Pair
 from divcore.pairs import compare_pair, logarithms
-from divcore.report import compare as exports
-from divcore.report.data import csv_bytes, json_text
+from divcore.report.compare import ComparisonReport
 from divcore.wording import listing
 
 
@@ -46,26 +47,20 @@ def command(
       divcore compare trial.xlsx --column weight --group diet --x A --y C --json
       divcore compare wide.csv --x control --y treated
     """
-    shared.check_outputs((report, csv), files)
+    check_outputs((report, csv), files)
     choice = shared.take(options, "column", "group", "x", "y")
     pair = _pair(shared.load_tables(files, options), **choice)
     pair = logarithms(pair) if options.pop("log") else pair
     with shared.progress_line("Shuffles") as progress:
         result = compare_pair(pair, progress=progress, **options)
-    if as_json:
-        click.echo(json_text(exports.record(result, pair.variable)))
-    else:
-        click.echo(f"Variable: {pair.variable}\n{result}")
-    if report:
-        data = listing([file.name for file in files])
-        shared.write(report, exports.html(result, pair.variable, data=data))
-    if csv:
-        shared.write(csv, csv_bytes(result.tests.reset_index()))
+    export = ComparisonReport(result, pair.variable, data=listing([file.name for file in files]))
+    click.echo(export.json() if as_json else f"Variable: {pair.variable}\n{result}")
+    write_files(export, {"report.html": report, "tests.csv": csv})
 
 
 def _pair(
     tables: list[io.Table], column: str | None, group: str | None, x: str | None, y: str | None
-) -> io.Pair:
+) -> Pair:
     """The samples that the options name. What they leave open is filled in as the page would."""
     if len(tables) == 2:
         if group:

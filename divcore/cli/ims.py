@@ -9,12 +9,13 @@ import pandas as pd
 
 from divcore import ims
 from divcore.cli import shared
+from divcore.cli.outputs import check_outputs, write, write_files
 from divcore.errors import InputError
 from divcore.ims.fitting import MAX_COMPONENTS
 from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Settings
 from divcore.ims.slices import DIRECTIONS
-from divcore.report import ims as exports
-from divcore.report.data import csv_bytes, json_text
+from divcore.report.formats import csv_bytes, json_text
+from divcore.report.ims import ScreeningReport
 
 _RANGE: dict[str, Any] = {"type": (float, float), "metavar": "LOW HIGH"}
 _SIGNS = {None: None, "positive": 1, "negative": -1}
@@ -67,7 +68,7 @@ def command(files: tuple[Path, ...], as_json: bool, whole_header: bool, **option
     report, csv, peaks = shared.take(options, "report", "csv", "peaks").values()
     names, sign = _names(files), _SIGNS[options.pop("sign")]
     reports = [_report_path(report, index, files) for index in range(len(files))]
-    shared.check_outputs([*reports, csv, peaks], [*files, options["model"]])
+    check_outputs([*reports, csv, peaks], [*files, options["model"]])
     # What would fail for every file is refused once.
     Settings(every=options["every"], alpha=options["alpha"])
     options["model"] = options["model"] and ims.read_fit(options["model"])
@@ -77,19 +78,19 @@ def command(files: tuple[Path, ...], as_json: bool, whole_header: bool, **option
         if isinstance(result, InputError):
             records.append({"file": name, "error": str(result)})
             continue
-        records.append(exports.record(result, whole_header=whole_header))
-        rows[name], components[name] = exports.results_table(result), peaks and result.peaks
+        export = ScreeningReport(result, whole_header=whole_header)
+        records.append(export.record())
+        rows[name], components[name] = result.table.reset_index(), peaks and result.peaks
         if not as_json:
             about = [*result.signal.spectrogram.sentences(), result.window()]
             click.echo("\n".join([*about, str(result), ""]))
-        if path:
-            shared.write(path, exports.html(result, whole_header=whole_header))
+        write_files(export, {"report.html": path})
     if as_json:
         click.echo(json_text({"measurements": records}))
     for path, tables in ((csv, rows), (peaks, components)):
         if path and tables:
             joined = pd.concat(tables, names=["file"]).reset_index("file", drop=len(files) == 1)
-            shared.write(path, csv_bytes(joined))
+            write(path, csv_bytes(joined))
     if len(rows) < len(files):
         raise InputError(f"{len(files) - len(rows)} of {len(files)} files could not be screened.")
 

@@ -4,6 +4,7 @@ import gc
 import importlib
 import sys
 import threading
+from io import TextIOWrapper
 from pathlib import Path
 
 import click
@@ -24,7 +25,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # The libraries make many objects and no garbage, so collecting it would only cost time.
+        gc.disable()
         command: click.Command = importlib.import_module(f"divcore.cli.{cmd_name}").command
+        gc.freeze()
+        gc.enable()
         return command
 
     def invoke(self, ctx: click.Context) -> object:
@@ -61,6 +66,11 @@ def main() -> None:
     """Streamlit's flags all have a dot in their names, and none of ours does."""
     arguments = sys.argv[1:]
     if arguments and not (arguments[0].startswith("--") and "." in arguments[0].split("=")[0]):
+        for stream in (sys.stdout, sys.stderr):
+            # Redirected on Windows, they would be in a code page that lacks most letters.
+            if isinstance(stream, TextIOWrapper):
+                encoding = stream.encoding if stream.isatty() else "utf-8"
+                stream.reconfigure(encoding=encoding, errors="backslashreplace")
         cli(prog_name="divcore")
     else:
         _dashboard(arguments)

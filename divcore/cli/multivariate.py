@@ -7,8 +7,8 @@ import click
 
 from divcore import TABLE_METHODS, io
 from divcore.cli import shared
-from divcore.report import multivariate as exports
-from divcore.report.data import csv_bytes, json_text
+from divcore.cli.outputs import check_outputs, write_files
+from divcore.report.multivariate import TableReport
 from divcore.table_pairs import TablePair, split_rows, whole_tables
 
 
@@ -43,19 +43,16 @@ def command(
       divcore multivariate tissues.csv --group class --csv genes.csv --report tissues.html
       divcore multivariate survey.xlsx --group wave --x 2019 --y 2024 --weights weights.csv
     """
-    shared.check_outputs((report, csv, weights), files)
+    check_outputs((report, csv, weights), files)
     choice = shared.take(options, "group", "x", "y", "only", "without")
     pair = _pair(shared.load_tables(files, options), **choice)
     with shared.progress_line("Shuffles") as progress:
         result = pair.compare(progress=progress, **options)
-    click.echo(json_text(exports.record(result)) if as_json else str(result))
-    if report:
-        shared.write(report, exports.html(result))
-    if csv:
-        shared.write(csv, csv_bytes(result.features.reset_index()))
+    export = TableReport(result)
+    click.echo(export.json() if as_json else str(result))
+    write_files(export, {"report.html": report, "columns.csv": csv, "weights.csv": weights})
     if weights:
-        shared.write(weights, csv_bytes(exports.weights(result)))
-        click.echo(exports.about_weights(result), err=True)
+        click.echo(export.about_weights(), err=True)
 
 
 def _pair(

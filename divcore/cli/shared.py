@@ -1,4 +1,4 @@
-"""Options, progress and output that the subcommands share."""
+"""Options and progress that the subcommands share."""
 
 import sys
 import time
@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import click
 
 from divcore import io
-from divcore.errors import InputError
-from divcore.permutation.engine import MAX_RESAMPLES, Progress
+from divcore.options import Progress
+from divcore.resampling.runner import MAX_RESAMPLES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -102,24 +102,3 @@ def progress_line(label: str) -> Iterator[Progress]:
     finally:
         if terminal and shown:
             click.echo(f"\r{' ' * len(shown)}\r", nl=False, err=True)
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
-    """Refuse, before any work, outputs that would replace an input or each other, or get lost."""
-    paths, sources = [path for path in outputs if path], [path for path in inputs if path]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise click.UsageError("Two outputs name the same file. Give each its own.")
-    for path in paths:
-        if path.exists() and any(path.samefile(source) for source in sources):
-            raise InputError(f"“{path}” is an input file. Choose another name for the output.")
-        if not path.parent.is_dir():
-            raise click.FileError(str(path), "its folder does not exist")
-
-
-def write(path: Path, content: str | bytes) -> None:
-    """Write an output file, and say so on stderr."""
-    try:
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-    except OSError as error:
-        raise click.FileError(str(path), error.strerror) from error
-    click.echo(f"Wrote {path}", err=True)

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 import click
 
 from divcore.cli import shared
-from divcore.divergences import DIVERGENCES
-from divcore.report.data import csv_bytes, json_text
+from divcore.cli.outputs import check_distinct, check_outputs, write_files
+from divcore.divergences.functions import DIVERGENCES
+from divcore.report.studies import StudyExport, StudyResult
 from divcore.studies import printed
 from divcore.studies.accuracy import Accuracy, plan_accuracy
 from divcore.studies.engine import Outcomes, Study
 from divcore.studies.methods import METHODS
 from divcore.studies.power import DEFAULT_TESTS, Power, plan_power
 from divcore.studies.procedures import PROCEDURES
-from divcore.studies.reproduction import TABLES, Reproduction, plan_report, run_times
-from divcore.studies.sample_size import SampleSize, search_sample_size
+from divcore.studies.reproduction import TABLES, Reproduction, plan_paper, run_times
+from divcore.studies.sample_size import search_sample_size
 from divcore.studies.scenarios import SCENARIOS
 from divcore.studies.settings import Setting
 
@@ -60,7 +62,9 @@ _shuffles = shared.options(
     click.option("--alpha", default=0.05, show_default=True, help="The false alarm rate."),
 )
 _output = click.option(
-    "--output", type=shared.OUTPUT, help="Record progress here; run again to resume from it."
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Record progress here; run again to resume from it.",
 )
 
 
@@ -74,7 +78,7 @@ def command() -> None:
       divcore study power skewness --parameters 3 --sizes 100,300,1000 --output skew.jsonl
       divcore study size tails --parameter 4 --power 0.9
       divcore study estimators laplace_scale --divergence kl --sizes 300
-      divcore study report --output report.jsonl
+      divcore study report --output paper.jsonl
     """
 
 
@@ -131,24 +135,26 @@ def estimators(scenario: str, parameters: Any, sizes: Any, divergence: str, **op
 def size(scenario: str, parameter: float | None, **options: Any) -> None:
     """How many observations a test needs."""
     shown = shared.take(options, "csv", "as_json")
+    check_outputs([shown["csv"]])
     steps = search_sample_size(SCENARIOS[scenario].setting(parameter), **options)
     with shared.progress_line("Repetitions") as progress, closing(steps):
         for step in steps:
             progress(step.outcomes.done, step.outcomes.total)
-    _show(step, shown, needed=step.needed and step.needed[0])
+    _show(step, shown)
 
 
-@command.command()
+@command.command("report")
 @click.option("--tables", type=_Several(click.IntRange(1, 10)), help="[default: all ten]")
 @click.option("--markdown", is_flag=True, help="Print the tables as Markdown.")
 @_common(printed.REPETITIONS)
 @_output
-def report(tables: tuple[int, ...] | None, **options: Any) -> None:
+def paper(tables: tuple[int, ...] | None, **options: Any) -> None:
     """Reproduce Tables 1 to 10 of Wornowizki and Fried (2014)."""
     chosen, plan = tables or TABLES, shared.take(options, "repetitions", "seed")
-    outcomes = _run(plan_report(chosen, **plan), options) if set(chosen) != {10} else None
+    check_outputs([options["csv"]])
+    outcomes = _run(plan_paper(chosen, **plan), options) if set(chosen) != {10} else None
     seconds = run_times() if 10 in chosen else None
-    _show(Reproduction(outcomes, chosen, seconds), options, seconds=seconds)
+    _show(Reproduction(outcomes, chosen, seconds), options)
 
 
 def _settings(scenario: str, parameters: Any, sizes: Any) -> list[Setting]:
@@ -156,25 +162,24 @@ def _settings(scenario: str, parameters: Any, sizes: Any) -> list[Setting]:
 
 
 def _run(study: Study, options: dict[str, Any]) -> Outcomes:
-    shared.check_outputs((options["output"], options["csv"]))
+    check_distinct([options["output"], options["csv"]])
+    check_outputs([options["csv"]])
     stream = study.stream(**shared.take(options, "workers", "scheduler", "output"))
     with shared.progress_line("Repetitions") as progress, closing(stream):
         outcomes = next(stream)
-        if outcomes.done:
+        if outcomes.done and not (outcomes.finished or outcomes.outdated):
             click.echo(f"Resuming at {outcomes.done:,} of {outcomes.total:,}.", err=True)
         for outcomes in stream:
             progress(outcomes.done, outcomes.total)
     return outcomes
 
 
-def _show(
-    result: Power | Accuracy | SampleSize | Reproduction, options: dict[str, Any], **more: Any
-) -> None:
+def _show(result: StudyResult, options: dict[str, Any]) -> None:
+    export = StudyExport(result)
     if options["as_json"]:
-        record = {"summary": result.sentences(), **more, "table": result.table}
-        click.echo(json_text(record | {"notes": result.notes}))
+        click.echo(export.json())
     elif options.get("markdown"):
-        click.echo(" ".join(result.sentences()))
+        click.echo(" ".join([*result.sentences(), *result.notes]))
         for title, table in result.tables().items():
             rows: list[Any] = [
                 list(table),
@@ -184,5 +189,4 @@ def _show(
             click.echo(f"\n### {title}\n\n" + "\n".join(f"| {' | '.join(r)} |" for r in rows))
     else:
         click.echo(str(result))
-    if options["csv"]:
-        shared.write(options["csv"], csv_bytes(result.table))
+    write_files(export, {"study.csv": options["csv"]})

@@ -17,12 +17,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from divcore.arrays import Bools, Floats, Ints
+from divcore.data.samples import SampleLike, as_sample
 from divcore.density.grid import SPLINE_VARIANCE, Grid
-from divcore.density.ladder import HOME, Batch, Binned, Ladder, Rung
+from divcore.density.grids import BASE, Batch, Binned, GridLevel, Grids
 from divcore.density.pooled import NORMAL_IQR, pool
 from divcore.density.spread import interquartile_ranges, standard_deviations
 from divcore.errors import InputError
-from divcore.samples import SampleLike, as_sample
 
 _PER_OCTAVE = 12
 # Widths under a band's narrowest, as shares of it, at which its grid still bounds A from below.
@@ -62,7 +62,7 @@ def sheather_jones(x: SampleLike) -> float:
     if sample.values.min() == sample.values.max():
         raise InputError(f"Sample “{sample.name}” is constant, so it has no bandwidth.")
     pooled = pool(sample.values, np.empty(0), find_atoms=False)
-    batch = Batch(Ladder(pooled, most_points=2**22), pooled.observed)
+    batch = Batch(Grids(pooled, most_points=2**22), pooled.observed)
     return float(bandwidths(batch).widths[0, 0] * pooled.scale)
 
 
@@ -88,15 +88,15 @@ def bandwidths(batch: Batch, *, least: float = 0.0) -> Bandwidths:
     return Bandwidths(widths, ~solvable, tables.past_limit(np.minimum(a, 0.999 * root)))
 
 
-def _rung(band: int) -> Rung:
-    """Band 0 is the home rung. The others span one octave each, which keeps their grids small."""
-    low = HOME[0] + band if band < 0 else HOME[1] + band - 1
-    return (low, low + 1) if band else HOME
+def _level(band: int) -> GridLevel:
+    """Band 0 is the base level. The others span one octave each, which keeps their grids small."""
+    low = BASE[0] + band if band < 0 else BASE[1] + band - 1
+    return (low, low + 1) if band else BASE
 
 
 def _octaves(band: int) -> Floats:
     """The widths in a band's table, in octaves from its narrowest."""
-    low, high = _rung(band)
+    low, high = _level(band)
     return np.arange(round(high - low) * _PER_OCTAVE + 1) / _PER_OCTAVE
 
 
@@ -104,7 +104,7 @@ class _Tables:
     """A and B for one batch, tabulated over bands of widths as they are needed."""
 
     def __init__(self, batch: Batch) -> None:
-        self.batch, self.ladder = batch, batch.ladder
+        self.batch, self.grids = batch, batch.grids
         self._latest: tuple[Binned, int, Floats] | None = None
 
     def band(self, widths: Floats) -> Ints:
@@ -112,7 +112,7 @@ class _Tables:
         bands = self._own_band(widths)
         for band in sorted(set(bands.ravel().tolist())):
             fitting = band
-            while not self.ladder.fits(_rung(fitting)):
+            while not self.grids.fits(_level(fitting)):
                 fitting += 1
             bands[bands == band] = fitting
         return bands
@@ -124,16 +124,16 @@ class _Tables:
         """Each band's splits on its grid, with the samples among them that want that band."""
         for band in sorted(set(bands[wanted].tolist())):
             here = wanted & (bands == band)
-            for part in self.batch.binned(_rung(band), np.flatnonzero(here.any(axis=0))):
+            for part in self.batch.binned(_level(band), np.flatnonzero(here.any(axis=0))):
                 yield band, part, here[:, part.rows]
 
     def look_up(self, order: int, widths: Floats, wanted: Bools) -> Floats:
         """A (order 4) or B (order 6) at each sample's own width."""
-        found, octaves = np.ones_like(widths), self.ladder.octave(widths)
+        found, octaves = np.ones_like(widths), self.grids.octave(widths)
         for band, part, here in self.visit(self.band(widths), wanted):
             side, column = np.nonzero(here)
             row = part.rows[column]
-            place = np.maximum(octaves[side, row] - _rung(band)[0], 0) * _PER_OCTAVE
+            place = np.maximum(octaves[side, row] - _level(band)[0], 0) * _PER_OCTAVE
             table = self._table(band, part, order)
             left = np.minimum(place.astype(int), table.shape[1] - 2)
             low, high = table[side, left, column], table[side, left + 1, column]
@@ -148,12 +148,12 @@ class _Tables:
             for band, part, here in self.visit(bands.copy(), pending.copy()):
                 side, column = np.nonzero(here)
                 at = side, part.rows[column]
-                widths = self.ladder.width(_rung(band)[0] + _octaves(band))
+                widths = self.grids.width(_level(band)[0] + _octaves(band))
                 curves = (
                     self._table(band, part, 4)[side, :, column] * widths**2 / target[at][:, None]
                 )
                 place = _last_crossing(curves)
-                roots[at] = self.ladder.width(_rung(band)[0] + place / _PER_OCTAVE)
+                roots[at] = self.grids.width(_level(band)[0] + place / _PER_OCTAVE)
                 up = (place == len(widths) - 1) & ~descending[at]
                 down = (place == 0) & (widths[0] > least[at])
                 following = band + up
@@ -168,8 +168,8 @@ class _Tables:
         return roots
 
     def _own_band(self, widths: Floats) -> Ints:
-        octave = np.floor(self.ladder.octave(widths)).astype(int)
-        return np.asarray(np.minimum(octave - HOME[0], 0) + np.maximum(octave - HOME[1] + 1, 0))
+        octave = np.floor(self.grids.octave(widths)).astype(int)
+        return np.asarray(np.minimum(octave - BASE[0], 0) + np.maximum(octave - BASE[1] + 1, 0))
 
     def _table(self, band: int, part: Binned, order: int) -> Floats:
         """The functional at every width of the part's band: shape (2, widths, splits)."""

@@ -9,7 +9,7 @@ from propcache.api import cached_property
 
 from divcore.arrays import Bools, Floats
 from divcore.density.grid import Grid, Overlay
-from divcore.density.ladder import Binned, Ladder, Rung
+from divcore.density.grids import Binned, GridLevel, Grids
 
 Item = TypeVar("Item")
 
@@ -55,7 +55,7 @@ class Density:
         return np.asarray(heights, dtype=self.grid.dtype)
 
     @property
-    def _mass(self) -> float:
+    def _mass(self) -> Floats:
         splits = self.binned.splits
         return self.zoom / (splits.n_y if self.side else splits.n_x)
 
@@ -121,15 +121,17 @@ class UnlikeDensities(Densities):
 
 
 def densities_on(
-    ladder: Ladder, fine: Binned, rungs: tuple[Rung, Rung], widths: Floats
+    grids: Grids, fine: Binned, levels: tuple[GridLevel, GridLevel], widths: Floats
 ) -> Densities:
-    """The KDEs of splits that are binned on the finer of x's and y's rungs."""
-    x, y = (np.maximum(own, ladder.width(rung[0])) for own, rung in zip(widths, rungs, strict=True))
-    if rungs[0] == rungs[1]:
+    """The KDEs of splits that are binned on the finer of x's and y's levels."""
+    x, y = (
+        np.maximum(own, grids.width(level[0])) for own, level in zip(widths, levels, strict=True)
+    )
+    if levels[0] == levels[1]:
         return Densities((Density(fine, 0, x), Density(fine, 1, y)), fine)
-    coarse = Binned(fine.rows, ladder.grid(max(rungs)), fine.splits)
-    overlay = ladder.overlay(fine.grid, coarse.grid)
-    if rungs[0] < rungs[1]:
+    coarse = Binned(fine.rows, grids.grid(max(levels)), fine.splits)
+    overlay = grids.overlay(fine.grid, coarse.grid)
+    if levels[0] < levels[1]:
         pair = Density(fine, 0, x, overlay.zoom), Density(coarse, 1, y)
     else:
         pair = Density(coarse, 0, x), Density(fine, 1, y, overlay.zoom)

@@ -103,7 +103,7 @@ class Grid:
         return np.asarray(fft.rfft(self._from_cells @ counts.astype(self.dtype), axis=0))
 
     def smooth(
-        self, spectrum: Complexes, widths: Floats, mass: float, *, read_back: bool
+        self, spectrum: Complexes, widths: Floats, mass: Floats, *, read_back: bool
     ) -> Floats:
         """Counts per step, times ``mass``, under a Gaussian kernel for each column of the spectrum.
 
@@ -113,7 +113,7 @@ class Grid:
         exponent = np.dot(self.frequencies[:, None] ** 2, (-variance[None] / 2).astype(self.dtype))
         # Denormal numbers, which the far tail would bring, are very slow.
         kernel = np.exp(exponent.clip(-40, 0, out=exponent), out=exponent)
-        kernel *= mass
+        kernel *= mass.astype(self.dtype)
         return np.asarray(fft.irfft(spectrum * kernel, self.size, axis=0, overwrite_x=True))
 
     def to_points(self, points: Floats) -> sparse.csr_array:

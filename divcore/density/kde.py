@@ -9,10 +9,10 @@ from propcache.api import cached_property
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.bandwidth import bandwidths
 from divcore.density.densities import Densities, densities_on
-from divcore.density.ladder import HOME, Batch, Ladder, Rung
+from divcore.density.grid_choice import choose_levels
+from divcore.density.grids import BASE, Batch, GridLevel, Grids
 from divcore.density.pooled import Pooled
-from divcore.density.rungs import choose_rungs
-from divcore.permutation.splits import Splits
+from divcore.resampling.splits import Splits
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +26,13 @@ class Fit:
 
     def densities(self) -> Iterator[Densities]:
         """The KDEs, grid by grid. If a split comes twice, the later one is right."""
-        for rungs, rows in self._rungs:
-            for fine in self.batch.binned(min(rungs), rows):
-                yield densities_on(self.batch.ladder, fine, rungs, self.widths[:, fine.rows])
+        for levels, rows in self._levels:
+            for fine in self.batch.binned(min(levels), rows):
+                yield densities_on(self.batch.grids, fine, levels, self.widths[:, fine.rows])
 
     def density(self, points: Floats) -> Floats:
         """The continuous parts at points, both in the user's units: shape (2, points, splits)."""
-        pooled = self.batch.ladder.pooled
+        pooled = self.batch.grids.pooled
         values = np.zeros((2, len(points), len(self.batch.splits)))
         for densities in self.densities():
             values[:, :, densities.fine.rows] = [
@@ -42,7 +42,7 @@ class Fit:
 
     def at(self, points: Floats) -> Floats:
         """Values whose ratio is p / q: the share at a point mass, and elsewhere a density."""
-        pooled = self.batch.ladder.pooled
+        pooled = self.batch.grids.pooled
         values = self.density(points) * pooled.scale
         atoms = pooled.levels[pooled.is_atom]
         hit = np.isin(points, atoms)
@@ -50,9 +50,9 @@ class Fit:
         return values
 
     @cached_property
-    def _rungs(self) -> list[tuple[tuple[Rung, Rung], Ints]]:
-        ladder = self.batch.ladder
-        return [] if ladder.pooled.discrete else list(choose_rungs(ladder, self.widths))
+    def _levels(self) -> list[tuple[tuple[GridLevel, GridLevel], Ints]]:
+        grids = self.batch.grids
+        return [] if grids.pooled.discrete else list(choose_levels(grids, self.widths))
 
 
 class Kde:
@@ -68,7 +68,7 @@ class Kde:
     ) -> None:
         single = not precise and _single_precision_suffices(pooled)
         self.pooled, self._factor = pooled, bandwidth_factor
-        self.ladder = Ladder(pooled, dtype=np.float32 if single else np.float64)
+        self.grids = Grids(pooled, dtype=np.float32 if single else np.float64)
         self.least = pooled.resolution / pooled.scale / 2
 
     @property
@@ -76,11 +76,11 @@ class Kde:
         """The longest array that one split usually needs."""
         if self.pooled.discrete:
             return 0
-        grid = self.ladder.grid(self.ladder.within_limit(HOME))
+        grid = self.grids.grid(self.grids.within_limit(BASE))
         return max(grid.size, len(grid.totals))
 
     def fit(self, splits: Splits) -> Fit:
-        batch = Batch(self.ladder, splits)
+        batch = Batch(self.grids, splits)
         if self.pooled.discrete:
             nowhere = np.zeros(batch.continuous_sizes.shape, dtype=bool)
             return Fit(batch, np.full(nowhere.shape, np.nan), nowhere, nowhere)
@@ -90,6 +90,6 @@ class Kde:
 
 def _single_precision_suffices(pooled: Pooled) -> bool:
     """Not if a shuffle may tie with the observed split, nor if the tails are thin as noise."""
-    smaller = min(pooled.observed.n_x, pooled.observed.n_y)
+    smaller = min(pooled.sizes)
     varied = np.count_nonzero(~pooled.is_atom) >= 40
     return bool(smaller >= 20 and varied and pooled.size <= 2_500_000)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from divcore.arrays import Bools, Floats, Ints
-from divcore.permutation.splits import Splits
+from divcore.resampling.splits import Splits
 
 NORMAL_IQR = 1.349
 _MOST_CATEGORIES = 12
@@ -14,7 +14,7 @@ _MOST_CATEGORIES = 12
 
 @dataclass(frozen=True, eq=False)
 class Pooled:
-    """Two samples as one.
+    """Two ``samples`` as one, with their ``values`` sorted.
 
     The distinct values are its ``levels``; level k fills the sorted positions from ``edges[k]``
     up to ``edges[k + 1]``. Levels marked ``is_atom`` are point masses, which no density can
@@ -22,6 +22,7 @@ class Pooled:
     ``scale`` and, if it is rounded, a ``resolution``.
     """
 
+    samples: tuple[Floats, Floats]
     values: Floats
     observed: Splits
     levels: Floats
@@ -35,6 +36,18 @@ class Pooled:
     @property
     def size(self) -> int:
         return len(self.values)
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return len(self.samples[0]), len(self.samples[1])
+
+    @cached_property
+    def order(self) -> Ints:
+        """Where each sorted value stood in x followed by y, which leads back to its row.
+
+        It is found on demand, because sorting values is several times quicker than ordering them.
+        """
+        return np.argsort(np.concatenate(self.samples), kind="stable")
 
     @property
     def discrete(self) -> bool:
@@ -86,6 +99,7 @@ def pool(x: Floats, y: Floats, *, find_atoms: bool = True) -> Pooled:
     mixed = is_atom.any() and not is_atom.all()
     rest = values[~np.repeat(is_atom, counts)] if mixed else values
     return Pooled(
+        samples=(x, y),
         values=values,
         observed=Splits.from_labels((order < len(x))[None]),
         levels=levels,

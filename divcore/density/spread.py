@@ -3,14 +3,14 @@
 import numpy as np
 
 from divcore.arrays import Floats, Ints
-from divcore.density.ladder import Batch, Binned
+from divcore.density.grids import Batch, Binned
 
 _QUARTILES = np.array([[0.25], [0.75]])
 
 
 def interquartile_ranges(batch: Batch) -> Floats:
     """Exact IQRs, by NumPy's and R's default rule; 0 for fewer than two values."""
-    pooled = batch.ladder.pooled
+    pooled = batch.grids.pooled
     ranges = np.zeros(batch.continuous_sizes.shape)
     for side, n in enumerate(batch.continuous_sizes):
         if not n.any():
@@ -37,11 +37,11 @@ def standard_deviations(part: Binned) -> Floats:
 
 def _skip_atoms(batch: Batch, side: int, ranks: Ints) -> Ints:
     """Turn ranks within a sample's continuous part into ranks within the whole sample."""
-    starts = batch.ladder.atom_starts
+    starts = batch.grids.atom_starts
     if not len(starts):
         return ranks
     in_x = batch.splits.below(starts)
     before = starts[:, None] - in_x if side else in_x
     for first, copies in zip(before, batch.atom_counts[side], strict=True):
         ranks = ranks + copies * (ranks >= first)
-    return np.minimum(ranks, int(batch.sizes[side, 0]) - 1)
+    return np.asarray(np.minimum(ranks, batch.sizes[side] - 1))

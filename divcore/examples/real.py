@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from divcore import io
+from divcore.data.samples import Pair
 from divcore.options import choose
 
 
@@ -48,7 +49,7 @@ EXAMPLES = {
 }
 
 
-def example(name: str) -> io.Pair:
+def example(name: str) -> Pair:
     """A real pair of samples from ``EXAMPLES``.
 
     Examples

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from divcore import io
+from divcore.data.samples import MAX_VALUES, Pair, finite_sample
 from divcore.options import check_count, generator
-from divcore.samples import MAX_VALUES, finite_sample
 from divcore.studies.distributions import Distribution
 
 NAMES = ("Simulated A", "Simulated B")
@@ -51,7 +50,7 @@ PRESETS = {
 }
 
 
-def simulate(p: Distribution, q: Distribution, n_x: int, n_y: int, seed: int) -> io.Pair:
+def simulate(p: Distribution, q: Distribution, n_x: int, n_y: int, seed: int) -> Pair:
     """Samples from p and q. Each has its own stream, so changing one leaves the other as it is.
 
     Examples
@@ -64,4 +63,4 @@ def simulate(p: Distribution, q: Distribution, n_x: int, n_y: int, seed: int) ->
         finite_sample(source.draw(check_count(n, "n", MAX_VALUES, least=2), stream), name)
         for source, n, stream, name in zip((p, q), (n_x, n_y), streams, NAMES, strict=True)
     )
-    return io.Pair(x, y, "Simulated value", ())
+    return Pair(x, y, "Simulated value")

@@ -8,7 +8,7 @@ from divcore.arrays import Floats
 from divcore.figures.null import null_chart
 from divcore.figures.ratio import ratio_chart
 from divcore.figures.samples import Truth, density_chart, ecdf_chart
-from divcore.inference.comparison import Comparison
+from divcore.univariate.sample_comparison import Comparison
 from divcore.wording import capitalised
 
 __all__ = ["comparison_charts", "density_chart", "ecdf_chart", "null_chart", "ratio_chart"]

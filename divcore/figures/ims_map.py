@@ -9,7 +9,7 @@ from divcore.arrays import Floats, Ints
 from divcore.figures import theme
 from divcore.figures.theme import ACCENT, NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, line, rule
 from divcore.ims.checking import TESTED
-from divcore.ims.picture import LAYERS, Picture
+from divcore.ims.raster import LAYERS, Raster
 from divcore.ims.result import Screening
 from divcore.ims.spectrogram import UNITS
 from divcore.wording import capitalised, number
@@ -24,7 +24,7 @@ _ACROSS = {"drift": "y", "retention": "x"}
 
 def heat_map(
     result: Screening,
-    shown: Picture,
+    shown: Raster,
     unit: str = "1/K0",
     picked: int | None = None,
     *,
@@ -118,8 +118,8 @@ def _places(result: Screening, unit: str) -> Floats:
     return signal.positions * (1.0 if signal.along_drift else signal.spectrogram.per_ms(unit))
 
 
-def _cells(shown: Picture, x: Floats) -> Trace:
-    """The picture in one byte a cell, which is all that a colour scale can show."""
+def _cells(shown: Raster, x: Floats) -> Trace:
+    """The raster in one byte a cell, which is all that a colour scale can show."""
     signed = shown.layer == "Residual"
     counts = shown.counts if signed else np.maximum(shown.counts, 0)
     top, levels = float(np.abs(counts).max()) or 1.0, 127 if signed else 255

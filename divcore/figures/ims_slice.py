@@ -20,7 +20,7 @@ _HOVER = {"hovertemplate": "%{y:.4~r}"}
 
 
 def slice_charts(picked: Inspection, unit: str = "1/K0") -> dict[str, go.Figure]:
-    """The fit and its residual, then the samples' KDEs (the report's Figure 1) and their ratio."""
+    """The fit and its residual, then the samples' KDEs (the paper's Figure 1) and their ratio."""
     scale, axis = picked.signal.scale(unit), UNITS[unit] if picked.signal.along_drift else RETENTION
     x, comparison = picked.data.x * scale, picked.comparison(scale)
     drawn = f"The {picked.settings.n:,} draws from each, as tested"

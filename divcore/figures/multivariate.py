@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from divcore.figures.null import null_chart
 from divcore.figures.ratio import ratio_ticks
 from divcore.figures.theme import NEUTRAL, SAMPLE_COLOURS, Trace, chart, literal, rule, translucent
-from divcore.inference.multivariate.comparison import TableComparison
+from divcore.multivariate.table_comparison import TableComparison
 from divcore.wording import number
 
 _BINS = 24
@@ -74,8 +74,8 @@ def projection_chart(result: TableComparison) -> go.Figure:
         title="Where the rows differ",
         caption=f"Blue places are more typical of “{first}”, orange ones of “{second}”. The shape "
         f"shows which sample a row is really in.{thinned}",
-        x=literal(result.picture.axes[0]),
-        y=literal(result.picture.axes[1]),
+        x=literal(result.cross_fit.axes[0]),
+        y=literal(result.cross_fit.axes[1]),
         coloraxis={"colorscale": scale, "cmin": -reach, "cmax": reach, "colorbar": bar},
         height=420,
     )

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from divcore.arrays import Floats
 from divcore.figures.theme import ACCENT, NEUTRAL, Trace, chart, rule
-from divcore.permutation.pvalues import as_extreme
+from divcore.resampling.pvalues import as_extreme
 from divcore.wording import number
 
 _BINS = 40

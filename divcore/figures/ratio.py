@@ -20,7 +20,7 @@ from divcore.figures.theme import (
     literal,
     rule,
 )
-from divcore.inference.comparison import Comparison
+from divcore.univariate.sample_comparison import Comparison
 
 # A legend of several rows would run into the title.
 _LEGEND_BELOW: dict[str, Any] = {

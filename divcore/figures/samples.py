@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from divcore.figures import theme
 from divcore.figures.theme import SAMPLE_COLOURS, Trace, chart, line, literal
-from divcore.inference.comparison import Comparison
 from divcore.studies.distributions import Distribution
+from divcore.univariate.sample_comparison import Comparison
 from divcore.wording import number
 
 Truth = tuple[Distribution, Distribution]

@@ -31,11 +31,11 @@ from divcore.studies.sample_size import SampleSize
 from divcore.studies.settings import Setting, Source
 from divcore.wording import percent
 
-PRINTED_CAPTION = " Diamonds are from the report by Wornowizki and Fried (2014)."
+PRINTED_CAPTION = " Diamonds are from the paper by Wornowizki and Fried (2014)."
 PRINTED_MARKER = {"symbol": "diamond-open", "size": 11, "line": {"width": 2}}
 _POWER_AXIS = {"range": [-0.02, 1.03], "tickformat": ".0%", "hoverformat": ".1%"}
 _HEIGHT = 420
-# The report's rates are all at this level, and say nothing about another.
+# The paper's rates are all at this level, and say nothing about another.
 _PRINTED_ALPHA = 0.05
 
 
@@ -48,7 +48,7 @@ def power_chart(power: Power, parameter: str | None = None) -> go.Figure:
     >>> from divcore.studies.scenarios import SCENARIOS
     >>> result = power_study([SCENARIOS["gaussian_scale"].setting()], tests="ad", repetitions=4)
     >>> power_chart(result, "SD of y").data[-1].name
-    'Printed in the report'
+    'Printed in the paper'
     """
     table, axis = power.table, "parameter" if parameter else "n_x"
     printed = printed_for(printed_rates(), (case.setting for case in power.outcomes.study.cases))
@@ -62,7 +62,7 @@ def power_chart(power: Power, parameter: str | None = None) -> go.Figure:
             quiet = {"showlegend": False, "legendgroup": test, "hovertemplate": "%{y}"}
             traces.append(_diamonds(cells[axis], cells["printed"], name, colour, **quiet))
     if cited := bool(printed["test"].isin(table["test"]).any()):
-        traces.append(_diamonds([None], [None], "Printed in the report", NEUTRAL))
+        traces.append(_diamonds([None], [None], "Printed in the paper", NEUTRAL))
     return chart(
         traces,
         title="How often each test rejects",

@@ -48,7 +48,7 @@ def spread_chart(accuracy: Accuracy) -> go.Figure:
 
 
 def error_chart(accuracy: Accuracy) -> go.Figure:
-    """Each estimator's MSE with its 95% interval, and the report's where it prints one."""
+    """Each estimator's MSE with its 95% interval, and the paper's where it prints one."""
     table, (case, _) = accuracy.table, next(iter(accuracy.outcomes))
     names, margin = table["estimator"], (Z_95 * table["mse_se"]).fillna(0)
     errors = {"array": margin, "arrayminus": margin.clip(upper=0.9 * table["mse"])}
@@ -67,7 +67,7 @@ def error_chart(accuracy: Accuracy) -> go.Figure:
     look = {"marker": PRINTED_MARKER | {"color": NEUTRAL}, "hovertemplate": "%{x:.3g}"}
     points = cells["printed"], cells["estimator"].map(_label)
     return chart(
-        [ours, line(*points, "Printed in the report", NEUTRAL, mode="markers", **look)],
+        [ours, line(*points, "Printed in the paper", NEUTRAL, mode="markers", **look)],
         title="Mean squared error",
         caption="Further left is better. Lines are 95% simulation intervals."
         + PRINTED_CAPTION * bool(len(cells)),

@@ -8,10 +8,10 @@ from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.ims.fitting import fit_mixture
 from divcore.ims.mixture import Mixture
+from divcore.ims.sequential import Shuffler, chance_of_rejection
 from divcore.ims.settings import Settings
-from divcore.ims.shuffling import Shuffler, chance_of_rejection
 from divcore.ims.slices import Slice
-from divcore.permutation.engine import MAX_RESAMPLES
+from divcore.resampling.runner import MAX_RESAMPLES
 
 # A mixture, or a model's values at the points of the slice.
 Model = Mixture | Floats

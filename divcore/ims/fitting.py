@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+import scipy
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 from divcore.ims.em import Em, Estimate
-from divcore.ims.maxima import prominent_maxima
 from divcore.ims.mixture import Mixture
 from divcore.ims.slices import Slice, group_means
 
@@ -115,14 +115,30 @@ def _faint_peaks(signal: Slice, estimate: Estimate, usual: float) -> Floats:
 
 def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
     """A starting component for each maximum of a curve, the most prominent first."""
-    found = prominent_maxima(np.maximum(_smoothed(y), 1e-9 * least), least)[:_MOST_MAXIMA]
+    curve = np.maximum(_smoothed(y), 1e-9 * least)
+    top, prominence, start, stop = (part[:_MOST_MAXIMA] for part in prominent_maxima(curve, least))
     edges = (signal.edges - signal.edges[0]) / signal.length
-    columns = []
-    for peak in found:
-        sd = (edges[peak.stop] - edges[peak.start]) / _WIDTH_PER_SD
-        weight = peak.prominence * sd * np.sqrt(2 * np.pi) * signal.length / signal.area
-        columns.append([min(weight, 1.0), edges[peak.top : peak.top + 2].mean(), sd])
-    return np.vstack([np.transpose(columns), np.full(len(found), _START_SKEWNESS)])
+    sd = (edges[stop] - edges[start]) / _WIDTH_PER_SD
+    weight = prominence * sd * np.sqrt(2 * np.pi) * signal.length / signal.area
+    centre = (edges[top] + edges[top + 1]) / 2
+    return np.array([np.minimum(weight, 1), centre, sd, np.full(len(sd), _START_SKEWNESS)])
+
+
+def prominent_maxima(y: Floats, least: float) -> tuple[Ints, Floats, Ints, Ints]:
+    """The top of a curve above zero, then the other maxima with a prominence of ``least``.
+
+    Each has its place, its prominence, and the start and stop of the points in its upper half.
+    """
+    # Equal maxima would each be as prominent as one alone, so a slight tilt favours the first.
+    y = np.pad(y, 1)
+    tilted = y * (1 - 1e-14 * np.arange(len(y)))
+    tops, found = scipy.signal.find_peaks(tilted, prominence=min(least, tilted.max()))
+    before, after = found["left_bases"], found["right_bases"]
+    prominences = (y[tops] - np.maximum(y[before], y[after])).astype(np.float64)
+    *_, left, right = scipy.signal.peak_widths(y, tops, 0.5, (prominences, before, after))
+    order = np.argsort(-prominences, kind="stable")
+    start, stop = np.floor(left).astype(int), np.ceil(right).astype(int) - 1
+    return tops[order] - 1, prominences[order], start[order], stop[order]
 
 
 def _binned(signal: Slice, cells: float) -> Em:

@@ -6,24 +6,27 @@ from functools import cached_property
 import pandas as pd
 
 from divcore.arrays import Floats
+from divcore.data.samples import finite_sample
 from divcore.errors import InputError
 from divcore.ims.checking import Check, check, model_curve
 from divcore.ims.mixture import Mixture
 from divcore.ims.peaks import BACKGROUND, peak_table
 from divcore.ims.preprocessing import Signal
+from divcore.ims.sequential import draw_samples, shuffle_seed
 from divcore.ims.settings import Settings
-from divcore.ims.shuffling import draw_samples, shuffle_seed
 from divcore.ims.slices import Slice
-from divcore.inference.compare import compare
-from divcore.inference.comparison import Comparison
 from divcore.results import Result
-from divcore.samples import Sample
+from divcore.univariate.compare_samples import compare
+from divcore.univariate.sample_comparison import Comparison
 from divcore.wording import capitalised, number, percent, probability
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inspection(Result):
-    """A slice's ``data`` and its ``model``, both in counts at ``data.x``, with the fit's tests."""
+    """A slice's ``data`` and its ``model``, both in counts at ``data.x``, with the fit's tests.
+
+    Its table of components has the drift axis in ``unit``.
+    """
 
     signal: Signal
     settings: Settings
@@ -31,6 +34,7 @@ class Inspection(Result):
     data: Slice
     model: Floats
     notes: tuple[str, ...]
+    unit: str = "ms"
 
     @property
     def title(self) -> str:
@@ -56,8 +60,8 @@ class Inspection(Result):
         index, settings = self.check.index, self.settings
         x, y = draw_samples(self.data, self.model, index, settings)
         return compare(
-            Sample("Data", x * scale),
-            Sample("Model", y * scale),
+            finite_sample(x * scale, "Data"),
+            finite_sample(y * scale, "Model"),
             n_resamples=settings.n_resamples,
             alpha=settings.alpha,
             rng=shuffle_seed(index, settings),
@@ -78,14 +82,10 @@ class Inspection(Result):
         ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return self.component_tables("ms")
-
-    def component_tables(self, unit: str) -> dict[str, pd.DataFrame]:
-        """The components, if any, for people to read. ``unit`` is that of the drift axis."""
         if self.peaks.empty:
             return {}
-        rows, scale = self.peaks, self.signal.scale(unit)
-        unit, flat = unit if self.signal.along_drift else "s", rows["kind"] == BACKGROUND
+        rows, scale = self.peaks, self.signal.scale(self.unit)
+        unit, flat = self.unit if self.signal.along_drift else "s", rows["kind"] == BACKGROUND
         columns = {
             "Kind": rows["kind"],
             f"Mode ({unit})": (rows["mode"] * scale).map(lambda x: number(x, 4)).mask(flat, ""),

@@ -42,8 +42,8 @@ def peak_table(signal: Signal, checks: Sequence[Check]) -> pd.DataFrame:
         "share": share,
     }
     parameters = {"weight": weight, "offset": offset, "mu": mu, "lambda": lam}
-    marks = {"unit": direction.unit, "format_version": FORMAT_VERSION}
-    return pd.DataFrame(columns | parameters | marks)
+    constants = {"unit": direction.unit, "format_version": FORMAT_VERSION}
+    return pd.DataFrame(columns | parameters | constants)
 
 
 def _rows(check: Check, mixture: Mixture, grid: Slice) -> np.ndarray:

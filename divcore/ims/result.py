@@ -1,5 +1,6 @@
 """The result of ``screen``, and how it reads."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from divcore.errors import InputError
-from divcore.ims.adjustment import adjust
-from divcore.ims.checking import BLANK, FAILED, NO_MODEL, TESTED, Check
+from divcore.ims.checking import BLANK, FAILED, NO_MODEL, TESTED, Check, Model
 from divcore.ims.inspection import Inspection, inspect
 from divcore.ims.mixture import Mixture
 from divcore.ims.peaks import peak_table
 from divcore.ims.preprocessing import Signal
 from divcore.ims.settings import Settings
+from divcore.resampling.pvalues import benjamini_hochberg
 from divcore.results import Result
 from divcore.wording import capitalised, counted, listing, number, percent, probability, span
 
@@ -40,10 +41,18 @@ class Screening(Result):
 
     signal: Signal
     settings: Settings
-    checks: tuple[Check, ...]
-    total: int
-    supplied: bool = False
+    models: Mapping[int, Model] | None
+    checks: tuple[Check, ...] = ()
     finished: bool = False
+
+    @property
+    def total(self) -> int:
+        return len(self.signal.indices[:: self.settings.every])
+
+    @property
+    def supplied(self) -> bool:
+        """Whether the ``models`` were fitted elsewhere."""
+        return self.models is not None
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -57,7 +66,7 @@ class Screening(Result):
         divergence, ad = np.reshape([check.pvalues for check in checks], (-1, 2)).T
         sizes = [len(c.model) if isinstance(c.model, Mixture) else None for c in checks]
         distances = np.array([check.distance for check in checks])
-        adjusted = adjust(divergence)
+        adjusted = benjamini_hochberg(divergence)
         suspect = (adjusted <= self.settings.alpha) | (distances > self.far)
         columns = {
             direction.position: self.signal.positions[index],
@@ -69,7 +78,7 @@ class Screening(Result):
             "pvalue_divergence": divergence,
             "pvalue_ad": ad,
             "pvalue_divergence_adjusted": adjusted,
-            "pvalue_ad_adjusted": adjust(ad),
+            "pvalue_ad_adjusted": benjamini_hochberg(ad),
             "misfit": suspect & np.array([check.beyond_noise for check in checks], dtype=bool),
             "n_resamples": np.array([check.shuffles[0] for check in checks], dtype=int),
             "clipped_share": np.array([c.clipped / (c.clipped + c.area or 1) for c in checks]),

@@ -9,18 +9,17 @@ import numpy as np
 
 from divcore.arrays import Bools
 from divcore.errors import InputError
-from divcore.ims.adjustment import undecided
 from divcore.ims.checking import NO_MODEL, Check, Model, check, shuffle_more, unchecked
-from divcore.ims.preprocessing import Signal, prepare
+from divcore.ims.preprocessing import prepare
 from divcore.ims.result import Screening
+from divcore.ims.sequential import undecided
 from divcore.ims.settings import Range, Settings
 from divcore.ims.slices import Slice
 from divcore.ims.spectrogram import Spectrogram
 from divcore.ims.supplied import Fit, supplied_models
 from divcore.io.sources import Source
-from divcore.options import Seed, generator
-from divcore.permutation.engine import Progress
-from divcore.studies.workers import run_tasks
+from divcore.options import Progress, Seed, generator
+from divcore.parallel.workers import run_tasks
 
 _SLICES_IN_A_TASK = 4
 # Below this, starting the workers takes longer than the work.
@@ -86,33 +85,32 @@ def screen(
     settings = Settings(
         n_components, along, drift, retention, every, compensate_rip, n, n_resamples, alpha, seed
     )
-    with closing(screen_in_steps(spectrogram, settings, model, workers)) as steps:
+    with closing(screen_in_steps(begin(spectrogram, settings, model), workers)) as steps:
         for result in steps:
             if progress:
                 progress(len(result.checks), result.total)
     return result
 
 
-def screen_in_steps(
-    spectrogram: Spectrogram,
-    settings: Settings,
-    model: Fit | Source | None = None,
-    workers: int | None = None,
-) -> Generator[Screening, None, None]:
-    """The screening so far, from before the first fit to the end. Closing it stops the work."""
+def begin(
+    spectrogram: Spectrogram, settings: Settings, model: Fit | Source | None = None
+) -> Screening:
+    """A screening whose input is checked, and that has no fit yet."""
     if not isinstance(spectrogram, Spectrogram):
         raise InputError(f"Pass the result of ims.read, not a {type(spectrogram).__name__}.")
     if model is not None and settings.n_components is not None:
         raise InputError("A fit made elsewhere has its own components. Leave their number open.")
     signal = prepare(spectrogram, settings)
-    models = None if model is None else supplied_models(model, signal)
-    indices = signal.indices[:: settings.every].tolist()
-    if workers is None and len(indices) < _LEAST_FOR_WORKERS:
+    return Screening(signal, settings, None if model is None else supplied_models(model, signal))
+
+
+def screen_in_steps(
+    result: Screening, workers: int | None = None
+) -> Generator[Screening, None, None]:
+    """The steps from any unfinished screening to the end. Closing this stops the work."""
+    if workers is None and result.total < _LEAST_FOR_WORKERS:
         workers = 1
-    result = Screening(signal, settings, (), len(indices), supplied=models is not None)
-    yield result
-    tasks = _tasks(signal, settings, indices, models)
-    with closing(run_tasks(_check_all, tasks, workers=workers)) as outcomes:
+    with closing(run_tasks(_check_all, _tasks(result), workers=workers)) as outcomes:
         for checks in outcomes:
             result = replace(result, checks=result.checks + checks)
             yield result
@@ -122,9 +120,9 @@ def screen_in_steps(
     yield replace(result, finished=True)
 
 
-def _tasks(
-    signal: Signal, settings: Settings, indices: list[int], models: Mapping[int, Model] | None
-) -> Iterator[_Task]:
+def _tasks(result: Screening) -> Iterator[_Task]:
+    signal, settings, models = result.signal, result.settings, result.models
+    indices = signal.indices[:: settings.every][len(result.checks) :].tolist()
     for start in range(0, len(indices), _SLICES_IN_A_TASK):
         some = indices[start : start + _SLICES_IN_A_TASK]
         own = None if models is None else {i: models[i] for i in some if i in models}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from divcore.ims.fitting import MAX_COMPONENTS
 from divcore.options import check_between, check_count
-from divcore.permutation.engine import MAX_RESAMPLES
+from divcore.resampling.runner import MAX_RESAMPLES
 
 Range = tuple[float, float]
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from divcore.arrays import Floats
 from divcore.errors import InputError
-from divcore.ims.maxima import run_above
 from divcore.options import choose
 from divcore.results import Result
 from divcore.wording import number
@@ -123,8 +122,9 @@ class Spectrogram(Result):
         """The RIP's full width at half its height, in points."""
         spectrum, top = self.median_spectrum[self.gate :], self.rip_index - self.gate
         half = (spectrum[top] + np.quantile(spectrum, 0.1)) / 2
-        start, stop = run_above(spectrum, top, half)
-        return stop - start
+        under = np.flatnonzero(np.concatenate([[True], spectrum <= half, [True]])) - 1
+        after = np.searchsorted(under, top)
+        return int(max(under[after], top + 1) - under[after - 1] - 1)
 
     def per_ms(self, unit: str) -> float:
         """What turns milliseconds of drift into a unit from ``UNITS``.

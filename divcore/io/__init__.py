@@ -4,14 +4,13 @@ from divcore.io.groups import group_labels
 from divcore.io.layout import Layout, likely_column, propose
 from divcore.io.loading import load_table, read_table, sheet_names
 from divcore.io.numbers import AmbiguousNumbers
-from divcore.io.pairs import Pair, from_columns, from_groups, from_tables
+from divcore.io.selection import from_columns, from_groups, from_tables
 from divcore.io.suspects import check_values
 from divcore.io.table import Table, table_from_frame
 
 __all__ = [
     "AmbiguousNumbers",
     "Layout",
-    "Pair",
     "Table",
     "check_values",
     "from_columns",

@@ -49,8 +49,9 @@ def read_clean(data: Content, name: str, decimal: str | None, header: bool | Non
     limits.check_shape(*whole.shape)
     frame = whole.rename_columns(list(model.frame.columns)).to_pandas()
     if all(column.null_count for column in whole.columns):
-        frame = frame.dropna(how="all", ignore_index=True)
-    return replace(model, frame=frame)
+        frame = frame.dropna(how="all")
+    lines = frame.index + int(grid.lines[0])
+    return replace(model, frame=frame.reset_index(drop=True), lines=lines)
 
 
 def _excerpt(data: Content) -> bytes:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from divcore.arrays import Floats
+from divcore.data.identity import Identity
 from divcore.errors import InputError
 from divcore.io import limits
 from divcore.io.cells import kind
@@ -32,6 +33,8 @@ class Table:
         The file's name.
     frame : DataFrame
         Numbers as numbers, with NaN for any other cell in their column; the rest as text.
+    lines : Index
+        The line of the file that each row came from or, if ``turned``, each column.
     notes : tuple of str
         Sentences for the user.
     sheets : tuple of str
@@ -54,6 +57,7 @@ class Table:
 
     name: str
     frame: pd.DataFrame
+    lines: pd.Index
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
@@ -72,6 +76,13 @@ class Table:
         """The columns that could name groups, the most plausible first."""
         ranks = {str(c): rank for c, column in self.frame.items() if (rank := group_rank(column))}
         return tuple(sorted(ranks, key=ranks.__getitem__))
+
+    def identity(self, column: str | None = None) -> Identity:
+        """The rows' lines. In a turned table they are those of a column, by default the first."""
+        if not self.turned:
+            return Identity(self.lines[: len(self.frame)])
+        place = list(self.frame).index(column) if column else 0
+        return Identity(self.lines[[place]].repeat(len(self.frame)))
 
     def find(self, column: str) -> str:
         """The column's name as the table spells it, which may differ in case or spacing."""
@@ -95,7 +106,7 @@ def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
     limits.check_shape(*frame.shape)
     frame = frame.reset_index(drop=True)
     frame.columns = pd.Index(_unique_names(map(str, frame.columns)))
-    table = Table(name, frame)
+    table = Table(name, frame, Identity.numbered(len(frame)).line)
     if not len(frame) or not table.numeric_columns:
         raise no_numbers(list(frame.columns), len(frame))
     return table
@@ -125,9 +136,8 @@ def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
     }
     frame = pd.DataFrame(columns, copy=False)
     unnamed = frozenset(c for c, title in zip(names, grid.names, strict=True) if not title)
-    return Table(
-        name, frame, (*grid.notes, *notes), unread=unread, unnamed=unnamed, turned=grid.turned
-    )
+    lines, said = pd.Index(grid.lines), (*grid.notes, *notes)
+    return Table(name, frame, lines, said, unread=unread, unnamed=unnamed, turned=grid.turned)
 
 
 def no_numbers(names: list[str], rows: int) -> InputError:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from propcache.api import cached_property
 
 from divcore.arrays import Floats, Ints
-from divcore.permutation.splits import Splits
+from divcore.resampling.splits import Splits
 
 _FOLDS = 5
 
@@ -30,9 +31,10 @@ class Counts:
     def __getitem__(self, splits: Ints) -> "Counts":
         return Counts(self.x[:, splits], self.y[:, splits])
 
-    @property
-    def sizes(self) -> tuple[int, int]:
-        return int(self.x[:, 0].sum()), int(self.y[:, 0].sum())
+    @cached_property
+    def sizes(self) -> tuple[Ints, Ints]:
+        """Of x and of y, in each split."""
+        return self.x.sum(axis=0), self.y.sum(axis=0)
 
     @property
     def shares(self) -> tuple[Floats, Floats]:
@@ -51,7 +53,8 @@ class Folds:
     """Random folds of each sample, by rank within the sample.
 
     So they depend on a split's counts alone. Folds by pooled position would treat the observed
-    split unlike the shuffles, since it alone has x before y among tied values.
+    split unlike the shuffles, since it alone has x before y among tied values. In a split with a
+    larger sample than ``sizes``, the pattern of folds repeats.
     """
 
     def __init__(self, sizes: tuple[int, int], rng: np.random.Generator) -> None:
@@ -68,7 +71,11 @@ class Folds:
         held = []
         for members, sample in zip(self._members, (counts.x, counts.y), strict=True):
             ranks = sample.cumsum(axis=0)
+            laps = np.maximum(ranks - 1, 0) // members.size
+            ranks -= laps * members.size
             before = members.below(ranks.ravel()).T.reshape(-1, *ranks.shape)
+            if laps.any():
+                before = before + laps * members.n_x[:, None, None]
             held.append(np.diff(before, axis=1, prepend=0))
         for x, y in zip(*held, strict=True):
             yield Counts(counts.x - x, counts.y - y), Counts(x, y)

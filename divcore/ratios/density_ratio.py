@@ -1,29 +1,30 @@
 """``density_ratio``: estimate r = p / q in any number of columns, and predict at new points."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from divcore.arrays import Floats
+from divcore.arrays import Bools, Floats
+from divcore.data.columns import numbers
+from divcore.data.encoding import Encoder, point_frame
+from divcore.data.frames import TableLike, as_frame
+from divcore.data.rows import Rows, pool_rows, repeat_notes
+from divcore.data.samples import as_samples
 from divcore.density.pooled import pool
 from divcore.errors import InputError
-from divcore.options import Seed, check_between, check_count, choose, generator
-from divcore.permutation.blas import single_threaded_blas
-from divcore.ratios.catalogue import TABLE_METHODS, TableMethod
-from divcore.ratios.fitting import MOST_FITTED_ROWS, Choices, Fitted, fit_points, plain_ratio
-from divcore.ratios.registry import RATIOS
+from divcore.options import Seed, choose, generator
+from divcore.parallel.blas import single_threaded_blas
+from divcore.ratios.learner import chance_of_x
+from divcore.ratios.protocol import Fitted, Predictor, TableMethod
+from divcore.ratios.registry import RATIOS, TABLE_METHODS
 from divcore.results import Result
-from divcore.samples import as_samples
-from divcore.tables.columns import numbers
-from divcore.tables.encoding import Encoder, point_frame
-from divcore.tables.frames import TableLike, as_frame
-from divcore.tables.rows import Rows, pool_rows, repeat_notes
 from divcore.wording import listing, number
 
-_MOST_CENTRES = 2000
+_MOST_FITTED_ROWS = 10_000
 
 Values = float | Sequence[float] | None
 
@@ -44,7 +45,8 @@ class RatioFit(Result):
     losses
         The cross-validated Brier score of each width (rows) and penalty; 0.5 is no skill.
     pearson, kl
-        In-sample divergences: mean r(x) / 2 - mean r(y) + 1 / 2, and mean log r(x).
+        In-sample divergences: mean r(x) / 2 - mean r(y) + 1 / 2, and mean log r(x). The first is
+        on the scale of the density-ratio literature, half that of ``divergence="pearson"``.
     """
 
     label: str
@@ -66,7 +68,7 @@ class RatioFit(Result):
         ]
         return [
             f"A density ratio fitted by {self.label}{', with ' * bool(used)}{listing(used)}.",
-            f"Its in-sample Pearson divergence is {number(self.pearson, 4)}.",
+            f"Its in-sample Pearson divergence (half of chi-squared) is {number(self.pearson, 4)}.",
         ]
 
 
@@ -123,52 +125,57 @@ def density_ratio(
     given = {k: v for k, v in (given | {"baseline": baseline, "mix": mix}).items() if v is not None}
     choose({**RATIOS, **TABLE_METHODS}, ratio, "ratio")
     method = TABLE_METHODS.get(ratio)
-    allowed = (*method.options, "sigma", "centres") if method and method.learner else ()
-    if extra := [name for name in given if name not in allowed]:
+    if extra := [name for name in given if not (method and name in method.options)]:
         raise InputError(f"ratio={ratio!r} has no use for {listing(extra)}. Leave that out.")
     if method is None:
         return _one_column(x, y, ratio, generator(rng))
     rows = pool_rows(x, y)
     encoder = Encoder.of(rows, scale=scale)
-    method, choices = _configured(method, given, encoder)
-    return fit_rows(method, rows, encoder, encoder.pooled(rows), choices, generator(rng))[0]
+    method = method.configured(given, encoder)
+    return fit_rows(method, rows, encoder, encoder.pooled(rows), generator(rng))[0]
 
 
 def fit_rows(
-    method: TableMethod,
-    rows: Rows,
-    encoder: Encoder,
-    points: Floats,
-    choices: Choices,
-    rng: np.random.Generator,
-) -> tuple[RatioFit, Fitted]:
-    """The fit for users, and the one on the encoded ``points`` behind it."""
-    fitted = fit_points(method, rows, points, choices, rng)
-    size = int(fitted.members.sum())
-
-    def predict(at: Floats) -> Floats:
-        ratios = fitted.predictor(at)
-        return plain_ratio(ratios, fitted.mix, size) if method.name == "multiscale" else ratios
-
-    notes = rows.notes + repeat_notes(rows) * (encoder.scale is not None)
-    if size < rows.size:
-        notes += (f"The ratio was fitted to at most {MOST_FITTED_ROWS:,} rows of each sample.",)
-    used = dict(fitted.used)
+    method: TableMethod, rows: Rows, encoder: Encoder, points: Floats, rng: np.random.Generator
+) -> tuple[RatioFit, Fitted, Bools]:
+    """The fit for users, the one on the encoded ``points`` behind it, and the rows that it saw."""
+    members = np.zeros(rows.size, dtype=bool)
+    for side in (rows.in_x, ~rows.in_x):
+        members[rng.permutation(np.flatnonzero(side))[:_MOST_FITTED_ROWS]] = True
+    fitted = method.fit(rows, points, members, rng)
+    predict, notes, used = fitted.predictor, rows.notes, dict(fitted.used)
+    if method.screens:
+        predict = partial(_chained, partial(plain_ratio, fitted.mix, int(members.sum())), predict)
+    if encoder.scale is not None:
+        notes += repeat_notes(rows)
+    if not members.all():
+        notes += (f"The ratio was fitted to at most {_MOST_FITTED_ROWS:,} rows of each sample.",)
     if "directions" in used:
-        by_place = encoder.coordinates(rows)
-        used["directions"] = pd.DataFrame(used["directions"], by_place.index).iloc[
-            by_place.argsort(kind="stable")
-        ]
-    at_x, at_y = (predict(points[fitted.members & side]) for side in (rows.in_x, ~rows.in_x))
-    fit = RatioFit(
-        method.label,
-        lambda table: predict(encoder(table)),
-        used,
-        fitted.losses,
-        *_divergences(at_x, at_y),
-        notes,
+        places = encoder.coordinates(rows)
+        directions = pd.DataFrame(used["directions"], places.index)
+        used["directions"] = directions.iloc[places.argsort(kind="stable")]
+    divergences = _divergences(*(predict(points[members & s]) for s in (rows.in_x, ~rows.in_x)))
+    unclipped = partial(_chained, predict, encoder)
+    return (
+        RatioFit(method.label, unclipped, used, fitted.losses, *divergences, notes),
+        fitted,
+        members,
     )
-    return fit, fitted
+
+
+def plain_ratio(mix: float, size: int, ratio: Floats) -> Floats:
+    """p / q from any fit to ``size`` rows, within a factor of sqrt(size) of 1.
+
+    Beyond that a ratio is mostly noise (Ionides, 2008, Truncated importance sampling).
+    """
+    least = 1 / (1 + size**0.5)
+    chance = np.clip(chance_of_x(ratio, mix), least, 1 - least)
+    return np.asarray(chance / (1 - chance))
+
+
+def _chained(outer: Predictor, inner: Callable[[Any], Floats], points: Any) -> Floats:
+    """outer(inner(points)), in a form that can be pickled."""
+    return outer(inner(points))
 
 
 def _divergences(at_x: Floats, at_y: Floats) -> tuple[float, float]:
@@ -178,7 +185,6 @@ def _divergences(at_x: Floats, at_y: Floats) -> tuple[float, float]:
 
 def _one_column(x: TableLike, y: TableLike, ratio: str, rng: np.random.Generator) -> RatioFit:
     method = RATIOS[ratio]
-    assert method.prepare is not None
     given: list[Hashable] = list(as_frame(x, "x").columns)
     if len(given) > 1 or as_frame(y, "y").shape[1] > 1:
         raise InputError(
@@ -188,43 +194,13 @@ def _one_column(x: TableLike, y: TableLike, ratio: str, rng: np.random.Generator
     model = method.prepare(pool(first.values, second.values), rng)
     return RatioFit(
         method.label,
-        lambda points: model.at(numbers(point_frame(points, given)[given], {}).ravel()),
+        partial(_chained, model.at, partial(_column_values, given)),
         {},
         None,
         *_divergences(model.at(first.values), model.at(second.values)),
-        first.notes + second.notes + model.notes,
+        (*first.notes, *second.notes, *model.notes((first.name, second.name))),
     )
 
 
-def _configured(
-    method: TableMethod, given: Mapping[str, Any], encoder: Encoder
-) -> tuple[TableMethod, Choices]:
-    """Check the user's options, and put them into the method."""
-    settings = method.settings
-    if "baseline" in given:
-        names = {name: name for name in method.baselines}
-        settings = replace(settings, baseline=choose(names, given["baseline"], "baseline"))
-    if "mix" in given:
-        settings = replace(settings, mix=check_between(given["mix"], "mix", 0, 1))
-    # Only the methods without a matrix to invert can do without a penalty.
-    least = -1e-300 if method.name in ("kliep", "lsif") else 0
-    penalties = _grid(given.get("penalty"), lambda v: check_between(v, "penalty", least, 1e100))
-    if "components" in given and method.name == "lhss":
-        settings = replace(settings, dimensions=check_count(given["components"], "components", 20))
-    elif "components" in given:
-        penalties = _grid(given["components"], lambda v: 1 / check_count(v, "components", 1000))
-    centres = given.get("centres")
-    if centres is not None:
-        counted = np.ndim(centres) == 0
-        check_count(centres if counted else len(centres), "The number of centres", _MOST_CENTRES)
-        centres = int(centres) if counted else encoder(centres)
-    sigmas = _grid(given.get("sigma"), lambda v: check_between(v, "sigma", 1e-100, 1e100))
-    return replace(method, settings=settings), Choices(sigmas, penalties, centres)
-
-
-def _grid(values: Any, check: Callable[[Any], float]) -> tuple[float, ...] | None:
-    if values is None:
-        return None
-    if not np.size(values):
-        raise InputError("A list of values to choose from needs at least one.")
-    return tuple(sorted({check(value) for value in np.ravel(values).tolist()}, reverse=True))
+def _column_values(given: list[Hashable], points: TableLike) -> Floats:
+    return numbers(point_frame(points, given)[given], {}).ravel()

@@ -1,65 +1,162 @@
-"""Divergences from the ratio of two kernel density estimates, plus any point masses."""
+"""The ratio of two kernel density estimates, plus any point masses, and divergences from it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+import scipy
 
 from divcore.arrays import Floats, Ints
 from divcore.density.densities import Densities
-from divcore.density.kde import Fit
-from divcore.divergences import Divergence
-from divcore.estimators import Estimator, ratio_of
-from divcore.permutation.splits import Splits
+from divcore.density.kde import Fit, Kde
+from divcore.density.pooled import Pooled
+from divcore.divergences.estimators import Estimand, ratio_of
+from divcore.divergences.functions import TINY
+from divcore.ratios.protocol import RatioModel, VariableMethod
+from divcore.resampling.splits import Splits
+from divcore.wording import number
 
 
-@dataclass(frozen=True)
-class KdeDivergence:
-    """One estimator of one divergence. ``smooth`` puts the report's spline before the integral."""
+class KdeRatio(VariableMethod):
+    """It has the densities themselves, so it can feed the numerical estimator too."""
 
-    divergence: Divergence
-    estimator: Estimator
-    smooth: bool = False
+    estimators = ("numerical", "natural", "decomposed")
+    default_estimator = "numerical"
 
-    def __call__(self, fit: Fit) -> Floats:
-        values = np.zeros(len(fit.batch.splits))
+    def prepare(
+        self, pooled: Pooled, rng: np.random.Generator, bandwidth_factor: float = 1.0
+    ) -> "KdeModel":
+        return KdeModel(pooled, bandwidth_factor)
+
+    def source(self, bandwidth_factor: float, *, has_density: bool, has_masses: bool) -> str:
+        if not has_density:
+            return "the samples' shares at each distinct value"
+        factor = "" if bandwidth_factor == 1 else f" times {bandwidth_factor:g}"
+        atoms = ", with heavily tied values as point masses" if has_masses else ""
+        return f"Gaussian kernel density estimates with Sheather-Jones bandwidths{factor}{atoms}"
+
+
+class KdeModel(RatioModel):
+    """Shuffles may be fitted in single precision. The observed split's own fit never is."""
+
+    def __init__(self, pooled: Pooled, bandwidth_factor: float = 1.0) -> None:
+        self.pooled, self._factor = pooled, bandwidth_factor
+        self.kde = Kde(pooled, bandwidth_factor)
+
+    @property
+    def row_elements(self) -> int:
+        return self.kde.row_elements
+
+    @cached_property
+    def observed_fit(self) -> Fit:
+        kde = self.kde
+        if kde.grids.dtype is not np.float64:
+            kde = Kde(self.pooled, self._factor, precise=True)
+        return kde.fit(self.pooled.observed)
+
+    def estimates(self, splits: Splits, estimands: Sequence[Estimand]) -> list[Floats]:
+        return _estimates(self.kde.fit(splits), estimands)
+
+    def values(self, estimands: Sequence[Estimand]) -> list[float]:
+        return [float(values[0]) for values in _estimates(self.observed_fit, estimands)]
+
+    def at(self, points: Floats) -> Floats:
+        p, q = self.observed_fit.at(points)[:, :, 0]
+        return np.asarray(np.maximum(p, TINY) / np.maximum(q, TINY))
+
+    def with_other_bandwidths(self, estimand: Estimand) -> list[float]:
+        """The estimate with one common bandwidth, and with half of each."""
+        fit, least = self.observed_fit, self.kde.least
+        common = np.full_like(fit.widths, np.sqrt(fit.widths.prod()))
+        # Kernels narrower than the rounding are spikes, which compare only at equal widths.
+        halved = np.full_like(common, least / 2) if fit.widths.min() < 2 * least else fit.widths / 2
+        fits = (replace(fit, widths=widths) for widths in (common, halved))
+        return [float(_estimates(fit, [estimand])[0][0]) for fit in fits]
+
+    def notes(self, names: tuple[str, str]) -> Iterator[str]:
+        if _skewed(self.pooled):
+            yield (
+                "The data are strongly skewed, which inflates the estimate (not the false alarm "
+                "rate). Their logarithms have the same true divergence, and give a better "
+                "estimate of it."
+            )
+        fit, kde, scale = self.observed_fit, self.kde, self.pooled.scale
         for densities in fit.densities():
-            values[densities.fine.rows] = self._of_densities(densities)
-        return np.minimum(values + self._of_atoms(fit), self.divergence.maximum)
+            for side, name in enumerate(names):
+                used = densities.pair[side].widths[0]
+                width = number(used * scale)
+                if not fit.batch.continuous_sizes[side, 0]:
+                    continue
+                if fit.fallback[side, 0]:
+                    yield (
+                        f"The Sheather-Jones equation has no solution for “{name}”, whose "
+                        f"quartiles coincide. It gets a fallback bandwidth of {width}."
+                    )
+                elif fit.limited[side, 0] or densities.pair[side].coarsened[0]:
+                    yield (
+                        f"“{name}” has finer detail than the largest grid can hold, so its "
+                        f"bandwidth was raised to {width}. A logarithm of the data may suit better."
+                    )
+                elif used == kde.least * self._factor:
+                    yield f"The bandwidth of “{name}” is {width}, to span the rounding."
 
-    def _of_atoms(self, fit: Fit) -> Floats:
-        """The point masses' share of the divergence, for each split."""
-        batch = fit.batch
-        shares, single = list(batch.atom_shares), 1 / batch.sizes
-        if self.estimator.weights:
-            return self._average(shares, single, tuple(batch.atom_counts), batch.splits)
-        return np.asarray(self._integrand(shares, single).sum(axis=0))
 
-    def _of_densities(self, densities: Densities) -> Floats:
-        """The continuous part's share, for some of the splits."""
-        fine, single = densities.fine, densities.single_peaks
-        if self.estimator.weights:
-            return self._average(densities.at_cells(), single, fine.counts, fine.splits)
-        integrate = _spline_integrals if self.smooth else np.matmul
-        parts = densities.quadrature()
-        return np.asarray(sum(integrate(w, self._integrand(both, single)) for both, w in parts))
+def _skewed(pooled: Pooled) -> bool:
+    low, middle, high = pooled.values[(np.array([0.05, 0.5, 0.95]) * pooled.size).astype(int)]
+    return bool(
+        pooled.values[0] > 0 and not pooled.is_atom.any() and high - middle > 7 * (middle - low) > 0
+    )
 
-    def _integrand(self, both: list[Floats], single: Floats) -> Floats:
-        ratio, q = ratio_of(both[0], both[1], single, self.divergence)
-        q *= self.divergence(ratio)
-        return q
 
-    def _average(
-        self, both: list[Floats], single: Floats, counts: tuple[Ints, ...], splits: Splits
-    ) -> Floats:
-        ratio, _ = ratio_of(both[0], both[1], single, self.divergence)
-        return self.estimator.average(self.divergence, ratio, counts, splits)
+def _estimates(fit: Fit, estimands: Sequence[Estimand]) -> list[Floats]:
+    """Each grid's densities are made once, however many estimands read them."""
+    values = np.zeros((len(estimands), len(fit.batch.splits)))
+    for densities in fit.densities():
+        values[:, densities.fine.rows] = [_of_densities(one, densities) for one in estimands]
+    return [
+        np.minimum(row + _of_atoms(estimand, fit), estimand.divergence.maximum)
+        for estimand, row in zip(estimands, values, strict=True)
+    ]
+
+
+def _of_atoms(estimand: Estimand, fit: Fit) -> Floats:
+    """The point masses' share of the divergence, for each split."""
+    batch = fit.batch
+    shares, single = list(batch.atom_shares), 1 / batch.sizes
+    if estimand.estimator.weights:
+        return _average(estimand, shares, single, list(batch.atom_counts), batch.splits)
+    return np.asarray(_integrand(estimand, shares, single).sum(axis=0))
+
+
+def _of_densities(estimand: Estimand, densities: Densities) -> Floats:
+    """The continuous part's share, for some of the splits."""
+    fine, single = densities.fine, densities.single_peaks
+    if estimand.estimator.weights:
+        return _average(estimand, densities.at_cells(), single, fine.counts, fine.splits)
+    integrate = _spline_integrals if estimand.smooth else np.matmul
+    parts = densities.quadrature()
+    return np.asarray(sum(integrate(w, _integrand(estimand, both, single)) for both, w in parts))
+
+
+def _integrand(estimand: Estimand, both: list[Floats], single: Floats) -> Floats:
+    ratio, q = ratio_of(both[0], both[1], single, estimand.divergence)
+    values = estimand.divergence.checked(ratio)
+    values *= q
+    return values
+
+
+def _average(
+    estimand: Estimand, both: list[Floats], single: Floats, counts: Sequence[Ints], splits: Splits
+) -> Floats:
+    ratio, _ = ratio_of(both[0], both[1], single, estimand.divergence)
+    return estimand.average(ratio, counts, splits)
 
 
 def _spline_integrals(weights: Floats, integrands: Floats) -> Floats:
-    """Steps 2 and 3 of the report: a cubic smoothing spline tuned by GCV, and its integral."""
-    from scipy.interpolate import make_smoothing_spline  # Slow to import, and seldom needed.
-
+    """Steps 2 and 3 of the paper: a cubic smoothing spline tuned by GCV, and its integral."""
     # The grid is periodic: cut it where the integrand is least, and close the loop.
     steps = np.arange(len(integrands) + 1)
     loops = (np.take(v, steps + v.argmin(), mode="wrap") for v in weights * integrands.T)
-    return np.array([make_smoothing_spline(steps, v).integrate(0, steps[-1]) for v in loops])
+    splines = (scipy.interpolate.make_smoothing_spline(steps, v) for v in loops)
+    return np.array([spline.integrate(0, steps[-1]) for spline in splines])

@@ -1,12 +1,20 @@
 """Gaussian kernels between points of any dimension, a row a point."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from divcore.arrays import Floats
 
 # Below this, exp gives subnormal numbers, which slow every later product a hundredfold.
 _LEAST_EXPONENT = -36.0
 _AXIS_POINTS = 1000
+
+
+def pick_centres(nodes: NDArray[Any], count: int, rng: np.random.Generator) -> NDArray[Any]:
+    """Some of the distinct pooled rows, or all if there are no more."""
+    return nodes[np.sort(rng.permutation(len(nodes))[:count])]
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import scipy
 
 from divcore.arrays import Floats
 from divcore.ratios.counts import Counts
@@ -66,11 +67,10 @@ class ConstrainedKmm(Kmm):
     """No coefficient is negative, and r averages within 1 / sqrt(n) of 1 over y."""
 
     def _solve(self, counts: Counts, matrix: Floats, target: Floats, penalties: Floats) -> Floats:
-        from scipy.optimize import nnls  # Slow to import.
-
-        slack, ridge = counts.sizes[1] ** -0.5, np.diag(self.penalised)
+        nnls, ridge = scipy.optimize.nnls, np.diag(self.penalised)
         means, solutions = counts.shares[1].T @ self.design, []
-        for rows, wanted, mean, penalty in zip(matrix, target, means, penalties, strict=True):
+        problems = zip(matrix, target, means, penalties, counts.sizes[1] ** -0.5, strict=True)
+        for rows, wanted, mean, penalty, slack in problems:
             rows, wanted = np.vstack([rows, penalty**0.5 * ridge]), np.append(wanted, 0 * mean)
             best = nnls(rows, wanted, maxiter=30 * len(mean))[0]
             bound = np.clip(mean @ best, 1 - slack, 1 + slack)

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from divcore.arrays import Floats, Ints
 from divcore.ratios.counts import Counts, Folds
-from divcore.ratios.kernels import kernel
+from divcore.ratios.kernels import kernel, squared_distances, typical_distances
 
 _MOST_PRODUCTS = 2**23
 
@@ -54,6 +55,23 @@ class Learner(ABC):
     @abstractmethod
     def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
         """A few penalties that span the useful range, chosen without the labels."""
+
+    @staticmethod
+    def default_widths(nodes: Floats, centres: Floats, count: int) -> Floats:
+        """Widths, largest first, from the median distance down to that between near neighbours."""
+        squares = squared_distances(nodes[:: -(-len(nodes) // 500)], centres)
+        near, middle = typical_distances(squares, [0.02, 0.5])
+        return np.geomspace(1.5 * middle, 0.4 * near, count)
+
+    def used(self, penalty: float, counts: Counts, coefficients: Floats) -> dict[str, Any]:
+        """What one split's fit used, for its user."""
+        return {
+            "sigma": float(self.sigma),
+            "centres": len(self.centres),
+            "baseline": self.settings.baseline,
+            "penalty": float(penalty),
+            "coefficients": coefficients[: len(self.penalised), 0],
+        }
 
     def features(self, points: Floats) -> Floats:
         """The basis functions at points."""

@@ -6,6 +6,7 @@ objective, from the directions in which the means and covariances differ most.
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -52,9 +53,16 @@ class Lhss(Learner):
         values = self._kernels(scores, basis) @ coefficients[:size].T[:, :, None]
         return np.asarray(self.offset + values[:, :, 0].T)
 
-    def directions(self, coefficients: Floats) -> Floats:
-        """One split's orthonormal directions, a column each."""
-        return self._axes @ coefficients[len(self.penalised) :].reshape(-1, self._dimensions)
+    @staticmethod
+    def default_widths(nodes: Floats, centres: Floats, count: int) -> Floats:
+        """Its distances are within a subspace of a few directions."""
+        return np.geomspace(2.8, 0.7, count) * ((nodes @ principal_axes(nodes)).std() or 1)
+
+    def used(self, penalty: float, counts: Counts, coefficients: Floats) -> dict[str, Any]:
+        """With the orthonormal directions, a column each."""
+        directions = self._axes @ coefficients[len(self.penalised) :].reshape(-1, self._dimensions)
+        subspace = {"components": self._dimensions, "directions": directions}
+        return super().used(penalty, counts, coefficients) | subspace
 
     def _kernels(self, scores: Floats, basis: Floats) -> Floats:
         squares = squared_distances(scores @ basis, self._scores[1] @ basis)

@@ -1,17 +1,21 @@
 """Moment matching for r = exp(polynomial), with Qin's optimal moment function.
 
-The report's equations (3) to (5) are then the score equations of a logistic regression of the
+The paper's equations (3) to (5) are then the score equations of a logistic regression of the
 label on the polynomial's terms, so Newton's method solves a whole batch of splits together.
 """
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 from divcore.density.pooled import Pooled
-from divcore.permutation.splits import Splits
-from divcore.ratios.base import DataRatios
+from divcore.divergences.estimators import Estimand
+from divcore.ratios.counts import Counts
+from divcore.ratios.protocol import RatioModel, VariableMethod, direct_estimates
+from divcore.resampling.splits import Splits
 
 # In robust SDs. The square of a value further out would swamp the Hessian.
 _FURTHEST = 1e4
@@ -20,13 +24,25 @@ _MOST_STEPS = 60
 _TOLERANCE = 1e-7
 
 
-class MomentModel:
-    """log r as a polynomial of this degree. Past ``most_cells`` levels, neighbours merge."""
+@dataclass(frozen=True)
+class MomentRatio(VariableMethod):
+    """log r as a polynomial of this degree."""
+
+    degree: int
+    caveats = ("The estimate relies on the ratio model; the p-value does not.",)
+
+    def prepare(
+        self, pooled: Pooled, rng: np.random.Generator, bandwidth_factor: float = 1.0
+    ) -> "MomentModel":
+        return MomentModel(pooled, self.degree)
+
+
+class MomentModel(RatioModel):
+    """Past ``most_cells`` levels, neighbours merge. The model is trusted beyond either sample."""
 
     def __init__(self, pooled: Pooled, degree: int, most_cells: int = 1024) -> None:
-        self._pooled, self._edges = pooled, pooled.cut(most_cells)
+        self.pooled, self._edges = pooled, pooled.cut(most_cells)
         self._totals = np.diff(self._edges)[:, None]
-        self.row_elements = len(self._totals)
         self.degree = min(degree, self.row_elements - 1)
         sums = np.add.reduceat(self._standardise(pooled.values), self._edges[:-1])
         # Products of two terms are the higher powers, so these give the Hessian too.
@@ -34,42 +50,39 @@ class MomentModel:
         self._terms = np.ascontiguousarray(self._powers[:, : self.degree + 1])
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        in_x = self._counts(self._pooled.observed)
-        if self._evaluate(self._observed, in_x)[0][0] > 1e-3 or not self.degree:
-            return ()
-        return ("The ratio model separates the samples completely, so its ratio is unbounded.",)
+    def row_elements(self) -> int:
+        return len(self._totals)
 
-    def at_data(self, splits: Splits) -> DataRatios:
-        in_x = self._counts(splits)
-        ratio = self._ratio(self._terms @ self._fit(in_x, splits))
-        return DataRatios(ratio, in_x.astype(int), (self._totals - in_x).astype(int))
+    def notes(self, names: tuple[str, str]) -> Iterator[str]:
+        in_x = Counts.of(self.pooled.observed, self._edges).x.astype(float)
+        if self.degree and self._evaluate(self._observed, in_x)[0][0] <= 1e-3:
+            yield "The ratio model separates the samples completely, so its ratio is unbounded."
+
+    def estimates(self, splits: Splits, estimands: Sequence[Estimand]) -> list[Floats]:
+        counts = Counts.of(splits, self._edges)
+        return direct_estimates(self.at_cells(counts), counts, splits, estimands, trusted=True)
+
+    def at_cells(self, counts: Counts) -> Floats:
+        """Each split's ratio: shape (cells, splits)."""
+        return _ratio(self._terms @ self._fit(counts), *counts.sizes)
 
     def at(self, points: Floats) -> Floats:
         terms = np.vander(self._standardise(points), self.degree + 1, increasing=True)
-        return self._ratio(terms @ self._observed[:, 0])
+        return _ratio(terms @ self._observed[:, 0], *self.pooled.sizes)
 
     @cached_property
     def _observed(self) -> Floats:
-        return self._fit(self._counts(self._pooled.observed), self._pooled.observed)
-
-    def _counts(self, splits: Splits) -> Floats:
-        return np.diff(splits.below(self._edges), axis=0).astype(float)
+        return self._fit(Counts.of(self.pooled.observed, self._edges))
 
     def _standardise(self, values: Floats) -> Floats:
-        return np.clip(self._pooled.standardise(values), -_FURTHEST, _FURTHEST)
+        return np.clip(self.pooled.standardise(values), -_FURTHEST, _FURTHEST)
 
-    def _ratio(self, log_odds: Floats) -> Floats:
-        observed = self._pooled.observed
-        odds = np.exp(np.clip(log_odds, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
-        return np.asarray(odds * (observed.n_y / observed.n_x))
-
-    def _fit(self, in_x: Floats, splits: Splits) -> Floats:
+    def _fit(self, counts: Counts) -> Floats:
         """Coefficients of the log odds, a column a split. A step that does not help is halved."""
-        best = np.zeros((self.degree + 1, len(splits)))
-        best[0] = np.log(splits.n_x / splits.n_y)
-        step, loss = np.zeros_like(best), np.full(len(splits), np.inf)
-        active = np.arange(len(splits))
+        in_x, best = counts.x.astype(float), np.zeros((self.degree + 1, len(counts)))
+        best[0] = np.log(np.divide(*counts.sizes))
+        step, loss = np.zeros_like(best), np.full(len(counts), np.inf)
+        active = np.arange(len(counts))
         for _ in range(_MOST_STEPS):
             trial = best[:, active] + step[:, active]
             value, newton, gain = self._evaluate(trial, in_x[:, active])
@@ -96,3 +109,8 @@ class MomentModel:
         hessian = moments[:, order[:, None] + order] * (1 + 1e-12 * np.eye(len(order)))
         step = np.linalg.solve(hessian, score[:, :, None])[:, :, 0]
         return loss, step.T, np.abs((step * score).sum(axis=1))
+
+
+def _ratio(log_odds: Floats, n_x: Ints | int, n_y: Ints | int) -> Floats:
+    odds = np.exp(np.clip(log_odds, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
+    return np.asarray(odds * (n_y / n_x))

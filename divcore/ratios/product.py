@@ -3,15 +3,29 @@
 import numpy as np
 
 from divcore.arrays import Bools, Floats
-from divcore.density.kde import Kde
+from divcore.data.rows import Rows
 from divcore.density.pooled import pool
-from divcore.divergences import DIVERGENCES
-from divcore.estimators import ESTIMATORS
-from divcore.permutation.splits import Splits
-from divcore.ratios.kde import KdeDivergence
+from divcore.divergences.estimators import ESTIMATORS, Estimand
+from divcore.divergences.functions import DIVERGENCES
+from divcore.ratios.kde import KdeModel
 from divcore.ratios.kernels import principal_axes
+from divcore.ratios.protocol import Fitted, Predictor, TableMethod
+from divcore.resampling.splits import Splits
 
-_PEARSON = KdeDivergence(DIVERGENCES["pearson"], ESTIMATORS["numerical"])
+_PEARSON = Estimand(DIVERGENCES["pearson"], ESTIMATORS["numerical"])
+
+
+class ProductRatio(TableMethod):
+    """Nothing is tuned but the bandwidths, which are chosen again on every shuffle."""
+
+    def fit(self, rows: Rows, points: Floats, members: Bools, rng: np.random.Generator) -> Fitted:
+        def on(chosen: Bools) -> Predictor:
+            return ProductKde(points[chosen], rows.in_x[chosen]).at
+
+        return Fitted(on(members), on)
+
+    def statistic(self, rows: Rows, points: Floats, rng: np.random.Generator) -> "ProductKde":
+        return ProductKde(points, rows.in_x)
 
 
 class ProductKde:
@@ -21,28 +35,26 @@ class ProductKde:
         self._axes = principal_axes(points)
         scores = self._scores(points)
         self._orders = np.argsort(scores, axis=1, kind="stable")
-        self._kdes = [Kde(pool(score[in_x], score[~in_x])) for score in scores]
+        self._models = [KdeModel(pool(score[in_x], score[~in_x])) for score in scores]
+        self.row_elements = max(len(points), *(model.row_elements for model in self._models))
 
-    @property
-    def row_elements(self) -> int:
-        return max(self._orders.shape[1], *(kde.row_elements for kde in self._kdes))
-
-    def __call__(self, points: Floats) -> Floats:
+    def at(self, points: Floats) -> Floats:
         """The observed ratio at points."""
         logs = np.zeros(len(points))
-        for kde, score in zip(self._kdes, self._scores(points), strict=True):
+        for model, score in zip(self._models, self._scores(points), strict=True):
             # Half an observation keeps one empty tail from ruling the whole product.
-            p, q = kde.fit(kde.pooled.observed).at(score)[:, :, 0] + 0.5 / kde.pooled.size
+            p, q = model.kde.fit(model.pooled.observed).at(score)[:, :, 0] + 0.5 / model.pooled.size
             logs += np.log(p / q)
         return np.exp(logs)
 
-    def pearson(self, splits: Splits) -> Floats:
-        """The larger of both directions' divergences. 1 + chi-squared multiplies over the axes."""
-        labels, logs = splits.labels(), np.zeros((2, len(splits)))
-        for kde, order in zip(self._kdes, self._orders, strict=True):
+    def __call__(self, splits: Splits) -> Floats:
+        """From the larger direction's divergence. 1 + chi-squared multiplies over the axes."""
+        labels, logs = splits.labels, np.zeros((2, len(splits)))
+        for model, order in zip(self._models, self._orders, strict=True):
             for total, members in zip(logs, (labels, ~labels), strict=True):
-                total += np.log1p(_PEARSON(kde.fit(Splits.from_labels(members[:, order]))))
-        return np.asarray(np.expm1(logs.max(axis=0)) / 2)
+                along = Splits.from_labels(members[:, order])
+                total += np.log1p(model.estimates(along, [_PEARSON])[0])
+        return np.asarray(np.log1p(np.expm1(logs.max(axis=0)) / 2)[:, None])
 
     def _scores(self, points: Floats) -> Floats:
         # Rounded, so that equal rows stay tied whatever the order of the additions.

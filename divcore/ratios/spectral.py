@@ -7,6 +7,7 @@ which is exact when every row is a centre.
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -34,9 +35,12 @@ class Spectral(Learner):
         terms = self._terms(counts)
         return [self.predict(self._series(*terms, each)) for each in penalties]
 
-    def most_terms(self, counts: Counts) -> int:
-        """How many eigenfunctions the first split's rows of y can support."""
-        return len(eigenpairs(self.gram(counts.shares[1])[0], _LEAST_EIGENVALUE)[0])
+    def used(self, penalty: float, counts: Counts, coefficients: Floats) -> dict[str, Any]:
+        """The number of terms, of which the rows of y may support fewer than were asked for."""
+        used = super().used(penalty, counts, coefficients)
+        del used["penalty"], used["coefficients"]
+        most = len(eigenpairs(self.gram(counts.shares[1])[0], _LEAST_EIGENVALUE)[0])
+        return used | {"components": min(round(1 / penalty), most)}
 
     def _terms(self, counts: Counts) -> tuple[Floats, Floats]:
         """Each split's eigenvectors, largest first, and their coefficients."""

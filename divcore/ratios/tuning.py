@@ -8,9 +8,7 @@ import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.ratios.counts import Counts, Folds
-from divcore.ratios.kernels import principal_axes, squared_distances, typical_distances
 from divcore.ratios.learner import Learner, Settings, best_cells
-from divcore.ratios.lhss import Lhss
 
 _MOST_WIDENINGS = 6
 _WORTHWHILE = 1e-5
@@ -41,15 +39,6 @@ class Tuned:
     learner: Learner
     penalty: float
     losses: pd.DataFrame
-
-
-def default_widths(learner: type[Learner], nodes: Floats, centres: Floats, count: int) -> Floats:
-    """Widths, largest first, from the median distance down to that between near neighbours."""
-    if learner is Lhss:  # Its distances are within a subspace of a few directions.
-        return np.geomspace(2.8, 0.7, count) * ((nodes @ principal_axes(nodes)).std() or 1)
-    squares = squared_distances(nodes[:: -(-len(nodes) // 500)], centres)
-    near, middle = typical_distances(squares, [0.02, 0.5])
-    return np.geomspace(1.5 * middle, 0.4 * near, count)
 
 
 def tune(

@@ -32,7 +32,7 @@ class Ulsif(Learner):
     def losses(self, counts: Counts, penalties: Floats, folds: Folds) -> Floats:
         """Drop one value's term from the objective, by the Sherman-Morrison formula."""
         ratio, leverage = self._ratios_and_leverages(counts, penalties)
-        (n_x, n_y), mix = counts.sizes, self.settings.mix
+        (n_x, n_y), mix = (n[:, None, None] for n in counts.sizes), self.settings.mix
         # At a node where a sample has no value its formula means nothing, and has no weight.
         at_x = (ratio - leverage / n_x) / np.maximum(1 - leverage * (mix / n_x), 1e-12)
         at_y = ratio / np.maximum(1 - leverage * ((1 - mix) / n_y), 1e-12)

@@ -129,8 +129,8 @@ def _coverage(lows: Floats, highs: Floats, *, true: float) -> dict[str, float]:
     low, high = wilson(covered, len(lows))
     return {
         "coverage": float(covered),
-        "coverage_low": float(low),
-        "coverage_high": float(high),
+        "coverage_low": low,
+        "coverage_high": high,
         "width": float((highs - lows).mean()),
     }
 

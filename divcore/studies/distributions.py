@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from divcore.arrays import Floats
-from divcore.divergences import Divergence, as_divergence
+from divcore.divergences.functions import Divergence, as_divergence
 from divcore.errors import InputError
 from divcore.options import check_between, choose
 from divcore.studies.families import FAMILIES, Family

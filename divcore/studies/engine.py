@@ -20,10 +20,10 @@ import numpy as np
 from divcore.arrays import Floats
 from divcore.errors import InputError
 from divcore.options import check_count
+from divcore.parallel.workers import run_tasks
 from divcore.studies.journal import Journal
 from divcore.studies.measures import Measure
 from divcore.studies.settings import Setting
-from divcore.studies.workers import run_tasks
 
 MAX_REPETITIONS = 100_000
 MAX_CASES = 1000
@@ -57,10 +57,14 @@ class _Block:
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """A study's results so far: for each case, an array with a row for each repetition."""
+    """A study's results so far: for each case, an array with a row for each repetition.
+
+    ``outdated`` says so if they are from a file that other versions of the methods wrote.
+    """
 
     study: "Study"
     values: tuple[Floats, ...]
+    outdated: str = ""
 
     def __iter__(self) -> Iterator[tuple[Case, Floats]]:
         """The cases that have begun, with their values."""
@@ -81,9 +85,9 @@ class Outcomes:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """A warning, if the study has not finished."""
+        """Warnings, if the study has not finished or is outdated."""
         partial = f"Only {self.done:,} of {self.total:,} repetitions are done."
-        return () if self.finished else (partial,)
+        return tuple(filter(None, ["" if self.finished else partial, self.outdated]))
 
     def extended(self, index: int, rows: Floats) -> "Outcomes":
         """These outcomes with more repetitions of one case."""
@@ -131,7 +135,8 @@ class Study:
         workers, scheduler
             Processes, by default one for each core; or the address of a Dask scheduler.
         output
-            A file that records every block. If it holds part of this study, work resumes there.
+            A file that records every block. If it holds part of this study, work resumes there,
+            unless the methods have changed since: then its results are given as they are.
         start
             Earlier outcomes to go on from, where there is no file. Shared cases are kept.
         """
@@ -139,8 +144,11 @@ class Study:
             check_count(workers, "workers", 1024)
         shapes = [(case.repetitions, case.measure.width) for case in self.cases]
         journal = None if output is None else Journal(Path(output), self._description(), shapes)
-        outcomes = Outcomes(self, journal.resume() if journal else self._kept(start))
+        values = journal.resume() if journal else self._kept(start)
+        outcomes = Outcomes(self, values, journal.outdated if journal else "")
         yield outcomes
+        if outcomes.outdated:
+            return
         with closing(_run_blocks(self._blocks(outcomes), workers, scheduler)) as results:
             for index, rows in results:
                 if journal:

@@ -1,14 +1,15 @@
 """Families of distributions to simulate from, each before it is shifted and scaled.
 
-The densities are written out because ``scipy.stats`` is slow to import and slow to call.
+Two densities are written out: the Gaussian, so that the opening page need not wait for
+``scipy.stats`` to load, and the Laplace, whose logarithm in SciPy underflows in the tails.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.random import Generator
-from scipy import special
 
 from divcore.arrays import Floats
 
@@ -49,11 +50,6 @@ def _log_normal(z: Floats, mean: float = 0.0, sd: float = 1.0) -> Floats:
     return np.asarray(-0.5 * ((z - mean) / sd) ** 2 - np.log(sd * np.sqrt(2 * np.pi)))
 
 
-def _log_t(z: Floats, freedom: float) -> Floats:
-    constant = special.betaln(0.5, freedom / 2) + np.log(freedom - 2) / 2
-    return np.asarray(-(freedom + 1) / 2 * np.log1p(z * z / (freedom - 2)) - constant)
-
-
 def _skew_moments(slant: float) -> tuple[float, float]:
     mean = np.sqrt(2 / np.pi) * slant / np.hypot(1, slant)
     return mean, np.sqrt(1 - mean**2)
@@ -67,12 +63,7 @@ def _draw_skew(rng: Generator, n: int, slant: float) -> Floats:
 
 def _log_skew(z: Floats, slant: float) -> Floats:
     mean, sd = _skew_moments(slant)
-    raw = mean + sd * z
-    return np.asarray(_log_normal(raw) + special.log_ndtr(slant * raw) + np.log(2 * sd))
-
-
-def _on_positives(log_density: Callable[[Floats, float], Floats]) -> Callable[..., Floats]:
-    return lambda z, shape: np.where(z > 0, log_density(np.where(z > 0, z, 1.0), shape), -np.inf)
+    return np.asarray(scipy.stats.skewnorm.logpdf(z, slant, -mean / sd, 1 / sd))
 
 
 def _mixture(name: str, label: str, shape: Shape, parts: Callable[[float], object]) -> Family:
@@ -109,7 +100,7 @@ FAMILIES = {
             "t",
             "Student t",
             lambda rng, n, freedom: rng.standard_t(freedom, n) * np.sqrt(1 - 2 / freedom),
-            _log_t,
+            lambda z, freedom: scipy.stats.t.logpdf(z, freedom, scale=np.sqrt(1 - 2 / freedom)),
             Shape("Degrees of freedom", 5.0, 2.5, 30.0, 0.5),
         ),
         Family(
@@ -129,14 +120,14 @@ FAMILIES = {
             "exponential",
             "Exponential",
             lambda rng, n, _: rng.exponential(size=n),
-            _on_positives(lambda z, _: -z),
+            lambda z, _: scipy.stats.expon.logpdf(z),
             standardised=False,
         ),
         Family(
             "gamma",
             "Gamma",
             lambda rng, n, k: rng.standard_gamma(k, n),
-            _on_positives(lambda z, k: (k - 1) * np.log(z) - z - special.gammaln(k)),
+            lambda z, k: scipy.stats.gamma.logpdf(z, k),
             Shape("Shape", 2.0, 0.5, 20.0, 0.1),
             standardised=False,
         ),
@@ -144,7 +135,7 @@ FAMILIES = {
             "lognormal",
             "Lognormal",
             lambda rng, n, sd: rng.lognormal(0, sd, n),
-            _on_positives(lambda z, sd: _log_normal(np.log(z), 0, sd) - np.log(z)),
+            lambda z, sd: scipy.stats.lognorm.logpdf(z, sd),
             Shape("SD of the logarithm", 0.5, 0.1, 2.5, 0.05),
             standardised=False,
         ),
@@ -164,7 +155,7 @@ FAMILIES = {
             "poisson",
             "Poisson counts",
             lambda rng, n, mean: rng.poisson(mean, n).astype(float),
-            lambda z, mean: z * np.log(mean) - mean - special.gammaln(z + 1),
+            lambda z, mean: scipy.stats.poisson.logpmf(z, mean),
             Shape("Mean count", 3.0, 0.1, 50.0, 0.1),
             standardised=False,
             discrete=True,

@@ -16,41 +16,44 @@ from divcore.errors import InputError
 from divcore.version import __version__
 
 FORMAT, FORMAT_VERSION = "divcore-study", 1
+# Raise this with any change to what a repetition gives. A file that names none has the first.
+REVISION = 1
 _LONGEST_HEADER = 2**24
 _FIX = "Choose another output file, or delete this one to start again."
 
 
 class Journal:
-    """The file of one study, whose cases' arrays will have these ``shapes``."""
+    """The file of one study, whose cases' arrays will have these ``shapes``.
+
+    Once it is read, ``outdated`` says why no repetition may be added to it, if that is so.
+    """
 
     def __init__(
         self, path: Path, study: Mapping[str, object], shapes: Sequence[tuple[int, int]]
     ) -> None:
-        self._path, self._shapes = path, shapes
+        self._path, self._shapes, self.outdated = path, shapes, ""
         self._header = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             "divcore": __version__,
+            "revision": REVISION,
             "study": json.loads(json.dumps(study, default=int)),
         }
 
     def resume(self) -> tuple[Floats, ...]:
-        """Each case's repetitions so far. A new file is begun, and a torn last line cut off."""
+        """Each case's repetitions so far. The file is touched only if more are to be added."""
         rows: list[list[Floats]] = [[] for _ in self._shapes]
         try:
-            with self._path.open("a+b") as file:
-                file.seek(0)
-                if last := file.readline(_LONGEST_HEADER):
-                    self._check_header(last)
-                    for number, last in enumerate(file, 2):
-                        if not self._read_block(last, number, rows):
-                            file.truncate(file.tell() - len(last))
-                            last = b"\n"
-                    file.write(b"" if last.endswith(b"\n") else b"\n")
-                else:
-                    file.write(_line(self._header))
+            length, ending = self._read(rows) if self._path.exists() else (0, b"")
+            wanted = sum(count for count, _ in self._shapes)
+            if sum(map(len, rows)) < wanted and not self.outdated:
+                with self._path.open("ab") as file:
+                    file.truncate(length)
+                    file.write(ending if length else _line(self._header))
         except OSError as error:
             raise self._unwritable(error) from None
+        if self.outdated and not any(rows):
+            raise InputError(self.outdated)
         widths = (width for _, width in self._shapes)
         return tuple(np.reshape(r, (-1, width)) for r, width in zip(rows, widths, strict=True))
 
@@ -63,14 +66,30 @@ class Journal:
         except OSError as error:
             raise self._unwritable(error) from None
 
+    def _read(self, rows: list[list[Floats]]) -> tuple[int, bytes]:
+        """Fill ``rows``. Gives the length without a torn last line, and a line end if one lacks."""
+        with self._path.open("rb") as file:
+            if last := file.readline(_LONGEST_HEADER):
+                self._check_header(last)
+            for number, last in enumerate(file, 2):
+                if not self._read_block(last, number, rows):
+                    return file.tell() - len(last), b""
+            return file.tell(), b"" if last.endswith(b"\n") else b"\n"
+
     def _check_header(self, line: bytes) -> None:
         header, name = _parse(line), f"“{self._path.name}”"
         if not isinstance(header, dict) or header.get("format") != FORMAT:
             raise InputError(f"{name} is not a study's output file. Choose another name.")
-        if header.get("format_version") != FORMAT_VERSION or header.get("divcore") != __version__:
-            raise InputError(f"{name} was written by another version of divcore. {_FIX}")
-        if header != self._header:
+        if header.get("format_version") != FORMAT_VERSION:
+            raise InputError(f"{name} is in the format of a newer divcore. Upgrade to read it.")
+        if header.get("study") != self._header["study"]:
             raise InputError(f"{name} holds a study with other options. {_FIX}")
+        if header.get("revision", 1) != REVISION:
+            self.outdated = (
+                f"{name} is from divcore {header.get('divcore')}, whose methods differ from this "
+                "version's, so it is left as it is. To run the study with today's methods, "
+                "choose another output file."
+            )
 
     def _read_block(self, line: bytes, number: int, rows: list[list[Floats]]) -> bool:
         """Add a line's repetitions to ``rows``; False if an interruption tore the line."""

@@ -7,15 +7,17 @@ from difflib import get_close_matches
 import numpy as np
 
 from divcore.arrays import Floats
+from divcore.divergences.interval import confidence_interval
 from divcore.errors import InputError
-from divcore.inference.battery import RANK_STATISTICS, Evidence
-from divcore.inference.divergence import estimate_divergence
-from divcore.inference.ranks import RankCells, Ranks
 from divcore.options import check_between, check_count
-from divcore.permutation.engine import MAX_RESAMPLES, permute
-from divcore.permutation.splits import Splits
-from divcore.studies.methods import METHODS, RECOMMENDED, SharedStatistics
+from divcore.resampling.runner import MAX_RESAMPLES, Permutations
+from divcore.studies.methods import METHODS, RECOMMENDED
 from divcore.studies.procedures import PROCEDURES
+from divcore.univariate.hypothesis_tests import rank_statistics
+from divcore.univariate.statistics import PooledSamples
+
+# The combined test knows its divergence by that word.
+_DIVERGENCES = METHODS | {"divergence": METHODS[RECOMMENDED]}
 
 
 @dataclass(frozen=True)
@@ -38,41 +40,14 @@ class PValues:
         return _effort(self.names, self.n_resamples)
 
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
-        procedures = [PROCEDURES[name] for name in self.names]
-        needed = dict.fromkeys(name for procedure in procedures for name in procedure.shuffles)
-        methods = [name for name in needed if name in METHODS]
-        ranked = [name for name in needed if name not in METHODS]
-        statistics = SharedStatistics(x, y, methods, seed)
-        evidence = Evidence(statistics.default, {}, exhaustive=False)
+        tests, samples = [PROCEDURES[name] for name in self.names], PooledSamples(x, y, seed)
+        needed = [name for test in tests for name in test.shuffles]
+        methods = {name: _DIVERGENCES[name] for name in needed if name in _DIVERGENCES}
+        run = Permutations({}, samples.design, exhaustive=False)
         if needed:
-            values, exhaustive = self._shuffle(statistics, ranked, seed)
-            shuffled = dict(zip(methods + ranked, values, strict=True))
-            if RECOMMENDED in shuffled:
-                shuffled["divergence"] = shuffled[RECOMMENDED]
-            evidence = Evidence(statistics.default, shuffled, exhaustive)
-        return [procedure.pvalue(evidence) for procedure in procedures]
-
-    def _shuffle(
-        self, statistics: SharedStatistics, ranked: list[str], seed: int
-    ) -> tuple[Floats, bool]:
-        pooled = statistics.default.pooled
-        cells = RankCells.of(pooled)
-
-        def everything(splits: Splits) -> Floats:
-            ranks = Ranks(cells, splits)
-            return np.array([*statistics(splits), *(RANK_STATISTICS[n](ranks) for n in ranked)]).T
-
-        source = np.random.default_rng(seed)
-        source.integers(2**63)  # The ratio method's draw: one seed then shuffles as in `compare`.
-        run = permute(
-            everything,
-            pooled.observed,
-            n_resamples=self.n_resamples,
-            rng=source,
-            row_elements=statistics.row_elements,
-            workers=1,
-        )
-        return np.ascontiguousarray(run.values.T), run.exhaustive
+            ranks = rank_statistics(tests)
+            run = samples.permute(methods, ranks, n_resamples=self.n_resamples, workers=1)
+        return [test.run(samples, run)[1] for test in tests]
 
 
 @dataclass(frozen=True)
@@ -96,21 +71,18 @@ class Estimates:
         return _effort(self.names, 20 if self.confidence is None else 999 * len(self.names))
 
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
+        methods, samples = [METHODS[name] for name in self.names], PooledSamples(x, y, seed)
+        values = samples.values(methods)
+        estimates = [values[method] for method in methods]
         if self.confidence is None:
-            return [values[0] for values in SharedStatistics(x, y, self.names, seed)()]
-        estimates = [
-            estimate_divergence(
-                x,
-                y,
-                divergence=method.divergence,
-                estimator=method.estimator.name,
-                ratio=method.ratio.name,
-                rng=seed,
-            )
-            for method in map(METHODS.__getitem__, self.names)
+            return estimates
+        defaults = {name: METHODS[name].default() for name in self.names}
+        run = samples.permute(defaults, n_resamples=999)
+        limits = [
+            confidence_interval(samples.kde(), default, run[name][1:], self.confidence)
+            for name, default in defaults.items()
         ]
-        lows, highs = zip(*(e.confidence_interval(self.confidence) for e in estimates), strict=True)
-        return [*(estimate.value for estimate in estimates), *lows, *highs]
+        return [*estimates, *np.transpose(limits).ravel()]
 
 
 @dataclass(frozen=True)
@@ -129,9 +101,8 @@ class RatioCurves:
         return _effort(self.names, 20)
 
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
-        by_ratio = SharedStatistics(x, y, self.names, seed).by_ratio
-        statistics = (by_ratio[METHODS[name].ratio.name] for name in self.names)
-        return [r for statistic in statistics for r in statistic.ratio_at(np.array(self.points))]
+        samples, points = PooledSamples(x, y, seed), np.array(self.points)
+        return [r for name in self.names for r in samples.model(METHODS[name]).at(points)]
 
 
 Measure = PValues | Estimates | RatioCurves

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from divcore.arrays import Floats
+from divcore.data.samples import SampleLike, as_samples
 from divcore.density.pooled import Pooled, pool
 from divcore.errors import InputError
-from divcore.inference.ranks import RankCells, Ranks
-from divcore.samples import SampleLike, as_samples
 from divcore.studies.settings import MAX_SIZE, Setting
+from divcore.univariate.ranks import RankCells, Ranks
 
 _MOST_TERMS = 16
 # What a term must add to the chi-squared sum to be kept. Noise adds 1 on average.

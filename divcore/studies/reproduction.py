@@ -1,4 +1,4 @@
-"""The report's simulation study, run again and set beside its printed tables."""
+"""The paper's simulation study, run again and set beside its printed tables."""
 
 import statistics
 import time
@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from divcore.inference.divergence import divergence_test
 from divcore.results import Result
 from divcore.studies import printed
 from divcore.studies.accuracy import Accuracy
@@ -18,11 +17,12 @@ from divcore.studies.engine import Case, Outcomes, Study
 from divcore.studies.measures import Estimates, PValues
 from divcore.studies.power import Power
 from divcore.studies.settings import Setting
+from divcore.univariate.divergence import divergence_test
 from divcore.wording import number, percent
 
 TABLES = tuple(range(1, 11))
 _ALPHA, _STANDARD_ERRORS = 0.05, 3
-_MARKS = {"matched": "", "bettered": " +", "missed": " !"}
+_SYMBOLS = {"matched": "", "bettered": " +", "missed": " !"}
 _TITLES = {
     1: "MSE of the symmetric KL divergence, n = 300",
     2: "MSE of the squared Hellinger distance, n = 300, times 10,000",
@@ -36,7 +36,7 @@ _TITLES = {
 }
 
 
-def plan_report(
+def plan_paper(
     tables: Collection[int] = TABLES, repetitions: int = printed.REPETITIONS, seed: int = 0
 ) -> Study:
     """The simulations behind these tables, and each test's size in each of their families."""
@@ -81,10 +81,14 @@ class Reproduction(Result):
     outcomes: Outcomes | None
     chosen: Collection[int] = TABLES
     seconds: pd.DataFrame | None = None
-    notes: tuple[str, ...] = (
-        "A cell shows ours, then the printed value in brackets. Those more than 3 standard "
-        "errors apart are marked + if ours is better and ! if not.",
-    )
+
+    @property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        key = (
+            "A cell shows ours, then the printed value in brackets. Those more than 3 standard "
+            "errors apart are marked + if ours is better and ! if not."
+        )
+        return (key, *(self.outcomes.notes if self.outcomes else ()))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -106,7 +110,7 @@ class Reproduction(Result):
             ("mean squared errors", table[table["table"] <= 2]),
         ):
             if len(cells):
-                matched, bettered, missed = ((cells["verdict"] == v).sum() for v in _MARKS)
+                matched, bettered, missed = ((cells["verdict"] == v).sum() for v in _SYMBOLS)
                 found.append(
                     f"Of {len(cells)} printed {name}, {percent(1 - missed / len(cells))} are "
                     f"matched ({matched}) or bettered ({bettered}); missed: {missed}."
@@ -170,7 +174,7 @@ def _errors(outcomes: Outcomes) -> pd.DataFrame:
     ours = _ours(outcomes, Accuracy(outcomes).table, Estimates)
     cells = printed.printed_errors().rename(columns={"estimator": "method"})
     cells = _beside(cells, ours, {"mse": "ours", "mse_se": "se"})
-    # The report gives no standard errors, so its squared errors are taken to vary as ours do.
+    # The paper gives no standard errors, so its squared errors are taken to vary as ours do.
     theirs = cells["printed"] * np.sqrt(cells["repetitions"] / printed.REPETITIONS)
     error = cells["se"] * np.hypot(1, theirs / cells["ours"])
     return _judged(cells, error, cells["ours"] < cells["printed"])
@@ -194,7 +198,7 @@ def _side_by_side(cells: pd.DataFrame) -> pd.DataFrame:
     table = cells["table"].iloc[0]
     scale, style = {1: (1, ".3g"), 2: (1e4, ".3g")}.get(table, (100, ".1f"))
     text = [
-        f"{scale * ours:{style}} ({scale * theirs:g}){_MARKS[verdict]}"
+        f"{scale * ours:{style}} ({scale * theirs:g}){_SYMBOLS[verdict]}"
         for ours, theirs, verdict in cells[["ours", "printed", "verdict"]].to_numpy()
     ]
     detail = cells["n_x" if table == 3 else "parameter"].map("{:g}".format).replace("nan", "")

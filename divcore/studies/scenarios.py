@@ -52,7 +52,7 @@ def _steps(low: float, high: float, count: int = 9) -> tuple[float, ...]:
 
 
 def _location_and_scale(name: str, label: str, p: Distribution) -> Iterator[Scenario]:
-    """The alternatives of the report's Tables 5 and 6 in one family."""
+    """The alternatives of the paper's Tables 5 and 6 in one family."""
 
     def moved(location: float, scale: float) -> Distribution:
         return Distribution(p.family, round(location, 12), scale, p.shape)

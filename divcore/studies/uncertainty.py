@@ -1,20 +1,18 @@
 """How far a simulation's own noise lets its results be trusted."""
 
-import numpy as np
 import pandas as pd
+import scipy
 from scipy.special import ndtri
 
-from divcore.arrays import Bools, Floats
+from divcore.arrays import Bools
 
 Z_95 = float(ndtri(0.975))
 
 
-def wilson(share: Floats, count: int) -> tuple[Floats, Floats]:
+def wilson(share: float, count: int) -> tuple[float, float]:
     """Wilson's (1927) 95% interval for a share of ``count`` trials."""
-    pull = Z_95**2 / count
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    low, high = ((share + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
-    return np.clip(low, 0, share), np.clip(high, share, 1)
+    interval = scipy.stats.binomtest(round(share * count), count).proportion_ci(method="wilson")
+    return float(interval.low), float(interval.high)
 
 
 def level_with_best(scores: pd.DataFrame) -> Bools:

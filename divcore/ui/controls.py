@@ -6,8 +6,7 @@ from typing import Any
 import streamlit as st
 
 from divcore import DIVERGENCES, ESTIMATORS, RATIOS
-from divcore.inference.statistic import estimators_for
-from divcore.permutation.engine import MAX_RESAMPLES
+from divcore.resampling.runner import MAX_RESAMPLES
 from divcore.wording import capitalised
 
 # A value that is part of the URL also survives a page switch.
@@ -17,7 +16,10 @@ KEPT: dict[str, Any] = {"persist_state": "session"}
 
 def pick(label: str, registry: Mapping[str, Any], key: str, default: str | None = None) -> str:
     """A menu of a registry's names, in the URL, with their descriptions as its help."""
-    titles = {name: capitalised(getattr(entry, "label", name)) for name, entry in registry.items()}
+    titles = {
+        name: capitalised(getattr(entry, "title", "") or getattr(entry, "label", name))
+        for name, entry in registry.items()
+    }
     lines = [
         f"**{titles[name]}.** {entry.description}"
         for name, entry in registry.items()
@@ -45,11 +47,11 @@ def method_options() -> dict[str, Any]:
     """The divergence, the ratio method, and one of the estimators that it allows."""
     divergence = pick("Divergence", DIVERGENCES, "divergence")
     ratio = pick("Density ratio", RATIOS, "ratio")
-    allowed = {name: ESTIMATORS[name] for name in estimators_for(ratio)}
-    if "numerical" in allowed:
-        estimator = pick("Estimator", allowed, "estimator")
-    else:
-        estimator = pick("Estimator", allowed, "model_estimator", "decomposed")
+    method = RATIOS[ratio]
+    allowed = {name: ESTIMATORS[name] for name in method.estimators}
+    # A menu with other options is another widget, with its own place in the URL.
+    key = "estimator" if allowed == ESTIMATORS else "model_estimator"
+    estimator = pick("Estimator", allowed, key, method.default_estimator)
     return {"divergence": divergence, "estimator": estimator, "ratio": ratio}
 
 

@@ -1,16 +1,14 @@
 """What users take with them: files, a methods paragraph and code."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import PurePath
-from typing import TypeVar
+from typing import Any
 
 import streamlit as st
 
-from divcore.results import Result
+from divcore.report.export import Download, Report
 from divcore.ui.controls import KEPT
 from divcore.ui.display import IMAGE_FORMAT, literal
-
-R = TypeVar("R", bound=Result)
 
 _LONGEST_SHOWN_CODE = 4000
 _MEDIA = {
@@ -21,13 +19,20 @@ _MEDIA = {
 }
 
 
-def show_downloads(files: Mapping[str, tuple[str, Callable[[], str | bytes]]]) -> None:
-    """A button for each label, from its file name and a function that runs on a click.
+def show_exports(report: Report[Any], code: str, script: str, note: str = "") -> None:
+    """The downloads with a ``note``, the methods paragraph, and the code in a ``script``."""
+    st.markdown("**Take it with you**")
+    show_downloads(report.files() | {script: Download("Python", lambda: code)})
+    if note:
+        st.caption(literal(note))
+    show_methods(report)
+    _show_code(code)
 
-    The functions run outside the script, so they must not read the session state.
-    """
+
+def show_downloads(files: Mapping[str, Download]) -> None:
+    """A button for each file. Its content is made on a click, with no session state to read."""
     row = st.container(horizontal=True, vertical_alignment="center")
-    for label, (name, content) in files.items():
+    for name, (label, content) in files.items():
         media = _MEDIA[PurePath(name).suffix]
         row.download_button(
             label, content, name, media, on_click="ignore", icon=":material/download:"
@@ -45,16 +50,16 @@ def show_downloads(files: Mapping[str, tuple[str, Callable[[], str | bytes]]]) -
     row.caption("The camera in a chart's toolbar saves it.")
 
 
-def show_methods(result: R, methods: Callable[[R], str], references: Iterable[str]) -> None:
+def show_methods(report: Report[Any]) -> None:
     """Words to quote, which are written only once they are unfolded."""
     words = st.expander("Methods and result, in words for a paper", key="words", on_change="rerun")
     if words.open:
-        words.markdown(literal(methods(result)))
-        words.markdown(literal(" ".join(result.sentences())))
-        words.caption("\n\n".join(references))
+        words.markdown(literal(report.methods()))
+        words.markdown(literal(" ".join(report.result.sentences())))
+        words.caption("\n\n".join(report.references))
 
 
-def show_code(code: str) -> None:
+def _show_code(code: str) -> None:
     """The snippet that gives the page's numbers."""
     python = st.expander("The same numbers in Python", key="python", on_change="rerun")
     if python.open and len(code) <= _LONGEST_SHOWN_CODE:

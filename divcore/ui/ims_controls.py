@@ -10,8 +10,8 @@ import streamlit as st
 from divcore import ims
 from divcore.arrays import Floats
 from divcore.ims.fitting import MAX_COMPONENTS
-from divcore.ims.picture import LAYERS
 from divcore.ims.preprocessing import prepare
+from divcore.ims.raster import LAYERS
 from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Range, Settings
 from divcore.ims.slices import DIRECTIONS
 from divcore.ims.spectrogram import UNITS

@@ -1,6 +1,5 @@
 """The top of the IMS page: the screening as it runs, and the ways to pick a slice from it."""
 
-from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,17 +9,19 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from divcore.figures.ims_map import heat_map, quality_chart
-from divcore.ims.job import Job
-from divcore.ims.picture import LAYERS, Picture, picture
+from divcore.ims.raster import LAYERS, Raster, raster
 from divcore.ims.result import Screening
-from divcore.ims.screening import screen_in_steps
+from divcore.ims.screening import begin, screen_in_steps
 from divcore.ims.settings import Settings
+from divcore.parallel.background import Background
+from divcore.ui import jobs
 from divcore.ui.display import literal, show_chart, show_notes, show_table, show_verdict
 from divcore.ui.ims_controls import Request
 from divcore.ui.memory import remember
 
-_PICKED, _RESTARTS = "ims.picked", "ims.restarts"
-_REFRESH_SECONDS = 1.0
+_PICKED = "ims.picked"
+# A screening goes on this long while its user looks at another page.
+_LEASE_SECONDS = 120.0
 _LIST_ROWS, _ROW_PIXELS = 9, 28
 _EXAMPLE = (
     "Simulated data: seven compounds, and three spectra hit by electrical interference. "
@@ -28,23 +29,18 @@ _EXAMPLE = (
 )
 
 
-def job_for(request: Request) -> Job:
-    """The session's screening. A new request ends the work on the last one."""
-    steps = partial(screen_in_steps, request.spectrogram, request.settings, request.model)
-    if _is_opening(request):
-        return _opening_job(steps)
-    key = (request.key, st.session_state.get(_RESTARTS, 0))
-    return remember("ims.job", key, lambda: Job(steps()))
+def job_for(request: Request) -> Background[Screening]:
+    """The session's screening. Every visitor starts from one example, which is screened once."""
 
+    def start() -> Background[Screening]:
+        first = begin(request.spectrogram, request.settings, request.model)
+        return Background(
+            screen_in_steps, first, lease=_LEASE_SECONDS, share=lambda s: len(s.checks) / s.total
+        )
 
-def _is_opening(request: Request) -> bool:
-    return request.is_example and request.model is None and request.settings == Settings()
-
-
-@st.cache_resource(validate=lambda job: job.error is None)
-def _opening_job(_steps: Callable[[], Generator[Screening, None, None]]) -> Job:
-    """Every visitor starts from the same example, so it is screened once, unless that fails."""
-    return Job(_steps())
+    if request.is_example and request.model is None and request.settings == Settings():
+        return jobs.shared("The opening IMS example", start)
+    return remember("ims.job", request.key, start)
 
 
 def picked(result: Screening, request: Request, *, running: bool) -> int | None:
@@ -59,68 +55,64 @@ def pick(request: Request, index: int) -> None:
     st.session_state[_PICKED] = (request.file, request.settings.along), index
 
 
-def show_overview(job: Job, request: Request, unit: str, layer: str, *, running: bool) -> None:
+def show_overview(
+    job: Background[Screening], state: jobs.State, request: Request, unit: str, layer: str
+) -> None:
     """The verdict and both charts. While the job runs they redraw alone, and then the page does."""
-    status = st.container()
+    status, running = st.container(), state == "running"
     left, right = st.columns(2, gap="medium")
     # The data do not change, and redrawing them at every step would take the cores from the fits.
     still = running and layer == "Data"
     if still:
         with left:
             result = replace(job.latest, checks=())
-            shown = _picture(result, request, layer)
+            shown = _raster(result, request, layer)
             index = picked(job.latest, request, running=True)
             show_chart(heat_map(result, shown, unit, index, clickable=False), "ims_map")
 
-    @st.fragment(run_every=_REFRESH_SECONDS if running else None)
-    def overview() -> None:
-        if running and (job.seconds_left or np.inf) < _REFRESH_SECONDS:
-            job.wait(_REFRESH_SECONDS)
-        if running and not job.running:
-            st.rerun()
-        result = job.latest
+    def overview(result: Screening) -> None:
         index = picked(result, request, running=running)
         with status:
-            _show_status(job, result, request)
+            _show_status(result, state, job.seconds_left, request)
         if not still:
             with left:
-                figure = heat_map(result, _picture(result, request, layer), unit, index)
+                figure = heat_map(result, _raster(result, request, layer), unit, index)
                 _show_clickable(figure, "ims_map", request)
         with right:
             _show_clickable(quality_chart(result, unit, index), "ims_quality", request)
 
-    overview()
+    jobs.follow(job, state, overview)
 
 
-def _picture(result: Screening, request: Request, layer: str) -> Picture:
+def _raster(result: Screening, request: Request, layer: str) -> Raster:
     key = request.key, layer, 0 if layer == "Data" else len(result.checks)
-    return remember("ims.picture", key, partial(picture, result, layer), keep=len(LAYERS))
+    return remember("ims.raster", key, partial(raster, result, layer), keep=len(LAYERS))
 
 
-def _show_status(job: Job, result: Screening, request: Request) -> None:
+def _show_status(
+    result: Screening, state: jobs.State, left: float | None, request: Request
+) -> None:
     plural, done = result.signal.direction.plural, len(result.checks)
     with st.container(gap="xsmall"):
-        if job.running:
+        if state == "running":
             show_verdict([f"Fitting and testing {result.total:,} {plural}…"])
             row = st.container(horizontal=True, vertical_alignment="bottom")
-            row.progress(done / result.total, _progress(job, done, result.total))
-            if not _is_opening(request):
-                row.button("Stop", on_click=job.stop)
+            row.progress(done / result.total, _progress(left, done, result.total))
+            with row:
+                jobs.stop_button()
         else:
             show_verdict(result.sentences())
         about = " ".join(request.spectrogram.sentences())
         fits = f" {result.window()}" + " They come from your upload." * result.supplied
         st.caption((_EXAMPLE if request.is_example else literal(about)) + fits)
-        show_notes(request.spectrogram.notes if job.running else result.notes)
-        if job.stopped and st.button("Start again"):
-            st.session_state[_RESTARTS] = st.session_state.get(_RESTARTS, 0) + 1
-            st.rerun()
+        show_notes(request.spectrogram.notes if state == "running" else result.notes)
+        if state == "stopped":
+            jobs.go_on_button()
 
 
-def _progress(job: Job, done: int, total: int) -> str:
+def _progress(left: float | None, done: int, total: int) -> str:
     if done == total:
         return "Shuffling further where p-values are smallest"
-    left = job.seconds_left
     return f"{done:,} done" + (f", about {np.ceil(left):,.0f} s to go" if left else "")
 
 

@@ -1,6 +1,6 @@
 """The lower half of the IMS page: the picked slice, and the exports."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -11,8 +11,7 @@ from divcore.figures.ims_slice import slice_charts
 from divcore.ims.fitting import MAX_COMPONENTS
 from divcore.ims.inspection import Inspection
 from divcore.ims.result import Screening
-from divcore.report import ims as exports
-from divcore.report.data import csv_bytes, json_text
+from divcore.report.ims import ScreeningReport
 from divcore.ui.display import input_errors, literal, show_chart, show_notes
 from divcore.ui.downloads import show_downloads, show_methods
 from divcore.ui.ims_controls import Request
@@ -48,7 +47,7 @@ def show_fit(result: Screening, request: Request, index: int, unit: str) -> Pick
 
 
 def show_components(shown: Inspection, unit: str) -> None:
-    for title, table in shown.component_tables(unit).items():
+    for title, table in replace(shown, unit=unit).tables().items():
         with st.container(gap="xxsmall"):
             st.markdown(f"**{title}**")
             st.dataframe(table, hide_index=True, **list_size(len(table)))
@@ -83,22 +82,14 @@ def _components(result: Screening, request: Request, index: int) -> int | None:
     return None if count == own else count
 
 
-def show_exports(result: Screening, shown: Inspection | None, unit: str) -> None:
+def show_ims_exports(result: Screening, shown: Inspection | None, unit: str) -> None:
     """The tables, the report with the picked slice in it, and the methods paragraph."""
     st.markdown("**Take it with you**")
     source, place = result.signal.spectrogram, st.container()
     private = "Include the file's whole header, which may name an operator or a patient"
     whole = bool(source.header) and st.checkbox(private, key="ims.header")
     stem = PurePath(source.name.removesuffix(".gz")).stem
-    files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-        "Report": (
-            "report.html",
-            lambda: exports.html(result, shown, unit=unit, whole_header=whole),
-        ),
-        "Peaks": ("peaks.csv", lambda: csv_bytes(result.peaks)),
-        "Test results": ("results.csv", lambda: csv_bytes(exports.results_table(result))),
-        "JSON": ("results.json", lambda: json_text(exports.record(result, whole_header=whole))),
-    }
+    report = ScreeningReport(result, shown, unit, whole)
     with place:
-        show_downloads({label: (f"{stem}-{name}", make) for label, (name, make) in files.items()})
-    show_methods(result, exports.methods, exports.REFERENCES)
+        show_downloads({f"{stem}-{name}": file for name, file in report.files().items()})
+    show_methods(report)

@@ -6,6 +6,7 @@ from typing import TypeVar
 import streamlit as st
 
 from divcore import io
+from divcore.data.samples import Pair
 from divcore.errors import InputError
 from divcore.io.table import no_numbers
 from divcore.report.snippet import Call, call
@@ -20,7 +21,7 @@ _MOST_GROUPS = 500
 _REST = " (all the others)"
 
 
-def one_table(reading: Call[io.Table], key: str) -> Call[io.Pair]:
+def one_table(reading: Call[io.Table], key: str) -> Call[Pair]:
     """Two groups or two columns, starting from the likely ones."""
     table = run(reading)
     numeric, key = _numeric(table), table_key(key, table)
@@ -47,7 +48,7 @@ def one_table(reading: Call[io.Table], key: str) -> Call[io.Pair]:
     return call(io.from_groups, reading, column, group, *group_menus(reading, group, likely, key))
 
 
-def two_tables(first: Call[io.Table], second: Call[io.Table], key: str) -> Call[io.Pair]:
+def two_tables(first: Call[io.Table], second: Call[io.Table], key: str) -> Call[Pair]:
     """A column from each table, by default the same one."""
     columns: list[str | None] = []
     for reading, label in ((first, "first"), (second, "second")):

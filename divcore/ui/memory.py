@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from divcore.permutation.engine import Progress
+from divcore.options import Progress
 from divcore.report.snippet import Call
 
 T = TypeVar("T")

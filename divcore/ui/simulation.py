@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from divcore import io
+from divcore.data.samples import Pair
 from divcore.examples.simulated import PRESETS, Preset, simulate
 from divcore.report.snippet import Call, call
 from divcore.studies.distributions import Distribution
@@ -16,7 +16,7 @@ _SIZES = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 5000, 10**
 _OPENING = next(iter(PRESETS.values()))
 
 
-def simulation_controls() -> tuple[Call[io.Pair], str]:
+def simulation_controls() -> tuple[Call[Pair], str]:
     """The call that simulates the samples, and a line that says what they are."""
     menu = st.container()
     with st.expander("Distributions and sizes"):

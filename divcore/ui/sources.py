@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 import streamlit as st
 
 from divcore import io
+from divcore.data.samples import Pair
 from divcore.errors import InputError
 from divcore.examples.real import EXAMPLES, example
 from divcore.pairs import logarithms, pair_of, swap
@@ -56,7 +57,7 @@ class Source(Generic[P]):
         show_notes(notes)
 
 
-def source_controls() -> Source[io.Pair]:
+def source_controls() -> Source[Pair]:
     """The choice of source, and its own controls. Bad input leaves all of them in place."""
     sources = {"Simulate": _simulate, "Example": _example, "Upload": _upload, "Paste": _paste}
     if _HANDED in st.session_state:
@@ -78,30 +79,30 @@ def source_controls() -> Source[io.Pair]:
     return source
 
 
-def current_pair() -> io.Pair | None:
+def current_pair() -> Pair | None:
     """The samples last shown on the Compare page, for other pages to use."""
-    pair: Call[io.Pair] | None = st.session_state.get(_CURRENT)
+    pair: Call[Pair] | None = st.session_state.get(_CURRENT)
     return run(pair) if pair else None
 
 
-def open_in_compare(pair: io.Pair) -> None:
+def open_in_compare(pair: Pair) -> None:
     """Switch to the Compare page, showing these samples."""
     values = (tuple(sample.values.tolist()) for sample in (pair.x, pair.y))
     st.session_state[_HANDED] = call(pair_of, *values, (pair.x.name, pair.y.name), pair.variable)
     st.switch_page("pages/compare.py", query_params={"data": "Column"})
 
 
-def _simulate() -> Source[io.Pair]:
+def _simulate() -> Source[Pair]:
     pair, about = simulation_controls()
     return Source(pair, about, truth=pair.args[:2])
 
 
-def _example() -> Source[io.Pair]:
+def _example() -> Source[Pair]:
     name = pick("Example", EXAMPLES, "example")
     return Source(call(example, name), EXAMPLES[name].credit)
 
 
-def _upload() -> Source[io.Pair]:
+def _upload() -> Source[Pair]:
     first = upload("A file with both samples, or the first", "first", help=_FORMATS)
     second = upload("A file with the second sample (optional)", "second")
     files = {"first": first, "second": second}
@@ -113,7 +114,7 @@ def _upload() -> Source[io.Pair]:
     return _from_tables(tables, "upload", prompt)
 
 
-def _paste() -> Source[io.Pair]:
+def _paste() -> Source[Pair]:
     hints = {
         "A": ("Both samples, or the first", "control\ttreated\n4.1\t5.5\n3.5\t6.1"),
         "B": ("The second sample (optional)", "5.5, 6.1, 4.9"),
@@ -143,7 +144,7 @@ def _is_one_column(table: Call[io.Table]) -> bool:
     return False
 
 
-def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source[io.Pair]:
+def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source[Pair]:
     if not tables:
         return Source(prompt=prompt)
     try:
@@ -153,7 +154,7 @@ def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source[
     return Source(pair, _origin(pair), tuple(tables))
 
 
-def _origin(pair: Call[io.Pair]) -> str:
+def _origin(pair: Call[Pair]) -> str:
     """Which columns of which files the samples come from."""
     tables = [run(table) for table in pair.args if isinstance(table, Call)]
     files = [

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from divcore import io
+from divcore.data.samples import Pair
 from divcore.errors import InputError
 from divcore.figures.theme import SERIES_COLOURS
 from divcore.studies.power import DEFAULT_TESTS
@@ -43,7 +43,7 @@ def procedures_control() -> list[str]:
         lambda name: PROCEDURES[name].label,
         "tests",
         "Combined gives the Compare page's verdict. Hellinger (numerical) is the test that the "
-        "report recommends.",
+        "paper recommends.",
         max_selections=len(SERIES_COLOURS),
         **IN_URL,
     )
@@ -73,7 +73,7 @@ def power_options(repetitions: int, key: str) -> dict[str, Any]:
         }
 
 
-def pilot_control(source: str) -> io.Pair | None:
+def pilot_control(source: str) -> Pair | None:
     """The Compare page's samples, or an upload's."""
     if source == "Compare page":
         try:

@@ -1,39 +1,43 @@
 """A study on the page: partial results as they arrive, a progress bar, Stop, and the CSV."""
 
-import secrets
 from collections.abc import Callable, Generator
-from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from divcore.report.data import csv_bytes
+from divcore.parallel.background import Background
+from divcore.report.studies import StudyExport
 from divcore.studies.accuracy import Accuracy
-from divcore.studies.background import Background, Step
 from divcore.studies.engine import Outcomes, Study
 from divcore.studies.power import Power
 from divcore.studies.sample_size import SampleSize
-from divcore.ui.display import input_errors, show_notes, show_verdict
+from divcore.ui import jobs
+from divcore.ui.display import show_notes, show_verdict
 from divcore.ui.downloads import show_downloads
 from divcore.ui.memory import remember
 
 Shown = TypeVar("Shown", Power, Accuracy, SampleSize)
 Steps = Callable[[Outcomes | None], Generator[Shown, None, None]]
-State = Literal["running", "stopped", "finished"]
 
-_FIRST_WAIT_SECONDS = 0.3
-_WATCHED, _STOPPED = "study.watched", "study.stopped"
+
+def study_job(study: Study, workers: int | None = None) -> Background[Outcomes | None]:
+    """A study of simulated data. Sessions share only its outcomes, so a new summary is free."""
+    return jobs.shared(
+        repr(study), lambda: Background(lambda at: study.stream(workers=workers, start=at), None)
+    )
 
 
 def show_study(
     study: Study, summarise: Callable[[Outcomes], Shown], draw: Callable[[Shown], None], name: str
 ) -> None:
-    """Run a study of simulated data. Only its outcomes are shared, so a new summary is free."""
+    """Run a study, and show its summary as it grows."""
+    work = study_job(study)
+    _, state = jobs.watch(work)
 
-    def show(outcomes: Outcomes | None, state: State) -> None:
+    def show(outcomes: Outcomes | None) -> None:
         _show(summarise(outcomes) if outcomes and outcomes.done else None, state, draw, name)
 
-    follow(_shared(repr(study), lambda: Background(lambda at: study.stream(start=at))), show)
+    jobs.follow(work, state, show)
 
 
 def show_steps(
@@ -41,86 +45,39 @@ def show_steps(
 ) -> None:
     """Show each step until the last. Sessions share a ``key``'s work, unless it is ``own``."""
 
-    def start() -> Background[Shown]:
-        return Background(lambda latest: steps(latest.outcomes if latest else None))
+    def start() -> Background[Any]:
+        return Background(lambda latest: steps(latest.outcomes if latest else None), None)
 
-    work = remember("study", key, start) if own else _shared(key, start)
-    follow(work, partial(_show, draw=draw, name=name))
-
-
-def follow(
-    work: Background[Step], show: Callable[[Step | None, State], None], seconds: float = 1.0
-) -> None:
-    """Keep the work going, in place of the session's last, and show it every so many seconds."""
-    watcher = st.session_state.setdefault("study.watcher", secrets.token_hex(8))
-    if (earlier := st.session_state.get(_WATCHED)) is not work:
-        if earlier:
-            earlier.leave(watcher)
-        st.session_state.pop(_STOPPED, None)
-        st.session_state[_WATCHED] = work
-    if _STOPPED in st.session_state:
-        work.leave(watcher)
-    else:
-        work.watch(watcher, _FIRST_WAIT_SECONDS)
-    state = _state(work)
-
-    def view() -> None:
-        # Only a run of the whole page starts or ends the timer.
-        if _state(work) != state:
-            st.rerun()
-        with input_errors():
-            if state == "running":
-                work.watch(watcher)
-            show(st.session_state.get(_STOPPED, work.latest), state)
-
-    st.fragment(view, run_every=seconds if state == "running" else None)()
+    work = remember("study", key, start) if own else jobs.shared(key, start)
+    _, state = jobs.watch(work)
+    jobs.follow(work, state, lambda step: _show(step, state, draw, name))
 
 
-def _state(work: Background[Any]) -> State:
-    if _STOPPED in st.session_state:
-        return "stopped"
-    return "finished" if work.finished else "running"
-
-
-@st.cache_resource(max_entries=32, show_spinner=False)
-def _shared(key: str, _start: Callable[[], Background[Any]]) -> Background[Any]:
-    """A class that opens the same simulation pays for it once."""
-    return _start()
-
-
-def _show(step: Any, state: State, draw: Callable[[Any], None], name: str) -> None:
+def _show(step: Any, state: jobs.State, draw: Callable[[Any], None], name: str) -> None:
     waiting = "Simulating the first samples." if state == "running" else "No results yet."
     show_verdict(step.sentences() if step else [waiting])
     with st.container(
         horizontal=True, vertical_alignment="center", height=44, border=False, key="status"
     ):
-        {"running": _running_row, "stopped": _stopped_row, "finished": _finished_row}[state](step)
+        _show_status(step, state)
     if step:
         show_notes(note for note in step.notes if note not in step.outcomes.notes)
         draw(step)
         if state != "running":
-            show_downloads({"CSV": (f"{name}.csv", lambda: csv_bytes(step.table))})
+            show_downloads(StudyExport(step, name).files())
 
 
-def _running_row(step: Any) -> None:
-    if step is None or getattr(step, "scouting", False):
-        st.progress(0.0, "Trying larger and larger samples" if step else "Starting")
+def _show_status(step: Any, state: jobs.State) -> None:
+    if state == "finished":
+        most = max(case.repetitions for case in step.outcomes.study.cases)
+        st.caption(f"Finished: {most:,} simulated pairs of samples for each result.")
+    elif state == "stopped":
+        st.caption(f"Stopped after {step.outcomes.done if step else 0:,} pairs of samples.")
+        jobs.go_on_button()
     else:
-        done, total = step.outcomes.done, step.outcomes.total
-        st.progress(done / total, f"Pairs of samples: {done:,} of {total:,}")
-    st.button("Stop", key="stop", on_click=_stop)
-
-
-def _stop() -> None:
-    """Other sessions may carry the work on, so this one keeps the step that it stopped at."""
-    st.session_state[_STOPPED] = st.session_state[_WATCHED].latest
-
-
-def _stopped_row(step: Any) -> None:
-    st.caption(f"Stopped after {step.outcomes.done if step else 0:,} pairs of samples.")
-    st.button("Go on", on_click=st.session_state.pop, args=(_STOPPED, None))
-
-
-def _finished_row(step: Any) -> None:
-    most = max(case.repetitions for case in step.outcomes.study.cases)
-    st.caption(f"Finished: {most:,} simulated pairs of samples for each result.")
+        if step is None or getattr(step, "scouting", False):
+            st.progress(0.0, "Trying larger and larger samples" if step else "Starting")
+        else:
+            done, total = step.outcomes.done, step.outcomes.total
+            st.progress(done / total, f"Pairs of samples: {done:,} of {total:,}")
+        jobs.stop_button()

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
-from divcore.studies.lessons.contest import DIFFERENCES, Contest, plan_contest
+from divcore.lessons.contest import DIFFERENCES, Contest, plan_contest
 from tests.browser.actions import chart_data, choose, go_to, verdict
 
 

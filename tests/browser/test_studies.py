@@ -24,7 +24,7 @@ def test_power_curves_are_the_librarys(page):
     page.goto("/power?power_repetitions=10")
     finished(page, 2)
     expect(verdict(page)).to_contain_text("Mean power")
-    assert "Printed in the report" in chart_data(page, "power")
+    assert "Printed in the paper" in chart_data(page, "power")
     scenario = SCENARIOS["gaussian_scale"]
     expected = power_study(map(scenario.setting, scenario.values), repetitions=10, workers=1)
     assert saved(page)["power"].tolist() == expected.table["power"].tolist()

@@ -4,9 +4,8 @@ import pytest
 from divcore import InputError, sheather_jones
 from divcore.density.kde import Kde
 from divcore.density.pooled import pool
-from divcore.permutation.shuffles import random_splits
 from tests import slow
-from tests.samples import AWKWARD, REFERENCE
+from tests.samples import AWKWARD, REFERENCE, free
 
 
 @pytest.mark.parametrize("case", REFERENCE)
@@ -25,10 +24,10 @@ def test_bandwidths_match_the_sum_over_all_pairs(case):
 @pytest.mark.parametrize("case", ["cauchy", "sharp peak", "very skewed populations"])
 def test_every_shuffle_gets_its_own_bandwidths(case):
     pooled = pool(*AWKWARD[case])
-    splits = random_splits(pooled.observed.n_x, pooled.size, 4, np.random.default_rng(0))
+    splits = free(pooled.sizes[0], pooled.size).draw(4, np.random.default_rng(0))
     widths = Kde(pooled).fit(splits).widths * pooled.scale
     expected = [
-        [slow.sheather_jones(pooled.values[row == side]) for row in splits.labels()]
+        [slow.sheather_jones(pooled.values[row == side]) for row in splits.labels]
         for side in (True, False)
     ]
     np.testing.assert_allclose(widths, expected, rtol=0.02)

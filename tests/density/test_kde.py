@@ -5,11 +5,10 @@ from divcore import DIVERGENCES, divergence_test, estimate_divergence
 from divcore.density.densities import UnlikeDensities
 from divcore.density.kde import Kde
 from divcore.density.pooled import pool
-from divcore.estimators import ESTIMATORS
-from divcore.permutation.shuffles import random_splits
-from divcore.ratios.kde import KdeDivergence
+from divcore.divergences.estimators import ESTIMATORS, Estimand
+from divcore.ratios.kde import KdeModel
 from tests import slow
-from tests.samples import AWKWARD
+from tests.samples import AWKWARD, free
 
 _RNG = np.random.default_rng(3)
 UNLIKE = {
@@ -86,13 +85,14 @@ def test_a_narrow_sample_is_missed_where_a_wide_one_lies(name, factor):
 
 def test_a_split_has_one_value_whatever_else_is_in_its_batch():
     pooled = pool(*UNLIKE["few against a long tail"])
-    splits = random_splits(pooled.observed.n_x, pooled.size, 40, np.random.default_rng(0))
-    kde, hellinger = (
-        Kde(pooled, precise=True),
-        KdeDivergence(DIVERGENCES["hellinger"], ESTIMATORS["numerical"]),
+    splits = free(pooled.sizes[0], pooled.size).draw(40, np.random.default_rng(0))
+    model, hellinger = (
+        KdeModel(pooled),
+        [Estimand(DIVERGENCES["hellinger"], ESTIMATORS["numerical"])],
     )
-    alone = [hellinger(kde.fit(splits[row : row + 1]))[0] for row in range(len(splits))]
-    np.testing.assert_allclose(hellinger(kde.fit(splits)), alone, rtol=1e-9)
+    model.kde = Kde(pooled, precise=True)
+    alone = [model.estimates(splits[row : row + 1], hellinger)[0][0] for row in range(len(splits))]
+    np.testing.assert_allclose(model.estimates(splits, hellinger)[0], alone, rtol=1e-9)
 
 
 @pytest.mark.parametrize(("log_sd", "factor"), [(8, 1), (3, 0.02)])

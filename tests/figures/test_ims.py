@@ -7,8 +7,8 @@ import pytest
 from divcore import ims
 from divcore.figures.ims_map import heat_map, quality_chart
 from divcore.figures.ims_slice import slice_charts
-from divcore.ims.picture import LAYERS, picture
-from divcore.ims.screening import screen_in_steps
+from divcore.ims.raster import LAYERS, raster
+from divcore.ims.screening import begin, screen_in_steps
 from divcore.ims.settings import Settings
 from tests.ims.data import screened, small
 
@@ -21,7 +21,7 @@ def test_thinning_keeps_a_peak_of_one_cell():
     source = ims.simulate(n_spectra=700, misfits=False, rng=0).spectrogram
     counts = source.intensity.copy()
     counts[401, 777] = 3000
-    shown = picture(next(screen_in_steps(replace(source, intensity=counts), Settings())))
+    shown = raster(begin(replace(source, intensity=counts), Settings()))
     row, column = np.unravel_index(shown.counts.argmax(), shown.counts.shape)
     assert shown.counts.size < 120_000
     assert shown.counts.max() == pytest.approx(3000, abs=5)
@@ -30,13 +30,13 @@ def test_thinning_keeps_a_peak_of_one_cell():
 
 
 def test_the_residual_is_large_only_in_the_misfits():
-    rows = np.abs(picture(screened(misfits=True), "Residual").counts).max(axis=1)
+    rows = np.abs(raster(screened(misfits=True), "Residual").counts).max(axis=1)
     assert set(np.flatnonzero(rows > 40)) == set(small(misfits=True).misfits)
 
 
 @pytest.mark.parametrize(("unit", "rip"), [("1/K0", 0.4855), ("ms", 16.87), ("RIP", 1)])
 def test_the_heat_map_marks_the_rip_in_each_unit_on_a_square_root_scale(unit, rip):
-    shown = picture(screened())
+    shown = raster(screened())
     figure = validated(heat_map(screened(), shown, unit))
     assert figure.layout.shapes[0].x0 == pytest.approx(rip, rel=0.003)
     share = np.maximum(shown.counts, 0) / shown.counts.max()
@@ -54,10 +54,11 @@ def test_each_point_of_the_quality_chart_names_its_spectrum():
 @pytest.mark.parametrize("along", ["drift", "retention"])
 def test_charts_are_valid_from_before_the_first_fit(along):
     settings = Settings(along=along, every=8 if along == "drift" else 200, n_resamples=19)
-    steps = list(screen_in_steps(small().spectrogram, settings))
+    first = begin(small().spectrogram, settings)
+    steps = [first, *screen_in_steps(first)]
     for result in (steps[0], steps[-1]):
         for layer in LAYERS:
-            cells = validated(heat_map(result, picture(result, layer))).data[0]
+            cells = validated(heat_map(result, raster(result, layer))).data[0]
             assert np.shape(cells.z) == (len(cells.y), len(cells.x))
         assert sum(len(t.x) for t in validated(quality_chart(result)).data) == len(result.checks)
     picked = result.inspect(result.worst.index[0])

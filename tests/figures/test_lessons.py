@@ -5,18 +5,18 @@ import plotly.graph_objects as go
 import pytest
 
 from divcore import DIVERGENCES
-from divcore.figures.lessons.bandwidth import smoothing_charts
-from divcore.figures.lessons.contest import contest_charts
-from divcore.figures.lessons.divergence import anatomy_charts
-from divcore.figures.lessons.fishing import fishing_charts
-from divcore.figures.lessons.shuffling import shuffling_charts
+from divcore.figures.lesson_bandwidth import smoothing_charts
+from divcore.figures.lesson_contest import contest_charts
+from divcore.figures.lesson_divergence import anatomy_charts
+from divcore.figures.lesson_fishing import fishing_charts
+from divcore.figures.lesson_shuffling import shuffling_charts
 from divcore.figures.theme import X_COLOUR
+from divcore.lessons.bandwidth import smoothing
+from divcore.lessons.contest import DIFFERENCES, Contest, plan_contest
+from divcore.lessons.divergence import anatomy
+from divcore.lessons.fishing import TRIED, Fishing, plan_fishing
+from divcore.lessons.shuffling import TRUTHS, shuffling
 from divcore.studies.engine import Outcomes
-from divcore.studies.lessons.bandwidth import smoothing
-from divcore.studies.lessons.contest import DIFFERENCES, Contest, plan_contest
-from divcore.studies.lessons.divergence import anatomy
-from divcore.studies.lessons.fishing import TRIED, Fishing, plan_fishing
-from divcore.studies.lessons.shuffling import TRUTHS, shuffling
 
 
 def validated(charts):

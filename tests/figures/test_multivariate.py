@@ -34,6 +34,6 @@ def test_charts_are_valid_labelled_and_small(case):
 def test_two_columns_are_drawn_as_they_are_and_coloured_by_log_ratio():
     result = compare_multivariate(POINTS[0, :50], POINTS[1, :50] + 2, n_resamples=99, rng=0)
     points = table_charts(result)["projection"].data[0]
-    drawn = POINTS[0, :50, result.picture.columns[0] if len(result.picture.columns) == 1 else 0]
+    drawn = POINTS[0, :50, result.cross_fit.columns[0] if len(result.cross_fit.columns) == 1 else 0]
     np.testing.assert_array_equal(points.x, drawn)
     np.testing.assert_allclose(10**points.marker.color, result.rows["ratio"][:50])

@@ -1,13 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, signal, stats
+from scipy import optimize, stats
 
 from benchmarks.ims_accuracy import mode_bound, mode_errors, peax_errors
 from divcore import ims
 from divcore.ims.em import Em, Estimate
-from divcore.ims.fitting import fit_mixture
-from divcore.ims.maxima import prominent_maxima
+from divcore.ims.fitting import fit_mixture, prominent_maxima
 from divcore.ims.slices import Slice
 from tests.ims.data import MCC_FILES, exact, mixture, real, screened, small
 
@@ -89,11 +88,11 @@ def test_noise_around_a_faint_peak_is_not_taken_for_more_peaks():
     assert np.median(counts) == 1
 
 
-def test_prominences_agree_with_scipy():
-    y = np.abs(np.random.default_rng(0).normal(size=400).cumsum())
-    tops, facts = signal.find_peaks(np.pad(y, 1), prominence=1)
-    found = {peak.top: peak.prominence for peak in prominent_maxima(y, 1)}
-    assert found == pytest.approx(dict(zip(tops - 1, facts["prominences"], strict=True)))
+def test_of_two_equal_maxima_only_the_first_is_as_prominent_as_it_is_high():
+    top, prominence, start, stop = prominent_maxima(np.array([1.0, 4, 8, 5, 8, 2, 2.5, 1]), 1)
+    assert (top.tolist(), prominence.tolist()) == ([2, 4], [8, 3])
+    assert (start.tolist(), stop.tolist()) == ([2, 4], [5, 5])
+    assert prominent_maxima(np.array([1.0, 2, 1]), 10)[0].tolist() == [1]
 
 
 def test_modes_of_clear_simulated_peaks_are_within_one_step():

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -7,11 +6,9 @@ import pytest
 from scipy import stats
 
 from divcore import InputError, ims
-from divcore.ims.adjustment import adjust, undecided
-from divcore.ims.job import Job
-from divcore.ims.screening import screen_in_steps
+from divcore.ims.screening import begin, screen_in_steps
+from divcore.ims.sequential import Shuffler, undecided
 from divcore.ims.settings import Settings
-from divcore.ims.shuffling import Shuffler
 from tests.ims.data import MCC_FILES, exact, mixture, real, screened, small
 
 SOURCE = small().spectrogram
@@ -54,13 +51,6 @@ def test_a_lone_misfit_gets_the_shuffles_that_the_adjustment_needs():
 def test_many_misfits_need_no_more_shuffles():
     reached = np.array([0] * 50 + [60] * 50)
     assert not undecided((1 + reached) / 100, reached, np.full(100, 99), 0.05).any()
-
-
-def test_the_adjustment_agrees_with_scipy():
-    pvalues = np.random.default_rng(0).random(50).round(2) ** 3
-    adjusted = adjust(np.insert(pvalues, 7, np.nan))
-    assert np.delete(adjusted, 7) == pytest.approx(stats.false_discovery_control(pvalues))
-    assert np.isnan(adjusted[7])
 
 
 def test_the_distance_has_its_closed_form():
@@ -149,18 +139,15 @@ def test_a_refit_leaves_the_screening_as_it_was():
     assert screened().table["hellinger_distance"][5] < 0.1 < picked.check.distance
 
 
-def test_a_job_can_be_stopped_and_passes_errors_on():
-    job = Job(screen_in_steps(SOURCE, Settings(n_resamples=19)))
-    job.stop()
-    job.wait()
-    assert not job.running
-    assert len(job.latest.checks) < 16
-    assert "stopped early" in job.latest.notes[0]
-
-    failing = Job(screen_in_steps(SOURCE, Settings(), workers=0))
-    failing.wait()
-    with pytest.raises(InputError, match="workers"):
-        _ = failing.running
+def test_a_stopped_screening_says_so_and_goes_on_to_the_same_result():
+    first = begin(SOURCE, Settings(n_resamples=19))
+    stopped = next(screen_in_steps(first))
+    assert len(stopped.checks) < 16
+    assert "stopped early" in stopped.notes[0]
+    *_, whole = screen_in_steps(first)
+    *_, resumed = screen_in_steps(stopped)
+    assert resumed.finished
+    assert resumed.table.equals(whole.table)
 
 
 def test_real_spectra_are_fitted_well_but_not_by_two_components():
@@ -200,7 +187,7 @@ def test_only_a_test_that_can_no_longer_reject_stops_early(alpha):
 
 
 def test_p_values_that_stop_early_are_valid_at_every_level(monkeypatch):
-    monkeypatch.setattr("divcore.ims.shuffling._LEAST_SPLITS", 100)
+    monkeypatch.setattr("divcore.ims.sequential._LEAST_SPLITS", 100)
     data = exact(mixture([1, 10, 1, 1e-3]), np.linspace(4, 16, 60))
     pvalues = []
     for index in range(300):
@@ -210,12 +197,3 @@ def test_p_values_that_stop_early_are_valid_at_every_level(monkeypatch):
     for level in (0.05, 0.2, 0.3, 0.5, 0.9):
         low, high = stats.binom.interval(0.999, 300, level)
         assert all(low <= count <= high for count in (np.array(pvalues) <= level).sum(axis=0))
-
-
-def test_the_time_left_follows_the_pace_after_the_first_fits(monkeypatch):
-    whole, clock = screened(), [0.0]
-    monkeypatch.setattr("divcore.ims.job.time", SimpleNamespace(monotonic=lambda: clock[0]))
-    job = Job(step for step in [replace(whole, checks=(), finished=False)])
-    for clock[0], done, left in [(50.0, 4, None), (52.0, 8, 4.0)]:
-        job.record(replace(whole, checks=whole.checks[:done], finished=False))
-        assert job.seconds_left == left

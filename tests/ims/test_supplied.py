@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.ims_files import matrix_csv, standard_csv
 from divcore import InputError, ims
-from divcore.report.data import csv_bytes
+from divcore.report.formats import csv_bytes
 from tests.ims.data import screened, small
 
 SOURCE, TRUTH = small().spectrogram, small().peaks

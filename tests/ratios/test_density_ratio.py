@@ -10,7 +10,7 @@ from tests.slow import quantiles as q
 from tests.tables import COLON, needs_colon, survey
 
 # Outputs of the R package densityratio 0.2.3.
-REFERENCE = json.loads((Path(__file__).parents[1] / "data" / "densityratio.json").read_text())
+REFERENCE = json.loads((Path(__file__).parents[1] / "reference" / "densityratio.json").read_text())
 X, Y, CENTRES, POINTS = (
     np.array(REFERENCE[name]) for name in ("numerator", "denominator", "centers", "points")
 )

@@ -4,18 +4,19 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from divcore.permutation.shuffles import random_splits
-from divcore.ratios.catalogue import TABLE_METHODS
 from divcore.ratios.counts import Counts, Folds
+from divcore.ratios.kernel_method import KernelMethod
 from divcore.ratios.kmm import ConstrainedKmm
 from divcore.ratios.learner import Settings, tuned_ratios
 from divcore.ratios.nonnegative import Lsif
+from divcore.ratios.registry import TABLE_METHODS
 from divcore.ratios.ulsif import Ulsif
+from tests.samples import free
 
 NODES = np.random.default_rng(0).normal(size=(30, 2))
 EDGES = np.arange(0, 61, 2)
-COUNTS = Counts.of(random_splits(25, 60, 4, np.random.default_rng(1)), EDGES)
-FOLDS = Folds(COUNTS.sizes, np.random.default_rng(2))
+COUNTS = Counts.of(free(25, 60).draw(4, np.random.default_rng(1)), EDGES)
+FOLDS = Folds((25, 35), np.random.default_rng(2))
 
 
 @pytest.mark.parametrize("settings", [Settings(), Settings("zero"), Settings("fitted", mix=0.3)])
@@ -25,7 +26,7 @@ def test_leave_one_out_equals_refitting_without_each_value(settings):
     for side, shares in enumerate(one.shares):
         for node in np.flatnonzero(shares):
             p, q = (share[:, 0].copy() for share in one.shares)
-            (p, q)[side][node] -= 1 / one.sizes[side]
+            (p, q)[side][node] -= 1 / one.sizes[side][0]
             w = mix * p + (1 - mix) * q
             gram = design.T @ (w[:, None] * design) + 0.05 * np.diag(learner.penalised)
             solved = np.linalg.solve(gram, design.T @ (p - learner.offset * w))
@@ -37,12 +38,14 @@ def test_leave_one_out_equals_refitting_without_each_value(settings):
 
 def test_folds_share_out_every_value_once():
     held = [part for _, part in FOLDS(COUNTS)]
-    assert [part.sizes for part in held] == [(5, 7)] * 5
+    assert [np.transpose(part.sizes).tolist() for part in held] == [[[5, 7]] * 4] * 5
     assert (sum(part.x for part in held) == COUNTS.x).all()
     assert (sum(part.y for part in held) == COUNTS.y).all()
 
 
-@pytest.mark.parametrize("name", [name for name, m in TABLE_METHODS.items() if m.learner])
+@pytest.mark.parametrize(
+    "name", [name for name, m in TABLE_METHODS.items() if isinstance(m, KernelMethod)]
+)
 def test_a_split_is_tuned_the_same_alone_as_in_a_batch(name):
     method = TABLE_METHODS[name]
     learners = [method.learner(NODES, NODES[:8], width, method.settings) for width in (2.0, 0.7)]

@@ -3,9 +3,9 @@ import pytest
 
 from divcore import InputError, divergence_test, estimate_divergence, kanamori_test
 from divcore.density.pooled import pool
-from divcore.permutation.shuffles import random_splits
+from divcore.ratios.counts import Counts
 from divcore.ratios.moment import MomentModel
-from tests.samples import AWKWARD, REFERENCE
+from tests.samples import AWKWARD, REFERENCE, free
 from tests.slow import quantiles
 
 
@@ -24,13 +24,11 @@ def test_estimates_and_kanamori_match_r(case, name):
 @pytest.mark.parametrize("case", ["cauchy", "tied tips", "20 against 800"])
 def test_every_shuffle_solves_the_moment_equations(case, degree):
     pooled = pool(*AWKWARD[case])
-    n, m = pooled.observed.n_x, pooled.observed.n_y
-    fitted = MomentModel(pooled, degree).at_data(
-        random_splits(n, n + m, 20, np.random.default_rng(0))
-    )
-    weight = 1 / (1 + n / m * fitted.ratio)
+    n, m = pooled.sizes
+    counts = Counts.of(free(n, n + m).draw(20, np.random.default_rng(0)), pooled.edges)
+    ratio = MomentModel(pooled, degree).at_cells(counts)
     terms = np.vander(pooled.levels, degree + 1).T
-    residual = terms @ (weight * (fitted.in_x / n - fitted.ratio * fitted.in_y / m))
+    residual = terms @ ((counts.x / n - ratio * counts.y / m) / (1 + n / m * ratio))
     assert np.abs(residual / np.abs(terms).mean(axis=1, keepdims=True)).max() < 1e-4
 
 

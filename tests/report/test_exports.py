@@ -12,7 +12,7 @@ from divcore.examples.simulated import simulate
 from divcore.io import from_columns, load_table
 from divcore.pairs import logarithms, pair_of, swap
 from divcore.report import compare as exports
-from divcore.report.data import csv_bytes, json_text
+from divcore.report.formats import csv_bytes, json_text
 from divcore.report.snippet import File, call, snippet
 from divcore.studies.distributions import Distribution
 

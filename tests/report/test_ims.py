@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.ims_files import OPERATOR, PATIENT, standard_csv
 from divcore import ims
-from divcore.report import ims as exports
-from divcore.report.data import json_text
+from divcore.report.formats import json_text
+from divcore.report.ims import ScreeningReport
 from tests.ims.data import small
 
 
@@ -19,13 +19,13 @@ def result():
 
 @pytest.mark.parametrize("whole", [False, True])
 def test_people_are_exported_only_on_request(result, whole):
-    record = json_text(exports.record(result, whole_header=whole))
-    for text in (record, exports.html(result, whole_header=whole)):
+    record = json_text(ScreeningReport(result, whole_header=whole).record())
+    for text in (record, ScreeningReport(result, whole_header=whole).html()):
         assert (PATIENT in text, OPERATOR in text) == (whole, whole)
 
 
 def test_the_report_holds_the_verdict_and_the_worst_fit_and_escapes_the_name(result):
-    report = exports.html(result)
+    report = ScreeningReport(result).html()
     assert result.sentences()[0] in report
     assert result.inspect(result.worst.index[0]).sentences()[0] in report
     assert report.count("<figure>") == 6
@@ -35,11 +35,13 @@ def test_the_report_holds_the_verdict_and_the_worst_fit_and_escapes_the_name(res
 def test_a_measurement_with_nothing_to_test_still_exports():
     source = small().spectrogram
     blank = ims.screen(replace(source, intensity=np.zeros_like(source.intensity)))
-    assert json.loads(json_text(exports.record(blank)))["median_hellinger_distance"] is None
-    assert "No spectrum could be tested." in exports.html(blank)
+    assert (
+        json.loads(json_text(ScreeningReport(blank).record()))["median_hellinger_distance"] is None
+    )
+    assert "No spectrum could be tested." in ScreeningReport(blank).html()
 
 
 def test_the_components_are_in_the_unit_of_the_charts(result):
-    report = exports.html(result, unit="RIP")
+    report = ScreeningReport(result, unit="RIP").html()
     assert "Mode (RIP)" in report
     assert "Mode (ms)" not in report

@@ -39,7 +39,7 @@ def test_a_file_that_went_through_windows(path):
     ("old", "new", "message"),
     [
         (b'"seed":0', b'"seed":1', "other options"),
-        (b'"format_version":1', b'"format_version":2', "another version"),
+        (b'"format_version":1', b'"format_version":2', "newer divcore"),
         (b'{"format"', b"a,b\n1,2\n", "not a study's output"),
         (b'"case":0', b'"case":-1', "Line 2"),
         (b'"first":0', b'"first":1', "Line 2"),

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from divcore import RATIOS, compare, divergence_test, estimate_divergence, kanamori_test
-from divcore.inference.statistic import ratio_curve
 from divcore.studies.measures import Estimates, PValues, RatioCurves
 from divcore.studies.methods import METHODS, method_name
 from divcore.studies.procedures import PROCEDURES
+from divcore.univariate.statistics import ratio_curve
 
 _rng = np.random.default_rng(0)
 X, Y = _rng.lognormal(0, 1, 40), _rng.lognormal(0.2, 1.3, 55)

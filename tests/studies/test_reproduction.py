@@ -3,12 +3,12 @@ import pytest
 
 from divcore.studies.engine import Outcomes
 from divcore.studies.printed import printed_errors, printed_for, printed_rates
-from divcore.studies.reproduction import Reproduction, plan_report
+from divcore.studies.reproduction import Reproduction, plan_paper
 from divcore.studies.scenarios import SCENARIOS
 
 
 def test_every_printed_cell_is_planned():
-    cases = plan_report().cases
+    cases = plan_paper().cases
     planned = {(case.setting.key, name) for case in cases for name in case.measure.names}
     rates, errors = printed_rates(), printed_errors()
     assert (len(rates), len(errors)) == (614, 56)
@@ -33,7 +33,7 @@ def test_printed_points_are_found_by_what_is_drawn():
     ],
 )
 def test_verdicts_on_a_printed_rate_of_36_percent(power, size, verdict):
-    study = plan_report([8])
+    study = plan_paper([8])
     shares = [size if case.setting.p == case.setting.q else power for case in study.cases]
     values = tuple(np.tile(np.arange(500)[:, None] >= 500 * share, 7) * 1.0 for share in shares)
     table = Reproduction(Outcomes(study, values), [8]).table
@@ -41,7 +41,7 @@ def test_verdicts_on_a_printed_rate_of_36_percent(power, size, verdict):
 
 
 def test_a_short_run_of_table_9_agrees_with_the_report():
-    result = Reproduction(plan_report([9], repetitions=12).run(workers=1), [9])
+    result = Reproduction(plan_paper([9], repetitions=12).run(workers=1), [9])
     table = result.table
     assert len(table) == 70
     assert np.corrcoef(table["ours"], table["printed"])[0, 1] > 0.8

@@ -1,7 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from divcore.ui import ims_controls, ims_overview
+from divcore.ui import ims_controls
 
 
 def sidebar_alone():
@@ -36,16 +36,3 @@ def test_a_long_run_is_thinned_until_all_of_it_is_asked_for(app, monkeypatch):
     assert app.run().session_state["request"].settings.every == 3
     next(toggle for toggle in app.toggle if "Screen all 60" in toggle.label).set_value(True).run()
     assert app.session_state["request"].settings.every == 1
-
-
-def test_a_failure_of_the_opening_example_is_not_kept_for_later_visitors():
-    def failing():
-        yield None
-        raise RuntimeError("A worker was lost.")
-
-    ims_overview._opening_job.clear()
-    first = ims_overview._opening_job(failing)
-    first.wait()
-    second = ims_overview._opening_job(failing)
-    ims_overview._opening_job.clear()
-    assert second is not first

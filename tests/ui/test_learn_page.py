@@ -6,9 +6,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from divcore import DIVERGENCES
-from divcore.studies.lessons.shuffling import MOST_SHUFFLES
-from divcore.ui.lessons import controls
-from divcore.ui.lessons.syllabus import LESSONS
+from divcore.lessons.shuffling import MOST_SHUFFLES
+from divcore.lessons.syllabus import LESSONS
+from divcore.ui import lesson_controls as controls
 
 ROOT = Path(__file__).parents[2]
 LINKS = re.findall(r"`/learn\?([^`]+)`", (ROOT / "docs/teaching.md").read_text("utf-8"))
@@ -39,7 +39,7 @@ def test_the_manuals_links_set_their_controls(link, monkeypatch):
     app = start(**query)
     for key, wanted in query.items():
         value = app.session_state[key]
-        shown = DIVERGENCES[value].label if key == "f" else value
+        shown = (DIVERGENCES[value].title or DIVERGENCES[value].label) if key == "f" else value
         assert shown == type(shown)(wanted) or shown.lower() == wanted.lower()
 
 

@@ -1,8 +1,8 @@
-"""The figures printed in the report's Tables 1 to 10, with the settings that they describe.
+"""The figures printed in the paper's Tables 1 to 10, with the settings that they describe.
 
 They are from Max Wornowizki and Roland Fried (2014), "Two-sample Homogeneity Tests Based on
-Divergence Measures", technical report, SFB 876, TU Dortmund University. The report's "variance"
-is read as an SD, and Table 9's sample size as 300: docs/report-tables.md says why.
+Divergence Measures", technical report, SFB 876, TU Dortmund University. The paper's "variance"
+is read as an SD, and Table 9's sample size as 300: docs/paper-tables.md says why.
 """
 
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ def printed_errors() -> pd.DataFrame:
             method_name(row["divergence"], row["estimator"], row["ratio"]),
             row["mse"],
         )
-        for row in _read("report_mse.csv")
+        for row in _read("mse.csv")
     ]
     return pd.DataFrame(cells, columns=["table", "setting", "estimator", "printed"])
 
@@ -63,7 +63,7 @@ def printed_rates() -> pd.DataFrame:
             round(row["percent_rejected"] / 100, 3),
             REPETITIONS * (3 if row["table"] == 4 else 1),
         )
-        for row in _read("report_rejection_rates.csv")
+        for row in _read("rejection_rates.csv")
     ]
     columns = ["table", "setting", "test", "printed", "printed_repetitions"]
     return pd.DataFrame(cells, columns=columns)

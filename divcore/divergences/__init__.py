@@ -1,0 +1,1 @@
+"""The functions f, and the ways from a density ratio to an estimate with its interval."""

@@ -1,1 +1,0 @@
-"""Estimates, tests and verdicts."""

@@ -1,0 +1,1 @@
+"""Worker processes, background jobs, and the threads of BLAS."""

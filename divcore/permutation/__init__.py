@@ -1,1 +1,0 @@
-"""Shuffles of the sample labels, and the p-values that they give."""

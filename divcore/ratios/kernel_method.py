@@ -1,0 +1,133 @@
+"""A kernel method on tables: its options, its tuned fit, and its test."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from divcore.arrays import Bools, Floats
+from divcore.data.encoding import Encoder
+from divcore.data.rows import Rows
+from divcore.errors import InputError
+from divcore.options import check_between, check_count, choose
+from divcore.ratios.counts import Counts, Folds
+from divcore.ratios.kernels import pick_centres
+from divcore.ratios.learner import Learner, Settings
+from divcore.ratios.lhss import Lhss
+from divcore.ratios.nonnegative import Nonnegative
+from divcore.ratios.protocol import Fitted, TableMethod, TableStatistic
+from divcore.ratios.refits import Refits, Series
+from divcore.ratios.spectral import Spectral
+from divcore.ratios.tuning import Axis, Tuned, tune
+
+_MOST_CENTRES = 2000
+# One fit can afford this many times the steps that a fit on every shuffle gets.
+_EFFORT = 30
+_CHUNK = 10_000
+
+
+@dataclass(frozen=True)
+class KernelMethod(TableMethod):
+    """A learner, and where its tuning starts. The grid widens from there unless a user fixed it."""
+
+    learner: type[Learner]
+    settings: Settings = field(default_factory=Settings)
+    penalties: tuple[float, ...] = (100, 10, 1, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-5, 1e-6)
+    own_options: tuple[str, ...] = ("penalty",)
+    baselines: tuple[str, ...] = ("one", "zero", "fitted")
+    centres: int | Floats = 100
+    widths: int = 7
+    fixed_widths: Axis | None = None
+    fixed_penalties: Axis | None = None
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return ("sigma", "centres", "baseline", *self.own_options)
+
+    def configured(self, given: Mapping[str, Any], encoder: Encoder) -> "KernelMethod":
+        settings = self.settings
+        if "baseline" in given:
+            names = {name: name for name in self.baselines}
+            settings = replace(settings, baseline=choose(names, given["baseline"], "baseline"))
+        if "mix" in given:
+            settings = replace(settings, mix=check_between(given["mix"], "mix", 0, 1))
+        # Only the methods without a matrix to invert can do without a penalty.
+        least = -1e-300 if issubclass(self.learner, Nonnegative) else 0
+        penalties = _axis(given.get("penalty"), lambda v: check_between(v, "penalty", least, 1e100))
+        if "components" in given and self.learner is Lhss:
+            dimensions = check_count(given["components"], "components", 20)
+            settings = replace(settings, dimensions=dimensions)
+        elif "components" in given:
+            penalties = _axis(given["components"], lambda v: 1 / check_count(v, "components", 1000))
+        centres = given.get("centres", self.centres)
+        counted = np.ndim(centres) == 0
+        check_count(centres if counted else len(centres), "The number of centres", _MOST_CENTRES)
+        return replace(
+            self,
+            settings=settings,
+            centres=int(centres) if counted else encoder(centres),
+            fixed_widths=_axis(
+                given.get("sigma"), lambda v: check_between(v, "sigma", 1e-100, 1e100)
+            ),
+            fixed_penalties=penalties,
+        )
+
+    def statistic(self, rows: Rows, points: Floats, rng: np.random.Generator) -> TableStatistic:
+        if self.learner is Spectral:
+            return Series(rows, points, rng)
+        return Refits(self.learner, self.settings, rows, points, rng)
+
+    def fit(self, rows: Rows, points: Floats, members: Bools, rng: np.random.Generator) -> Fitted:
+        starts = rows.edges[:-1]
+        occupied = np.flatnonzero(np.add.reduceat(members, starts))
+
+        def counted(chosen: Bools) -> Counts:
+            sides = chosen & rows.in_x, chosen & ~rows.in_x
+            return Counts(
+                *(np.add.reduceat(s, starts, dtype=np.int32)[occupied, None] for s in sides)
+            )
+
+        tuned = self._tune(points[starts[occupied]], counted(members), rng)
+        learner = tuned.learner
+
+        def solve(chosen: Bools) -> Floats:
+            return learner.fit(counted(chosen), np.array([tuned.penalty]))
+
+        coefficients = solve(members)
+        used = learner.used(tuned.penalty, counted(members), coefficients)
+        return Fitted(
+            predictor=partial(_predict, learner, coefficients),
+            on=lambda chosen: partial(_predict, learner, solve(chosen)),
+            mix=self.settings.mix,
+            used=used | ({"mix": self.settings.mix} if "mix" in self.options else {}),
+            losses=tuned.losses,
+        )
+
+    def _tune(self, nodes: Floats, counts: Counts, rng: np.random.Generator) -> Tuned:
+        centres, sizes = self.centres, (int(counts.sizes[0][0]), int(counts.sizes[1][0]))
+        if not isinstance(centres, np.ndarray):
+            centres = pick_centres(nodes, centres, rng)
+        widths = Axis(tuple(self.learner.default_widths(nodes, centres, self.widths)), 1.6)
+        penalties = Axis(self.penalties, 10, (1e-10, 1e4))
+        if self.learner is Spectral:
+            most = min(len(centres), sizes[1])
+            usable = tuple(penalty for penalty in self.penalties if penalty * most > 0.999)
+            penalties = Axis(usable, 1.35, (1 / most, 1))
+        axes = self.fixed_widths or widths, self.fixed_penalties or penalties
+        settings = replace(self.settings, effort=_EFFORT)
+        return tune(self.learner, (nodes, centres), settings, counts, axes, Folds(sizes, rng))
+
+
+def _predict(learner: Learner, coefficients: Floats, points: Floats) -> Floats:
+    chunks = np.array_split(points, 1 + len(points) // _CHUNK)
+    return np.concatenate([learner.predict(coefficients, part)[:, 0] for part in chunks])
+
+
+def _axis(values: Any, check: Callable[[Any], float]) -> Axis | None:
+    if values is None:
+        return None
+    if not np.size(values):
+        raise InputError("A list of values to choose from needs at least one.")
+    return Axis(tuple(sorted({check(value) for value in np.ravel(values).tolist()}, reverse=True)))

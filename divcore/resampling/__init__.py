@@ -1,0 +1,1 @@
+"""Designs, their splits, the statistics on those, and the p-values that they give."""

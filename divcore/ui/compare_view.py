@@ -1,0 +1,50 @@
+"""A comparison on the page: running it, and more curves for its ratio chart."""
+
+from collections.abc import Hashable, Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from divcore import RATIOS, Comparison
+from divcore.arrays import Floats
+from divcore.data.samples import Pair
+from divcore.pairs import compare_pair
+from divcore.ui.controls import KEPT
+from divcore.ui.memory import remember, remember_long
+from divcore.univariate.statistics import ratio_curve
+
+
+def compared(pair: Pair, options: Mapping[str, Any], key: Hashable) -> Comparison:
+    """The comparison, computed once for each key."""
+    work = partial(compare_pair, pair, **options)
+    return remember_long("comparison", key, "Shuffles", lambda done: work(progress=done), keep=4)
+
+
+def overlay_control() -> list[str]:
+    """Which ratio methods to draw over the estimate."""
+    return st.multiselect(
+        "More curves on the ratio chart",
+        list(RATIOS),
+        format_func=lambda name: RATIOS[name].label,
+        key="overlays",
+        placeholder="None",
+        **KEPT,
+    )
+
+
+def overlays(pair: Pair, result: Comparison, names: list[str], key: Hashable) -> dict[str, Floats]:
+    """Ratio curves by label: the chosen ones, and the model that gave the estimate."""
+    method, points = result.divergence.method, result.band["value"].to_numpy()
+    if method.ratio != method.default().ratio:
+        names = [method.ratio.name, *names]
+    curve = partial(ratio_curve, pair.x, pair.y, points, rng=result.seed)
+    return {
+        RATIOS[name].label: remember(
+            "overlay",
+            (key, name),
+            partial(curve, ratio=name, bandwidth_factor=method.bandwidth_factor),
+            keep=len(RATIOS),
+        )
+        for name in names
+    }

@@ -1,0 +1,1 @@
+"""Two samples of one variable: estimates, tests and verdicts."""

@@ -1,0 +1,169 @@
+"""Estimate a divergence, and test whether it is more than chance gives."""
+
+import copy
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.data.samples import Sample, SampleLike
+from divcore.divergences.functions import Divergence
+from divcore.divergences.interval import confidence_interval
+from divcore.options import Progress, Seed, generator
+from divcore.resampling.runner import Permutations
+from divcore.resampling.verdict import PermutationTest, outcome
+from divcore.results import Result
+from divcore.univariate.notes import method_notes
+from divcore.univariate.statistics import Method, PooledSamples, as_method
+from divcore.wording import number
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate(Result):
+    """A divergence estimate, and how it was made. Noise makes ``value`` too large on average."""
+
+    value: float
+    method: Method
+    notes: tuple[str, ...]
+    _samples: tuple[Sample, Sample]
+    _rng: np.random.Generator
+    _nulls: dict[Method, Floats] = field(default_factory=dict)
+
+    @property
+    def chance(self) -> float:
+        """The mean estimate over shuffles of the labels: what chance alone gives."""
+        return float(self._null(self.method).mean())
+
+    def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """Limits for the true divergence that allow for the bias.
+
+        They come from the default estimator, whichever gave ``value``, and take 999 shuffles.
+        """
+        default = self.method.default()
+        return confidence_interval(self._pooled().kde(), default, self._null(default), level)
+
+    def sentences(self) -> list[str]:
+        return [f"The estimated {self.method.divergence.label} is {number(self.value)}."]
+
+    def _pooled(self) -> PooledSamples:
+        """Made again, since keeping the sorted values and their grids would take much memory."""
+        return PooledSamples(*self._samples, copy.deepcopy(self._rng))
+
+    def _null(self, method: Method) -> Floats:
+        """The method's estimates on 999 shuffles, which are made once, when first needed."""
+        if method not in self._nulls:
+            run = self._pooled().permute({"divergence": method}, n_resamples=999)
+            self._nulls[method] = run["divergence"][1:]
+        return self._nulls[method]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DivergenceTest(PermutationTest):
+    """A permutation test whose statistic is the estimate of a divergence."""
+
+    method: Method
+
+    @classmethod
+    def of(cls, samples: PooledSamples, method: Method, run: Permutations) -> "DivergenceTest":
+        """The test on a run that has this method's estimates as "divergence"."""
+        values, value = run["divergence"].copy(), samples.model(method).value(method)
+        # Users quote the double-precision estimate. Scaling every split alike keeps the p-value.
+        # A larger factor means an estimate that is all rounding, below every shuffle in any case.
+        if abs(value - values[0]) > 1e-12:
+            values *= np.clip(value / max(values[0], 1e-300), 0.95, 1.05)
+        values[0] = value
+        return cls(method=method, **outcome(values, run, tuple(method_notes(samples, method))))
+
+    def sentences(self) -> list[str]:
+        return [
+            f"The {self.method.divergence.label} is {number(self.statistic)}, "
+            f"where chance alone gives about {number(self.chance, 2)}.",
+            f"{self.reached:,} of {self.n_resamples:,} shuffles reach it "
+            f"({self._quoted_pvalue()}).",
+        ]
+
+
+def estimate_divergence(
+    x: SampleLike,
+    y: SampleLike,
+    *,
+    divergence: str | Divergence = "hellinger",
+    estimator: str | None = None,
+    ratio: str = "kde",
+    rng: Seed = None,
+    bandwidth_factor: float = 1.0,
+    smooth: bool = False,
+) -> Estimate:
+    """Estimate D(P, Q), the integral of q f(p / q), from x drawn from P and y from Q.
+
+    See Wornowizki and Fried (2014), section 2.2.
+
+    Parameters
+    ----------
+    x, y
+        Arrays, Series or one-column frames. Missing and infinite values are dropped and counted.
+    divergence
+        A name from ``DIVERGENCES``, or a ``Divergence``.
+    estimator
+        "numerical", "natural" or "decomposed". The default is "numerical" for the KDE ratio and
+        "decomposed" for the others, which have no densities to integrate.
+    ratio
+        A name from ``RATIOS``.
+    rng
+        A seed or a NumPy generator.
+    bandwidth_factor
+        Multiplies both Sheather-Jones bandwidths.
+    smooth
+        Put the paper's smoothing spline before the integral. It is far slower, and agrees.
+
+    Examples
+    --------
+    >>> round(estimate_divergence([1] * 8 + [2] * 2, [1] * 2 + [2] * 8).value, 6)
+    0.2
+    """
+    method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
+    source = generator(rng)
+    unused, samples = copy.deepcopy(source), PooledSamples(x, y, source)
+    value, notes = samples.model(method).value(method), tuple(method_notes(samples, method))
+    return Estimate(value, method, notes, (samples.x, samples.y), unused)
+
+
+def divergence_test(
+    x: SampleLike,
+    y: SampleLike,
+    *,
+    divergence: str | Divergence = "hellinger",
+    estimator: str | None = None,
+    ratio: str = "kde",
+    n_resamples: int = 999,
+    rng: Seed = None,
+    bandwidth_factor: float = 1.0,
+    smooth: bool = False,
+    progress: Progress | None = None,
+    workers: int | None = None,
+) -> DivergenceTest:
+    """Test P = Q by estimating the divergence again on shuffles of the labels.
+
+    p = (1 + shuffles that reach the observed estimate) / (1 + shuffles), as in Wornowizki and
+    Fried (2014), section 3.1. Bandwidths are chosen anew on every shuffle.
+
+    Parameters
+    ----------
+    x, y, divergence, estimator, ratio, rng, bandwidth_factor, smooth
+        As in ``estimate_divergence``.
+    n_resamples
+        Shuffles to draw. If there are no more splits than that, each is used once.
+    progress
+        Called with (done, total) after each batch.
+    workers
+        Threads; by default one for each core. The result does not depend on it.
+
+    Examples
+    --------
+    >>> divergence_test(range(20), range(100, 120), rng=1).pvalue
+    0.001
+    """
+    method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
+    samples, methods = PooledSamples(x, y, rng), {"divergence": method}
+    run = samples.permute(methods, n_resamples=n_resamples, progress=progress, workers=workers)
+    return DivergenceTest.of(samples, method, run)

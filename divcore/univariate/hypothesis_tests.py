@@ -1,0 +1,128 @@
+"""The tests of a comparison, all on the same shuffles, and the combined test that decides."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from divcore.arrays import Floats
+from divcore.divergences.functions import DIVERGENCES, Divergence
+from divcore.resampling.pvalues import mean_inverse_pvalue, pvalue
+from divcore.resampling.runner import Permutations
+from divcore.univariate import classical
+from divcore.univariate.kanamori import MODELS, kanamori
+from divcore.univariate.ranks import Ranks
+from divcore.univariate.statistics import PooledSamples, RankStatistic
+
+RANK_STATISTICS: dict[str, RankStatistic] = {
+    "ad": Ranks.anderson_darling,
+    "ks": Ranks.kolmogorov_smirnov,
+    "wilcoxon": lambda ranks: np.abs(ranks.wilcoxon()),
+    "za": Ranks.zhang,
+    "location_scale": Ranks.location_scale,
+    "shape": Ranks.shape,
+}
+# The combined test's parts and their weights.
+COMBINED = {"divergence": 6.0, "ad": 3.0, "location_scale": 3.0, "shape": 1.0}
+# From this size in both samples, Wilcoxon's normal approximation is finer than the shuffles.
+_WILCOXON_NORMAL = 20
+
+# A statistic and its p-value.
+Outcome = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class TwoSampleTest:
+    """A test for the comparison table or a study. It reads the statistics that it ``shuffles``."""
+
+    name: str
+    label: str
+    run: Callable[[PooledSamples, Permutations], Outcome]
+    shuffles: tuple[str, ...] = ()
+    detects: str = ""
+
+
+def combined(run: Permutations) -> Floats:
+    """The combined statistic for every split."""
+    return mean_inverse_pvalue([run[name] for name in COMBINED], list(COMBINED.values()))
+
+
+def permutation_test(name: str, label: str, detects: str = "") -> TwoSampleTest:
+    """The test of one shuffled statistic."""
+    return TwoSampleTest(name, label, lambda _, run: _observed(run[name]), (name,), detects)
+
+
+def kanamori_row(divergence: Divergence, model: str = "quadratic") -> TwoSampleTest:
+    """Kanamori's test, with Hellinger in place of a divergence that has no curvature."""
+    f = divergence if divergence.curvature else DIVERGENCES["hellinger"]
+    return TwoSampleTest(
+        "kanamori",
+        "Kanamori",
+        lambda samples, _: kanamori(samples.pooled, f, MODELS[model])[:2],
+        detects="Mean and spread; valid only for large samples under its model",
+    )
+
+
+def closed_form(
+    name: str, label: str, test: Callable[[Floats, Floats], Outcome], detects: str = ""
+) -> TwoSampleTest:
+    """A test that needs only the two samples' values."""
+    return TwoSampleTest(name, label, lambda samples, _: test(*samples.pooled.samples), (), detects)
+
+
+def _observed(values: Floats) -> Outcome:
+    return float(values[0]), pvalue(values)
+
+
+def _anderson_darling(samples: PooledSamples, run: Permutations) -> Outcome:
+    raw = samples.ranks.anderson_darling
+    return classical.standardise_anderson_darling(raw, *samples.pooled.sizes), pvalue(run["ad"])
+
+
+def _kolmogorov_smirnov(samples: PooledSamples, run: Permutations) -> Outcome:
+    return samples.ranks.kolmogorov_smirnov, pvalue(run["ks"])
+
+
+def _wilcoxon(samples: PooledSamples, run: Permutations) -> Outcome:
+    (n_x, n_y), centred = samples.pooled.sizes, samples.ranks.wilcoxon
+    u = round(2 * centred + n_x * n_y) / 2
+    if run.exhaustive or samples.pooled.is_atom.any() or min(n_x, n_y) < _WILCOXON_NORMAL:
+        return u, pvalue(run["wilcoxon"])
+    return u, classical.wilcoxon_pvalue(centred, n_x, n_y, samples.ranks.ties)
+
+
+TESTS = {
+    test.name: test
+    for test in (
+        TwoSampleTest(
+            "combined",
+            "Combined",
+            lambda _, run: _observed(combined(run)),
+            tuple(COMBINED),
+            "Any difference; gives the verdict",
+        ),
+        permutation_test("divergence", "Divergence", "Spread, skew, tails, extra peaks"),
+        TwoSampleTest("ad", "Anderson-Darling", _anderson_darling, ("ad",), "Shifts and tails"),
+        TwoSampleTest(
+            "ks", "Kolmogorov-Smirnov", _kolmogorov_smirnov, ("ks",), "Changes near the middle"
+        ),
+        TwoSampleTest("wilcoxon", "Wilcoxon", _wilcoxon, ("wilcoxon",), "Shifts only"),
+        closed_form("t", "Welch's t", classical.welch_t, "Means only"),
+        closed_form("f", "F", classical.variance_f, "Variances; valid only for Gaussian data"),
+    )
+}
+
+
+def rank_statistics(tests: Iterable[TwoSampleTest]) -> dict[str, RankStatistic]:
+    """The rank statistics that some tests read."""
+    names = (name for test in tests for name in test.shuffles)
+    return {name: RANK_STATISTICS[name] for name in names if name in RANK_STATISTICS}
+
+
+def run_tests(samples: PooledSamples, run: Permutations, divergence: Divergence) -> pd.DataFrame:
+    """Every test's statistic and p-value, with its label and what it detects."""
+    tests = [*TESTS.values(), kanamori_row(divergence)]
+    rows = [(*test.run(samples, run), test.label, test.detects) for test in tests]
+    index = pd.Index([test.name for test in tests], name="test")
+    return pd.DataFrame(rows, index, ["statistic", "pvalue", "label", "detects"])

@@ -1,0 +1,50 @@
+"""What a reader of a result should know about the data and the fit."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from divcore.density.pooled import Pooled
+from divcore.divergences.interval import is_lower_bound
+from divcore.univariate.statistics import Method, PooledSamples
+from divcore.wording import counted, listing, number
+
+_SMALL_SAMPLE = 10
+
+
+def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
+    """Dropped values, small samples, ties, samples that do not overlap, and an unusual fit."""
+    x, y = samples.x, samples.y
+    yield from x.notes + y.notes
+    small = [f"“{s.name}” ({len(s)} values)" for s in (x, y) if len(s) < _SMALL_SAMPLE]
+    if small:
+        yield (
+            f"{listing(small)} {'are small samples' if small[1:] else 'is a small sample'}: the "
+            "p-value is valid, but only a large difference can be seen, and the estimate is rough."
+        )
+    yield from _tie_notes(samples.pooled)
+    if x.values.max() < y.values.min() or y.values.max() < x.values.min():
+        yield "The samples do not overlap, so the estimate is no more than a lower bound."
+    elif is_lower_bound(samples.pooled, method.divergence):
+        yield (
+            "Part of one sample lies where the other has no values. The ratio cannot be measured "
+            "there, so the estimate of this unbounded divergence is no more than a lower bound."
+        )
+    yield from samples.model(method).notes(samples.names)
+    yield from method.ratio.caveats
+
+
+def _tie_notes(pooled: Pooled) -> Iterator[str]:
+    levels = len(pooled.levels)
+    if pooled.discrete:
+        yield (
+            f"The data are discrete, with {counted(levels, 'distinct value')}: shares "
+            "take the place of densities. The permutation p-values allow for the ties."
+        )
+    elif pooled.is_atom.any():
+        atoms = [number(value, 6) for value in pooled.levels[pooled.is_atom]]
+        listed = listing(atoms[:5] + [f"{len(atoms) - 5} more"] * (len(atoms) > 5))
+        yield f"So many values are tied at {listed} that they count as point masses."
+    elif levels < pooled.size:
+        tied = pooled.size - int(np.count_nonzero(np.diff(pooled.edges) == 1))
+        yield f"{tied:,} of {pooled.size:,} values have ties, which the p-values allow for."

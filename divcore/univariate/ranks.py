@@ -1,0 +1,142 @@
+"""Statistics that depend on the ranks alone, for batches of splits. All are right under ties."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from propcache.api import cached_property
+from scipy.special import entr, ndtri
+
+from divcore.arrays import Floats, Ints
+from divcore.density.pooled import Pooled
+from divcore.resampling.splits import Splits
+
+_MOST_CELLS = 1024
+_BLOCK_CELLS = 2**16
+
+
+class RankCells:
+    """Cells of the order of ``size`` pooled values, cut at ``edges``. Tied values share a cell."""
+
+    def __init__(self, edges: Ints, size: int) -> None:
+        self.edges, self.size = edges, size
+        self.totals = np.diff(edges).astype(float)
+        self.midranks = edges[:-1] + self.totals / 2
+
+    @classmethod
+    def of(cls, pooled: Pooled) -> "RankCells":
+        """A cell for each level or, past 1024 levels, that many cells, finest in the tails."""
+        return cls(pooled.cut(_MOST_CELLS), pooled.size)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Each cell's normal score."""
+        return np.asarray(ndtri(self.midranks / self.size))
+
+    @cached_property
+    def anderson_weights(self) -> Floats:
+        """Scholz and Stephens (1987), equation (7), without the samples' sizes."""
+        spread = self.midranks * (self.size - self.midranks) - self.size * self.totals / 4
+        return np.asarray(self.totals / np.where(spread > 0, spread, np.inf))
+
+    @cached_property
+    def score_basis(self) -> Floats:
+        """The scores' first four powers, made orthonormal over the pooled sample."""
+        root = np.sqrt(self.totals)[:, None]
+        basis, _ = np.linalg.qr(np.vander(self.scores, 5, increasing=True) * root)
+        return np.asarray((basis / root).T[1:])
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks:
+    """A batch of splits over rank cells. Each statistic has one value for each split."""
+
+    cells: RankCells
+    splits: Splits
+
+    @cached_property
+    def surplus(self) -> Floats:
+        """Members of x below each edge, less the number expected: shape (edges, splits)."""
+        surplus = np.dot(self.cells.edges[:, None], -self.splits.n_x[None] / self.cells.size)
+        surplus += self.splits.below(self.cells.edges)
+        return np.asarray(surplus)
+
+    def anderson_darling(self) -> Floats:
+        """The midrank version of Scholz and Stephens (1987), not yet standardised."""
+        doubled = self.surplus[1:] + self.surplus[:-1]
+        doubled *= doubled
+        return np.asarray(
+            self.cells.anderson_weights @ doubled * ((self.cells.size - 1) * self._scale / 4)
+        )
+
+    def kolmogorov_smirnov(self) -> Floats:
+        """The largest gap between the two ECDFs."""
+        gap = np.maximum(self.surplus.max(axis=0), -self.surplus.min(axis=0))
+        return np.asarray(gap * self._scale)
+
+    def wilcoxon(self) -> Floats:
+        """Mann and Whitney's U for x, less its mean."""
+        return np.asarray(self.cells.midranks @ self.in_cells)
+
+    def zhang(self) -> Floats:
+        """Zhang's (2006) ZA, taken from its value for equal ECDFs so that large is extreme."""
+        cells, splits = self.cells, self.splits
+        pooled = (cells.midranks / cells.size)[:, None]
+        surplus = (self.surplus[1:] + self.surplus[:-1]) / 2
+        lost = cells.size * _entropy(pooled) - splits.n_x * _entropy(pooled + surplus / splits.n_x)
+        lost -= splits.n_y * _entropy(pooled - surplus / splits.n_y)
+        return np.asarray(cells.totals / (cells.midranks * (cells.size - cells.midranks)) @ lost)
+
+    def location_scale(self) -> Floats:
+        """The squared differences in the mean and in the spread of the normal scores."""
+        return np.asarray(self._moments[:2].sum(axis=0))
+
+    def shape(self) -> Floats:
+        """The squared differences in the skewness and in the kurtosis of the normal scores."""
+        return np.asarray(self._moments[2:].sum(axis=0))
+
+    @cached_property
+    def _moments(self) -> Floats:
+        return np.square(self.cells.score_basis @ self.in_cells)
+
+    @cached_property
+    def in_cells(self) -> Floats:
+        """The surplus within each cell: shape (cells, splits)."""
+        return np.diff(self.surplus, axis=0)
+
+    @property
+    def _scale(self) -> Floats:
+        return 1 / self.splits.n_x + 1 / self.splits.n_y
+
+
+@dataclass(frozen=True)
+class TextbookRanks:
+    """The observed split's statistics with a cell for every level, as the textbooks define them.
+
+    The ECDFs are furthest apart at ``ks_value``. ``ties`` is the sum of t^3 - t over the levels.
+    """
+
+    anderson_darling: float
+    kolmogorov_smirnov: float
+    ks_value: float
+    wilcoxon: float
+    ties: float
+
+    @classmethod
+    def of(cls, pooled: Pooled) -> "TextbookRanks":
+        """Work through the levels in blocks that fit the processor's cache."""
+        sums, widest = np.zeros(3), (0.0, 0)
+        for start in range(0, len(pooled.levels), _BLOCK_CELLS):
+            cells = RankCells(pooled.edges[start : start + _BLOCK_CELLS + 1], pooled.size)
+            ranks = Ranks(cells, pooled.observed)
+            ties = cells.totals @ (cells.totals * cells.totals - 1)
+            sums += ranks.anderson_darling()[0], ranks.wilcoxon()[0], ties
+            gap = float(ranks.kolmogorov_smirnov()[0])
+            if gap > widest[0]:
+                widest = gap, start + int(np.abs(ranks.surplus[1:, 0]).argmax())
+        ad, wilcoxon, ties = sums.tolist()
+        return cls(ad, widest[0], float(pooled.levels[widest[1]]), wilcoxon, ties)
+
+
+def _entropy(shares: Floats) -> Floats:
+    shares = np.clip(shares, 0, 1)
+    return np.asarray(entr(shares) + entr(1 - shares))

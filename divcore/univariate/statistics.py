@@ -1,0 +1,138 @@
+"""Two samples made ready for shuffling, with divergences and rank statistics on their splits."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.data.samples import SampleLike, as_samples
+from divcore.density.pooled import pool
+from divcore.divergences.estimators import Estimand, as_estimator
+from divcore.divergences.functions import Divergence, as_divergence
+from divcore.errors import InputError
+from divcore.options import Seed, check_between, choose, generator
+from divcore.ratios.kde import KdeModel
+from divcore.ratios.protocol import RatioModel, VariableMethod
+from divcore.ratios.registry import RATIOS
+from divcore.resampling.designs import FreeShuffling
+from divcore.resampling.runner import Permutations, permute
+from divcore.resampling.splits import Splits
+from divcore.univariate.ranks import RankCells, Ranks, TextbookRanks
+
+RankStatistic = Callable[[Ranks], Floats]
+
+
+@dataclass(frozen=True)
+class Method(Estimand):
+    """What is estimated, and how."""
+
+    ratio: VariableMethod
+    bandwidth_factor: float = 1.0
+
+    def default(self) -> "Method":
+        """The default way to estimate this divergence, which confidence intervals rest on."""
+        return as_method(self.divergence)
+
+
+def as_method(
+    divergence: str | Divergence = "hellinger",
+    estimator: str | None = None,
+    ratio: str = "kde",
+    bandwidth_factor: float = 1.0,
+    smooth: bool = False,
+) -> Method:
+    """Check the options. Without an estimator, take the best that the ratio method allows."""
+    method = choose(RATIOS, ratio, "ratio")
+    chosen = as_estimator(method.default_estimator if estimator is None else estimator)
+    if chosen.name not in method.estimators:
+        raise InputError(
+            f"The {estimator} estimator integrates over both densities, and ratio={ratio!r} "
+            f"estimates only their ratio. Use {' or '.join(method.estimators)}."
+        )
+    if smooth and chosen.weights:
+        raise InputError("smooth=True smooths an integrand, so it needs the numerical estimator.")
+    factor = check_between(bandwidth_factor, "bandwidth_factor", 0.01, 100)
+    return Method(as_divergence(divergence), chosen, method, factor, smooth=smooth)
+
+
+class PooledSamples:
+    """Two samples, sorted once. Each ratio method is prepared once, and fitted once on a batch.
+
+    ``rng`` goes on to draw the shuffles, so one seed gives every method the same ones.
+    """
+
+    def __init__(self, x: SampleLike, y: SampleLike, rng: Seed) -> None:
+        self.x, self.y = as_samples(x, y)
+        self.names = self.x.name, self.y.name
+        self.pooled = pool(self.x.values, self.y.values)
+        self.design = FreeShuffling(self.pooled.observed)
+        self.rng = generator(rng)
+        self._model_seed = self.rng.integers(2**63)
+        self._models: dict[tuple[str, float], RatioModel] = {}
+
+    @cached_property
+    def cells(self) -> RankCells:
+        return RankCells.of(self.pooled)
+
+    @cached_property
+    def ranks(self) -> TextbookRanks:
+        return TextbookRanks.of(self.pooled)
+
+    def model(self, method: Method) -> RatioModel:
+        key = method.ratio.name, method.bandwidth_factor
+        if key not in self._models:
+            own = np.random.default_rng(self._model_seed)
+            self._models[key] = method.ratio.prepare(self.pooled, own, method.bandwidth_factor)
+        return self._models[key]
+
+    def kde(self, bandwidth_factor: float = 1.0) -> KdeModel:
+        """The model that has densities, for charts and intervals."""
+        model = self.model(as_method(bandwidth_factor=bandwidth_factor))
+        assert isinstance(model, KdeModel)
+        return model
+
+    def values(self, methods: Iterable[Method]) -> dict[Method, float]:
+        """Each method's estimate for the two samples themselves."""
+        values: dict[Method, float] = {}
+        for model, own in self._by_model(methods).items():
+            values.update(zip(own, model.values(own), strict=True))
+        return values
+
+    def permute(
+        self,
+        methods: Mapping[str, Method],
+        ranks: Mapping[str, RankStatistic] | None = None,
+        **options: Any,
+    ) -> Permutations:
+        """Divergences and rank statistics by name. The options are the runner's."""
+        models, cells = self._by_model(methods.values()), self.cells if ranks else None
+
+        def statistics(splits: Splits) -> dict[str, Floats]:
+            estimates: dict[Method, Floats] = {}
+            for model, own in models.items():
+                estimates.update(zip(own, model.estimates(splits, own), strict=True))
+            values = {name: estimates[method] for name, method in methods.items()}
+            if ranks and cells:
+                batch = Ranks(cells, splits)
+                values |= {name: statistic(batch) for name, statistic in ranks.items()}
+            return values
+
+        longest = max((model.row_elements for model in models), default=0)
+        defaults: dict[str, Any] = {"rng": self.rng, "row_elements": longest}
+        return permute(statistics, self.design, **(defaults | options))
+
+    def _by_model(self, methods: Iterable[Method]) -> dict[RatioModel, list[Method]]:
+        models: dict[RatioModel, list[Method]] = {}
+        for method in dict.fromkeys(methods):
+            models.setdefault(self.model(method), []).append(method)
+        return models
+
+
+def ratio_curve(
+    x: SampleLike, y: SampleLike, points: Floats, *, rng: Seed = None, **options: Any
+) -> Floats:
+    """One method's density ratio at some points, as the estimators use it."""
+    return PooledSamples(x, y, rng).model(as_method(**options)).at(points)

@@ -1,0 +1,73 @@
+"""Each part of the default test earns its weight on the kind of difference that it is for."""
+
+import numpy as np
+import pytest
+
+from divcore import TABLE_METHODS
+from divcore.data.rows import pool_rows
+from divcore.multivariate.joint_test import PARTS, JointTest
+from divcore.resampling.pvalues import pvalue
+
+
+def clumped(y, rng):
+    """Rows near a lattice of slanted lines, which no single column shows."""
+    y[:, 1] += np.round(y[:, 0] + y[:, 1]) - y[:, 0] - y[:, 1]
+    return y
+
+
+def unequal_radii(y, rng):
+    """The columns keep their SDs, but each row has a scale of its own."""
+    return y * np.sqrt(rng.gamma(40, 1 / 40, (len(y), 1)))
+
+
+def some_wider_some_narrower(y, rng):
+    return y * np.resize([1.11, 1 / 1.11], y.shape[1])
+
+
+def skewed(y, rng):
+    return (rng.gamma(16, size=y.shape) - 16) / 4
+
+
+def chained(y, rng):
+    return (y + 0.13 * np.roll(y, 1, axis=1)) / np.hypot(1, 0.13)
+
+
+def one_pair(y, rng):
+    y[:, 1] = 0.65 * y[:, 0] + np.sqrt(1 - 0.65**2) * y[:, 1]
+    return y
+
+
+# Rows in each sample, columns, and what is done to standard Gaussian rows for the second sample.
+CHANGES = {
+    "kernels": (200, 2, clumped),
+    "distance from the centre": (100, 100, unequal_radii),
+    "all locations": (30, 600, lambda y, rng: y + 0.1),
+    "all spreads": (100, 60, some_wider_some_narrower),
+    "all skews": (100, 60, skewed),
+    "all pairs": (300, 40, chained),
+    "one column": (50, 100, lambda y, rng: y + np.eye(1, 100)),
+    "one pair": (100, 30, one_pair),
+}
+
+
+def losses(part, monkeypatch, first=0):
+    """By how much the log p-value rises without the part, on each of some pairs of tables."""
+    n, columns, change = CHANGES[part]
+    for seed in range(first, first + 20):
+        rng = np.random.default_rng(seed)
+        x, y = rng.normal(size=(2, n, columns))
+        test = JointTest(TABLE_METHODS["multiscale"], pool_rows(x, change(y, rng)), rng)
+        run = test.permute(499, rng=rng)
+        whole = pvalue(test.score(run)[0])
+        with monkeypatch.context() as patch:
+            patch.setitem(PARTS, part, 1e-300)
+            yield np.log(pvalue(test.score(run)[0]) / whole)
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_pvalues_are_larger_without_a_part(part, monkeypatch):
+    assert np.mean(list(losses(part, monkeypatch))) > 0.15
+
+
+def test_no_part_has_gone():
+    assert list(PARTS) == list(CHANGES)
