@@ -7,6 +7,8 @@ import numpy as np
 
 from divcore.arrays import Floats, Ints
 
+_BISECTIONS = 24
+
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
@@ -65,14 +67,18 @@ class Mixture:
 
     @cached_property
     def width(self) -> Floats:
-        """Each component's full width at half its height."""
-        from scipy.optimize import elementwise
+        """Each component's full width at half its height.
 
+        Every fit asks for this, and SciPy's ``find_root`` would slow a screening by a tenth.
+        """
         top = self._top
         half = _density(top, self.mu, self.lam) / 2
-        sides = np.array([0 * top, top]), np.array([top, top + 3 * self.sd])
-        left, right = elementwise.find_root(_excess, sides, args=(self.mu, self.lam, half)).x
-        return np.asarray(right - left)
+        inner, outer = np.array([top, top]), np.array([0 * top, top + 3 * self.sd])
+        for _ in range(_BISECTIONS):
+            middle = (inner + outer) / 2
+            above = _density(middle, self.mu, self.lam) > half
+            inner, outer = np.where(above, middle, inner), np.where(above, outer, middle)
+        return np.asarray(inner[1] - inner[0])
 
     def components(self, x: Floats) -> Floats:
         """Each weighted component at x: shape (components, points)."""
@@ -81,11 +87,6 @@ class Mixture:
 
     def density(self, x: Floats) -> Floats:
         return np.asarray(self.floor + self.components(x).sum(axis=0))
-
-
-def _excess(z: Floats, /, *parameters: Floats) -> Floats:
-    mu, lam, level = parameters
-    return _density(z, mu, lam) - level
 
 
 def _density(z: Floats, mu: Floats, lam: Floats) -> Floats:

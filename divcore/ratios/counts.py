@@ -71,11 +71,15 @@ class Folds:
         held = []
         for members, sample in zip(self._members, (counts.x, counts.y), strict=True):
             ranks = sample.cumsum(axis=0)
-            laps = np.maximum(ranks - 1, 0) // members.size
-            ranks -= laps * members.size
-            before = members.below(ranks.ravel()).T.reshape(-1, *ranks.shape)
-            if laps.any():
-                before = before + laps * members.n_x[:, None, None]
+            before = _held_below(members, ranks.ravel()).T.reshape(-1, *ranks.shape)
             held.append(np.diff(before, axis=1, prepend=0))
         for x, y in zip(*held, strict=True):
             yield Counts(counts.x - x, counts.y - y), Counts(x, y)
+
+
+def _held_below(members: Splits, ranks: Ints) -> Ints:
+    """How many of a sample's first values each fold holds: shape (ranks, folds)."""
+    if ranks.max() <= members.size:
+        return members.below(ranks)
+    laps, rest = np.divmod(ranks, members.size)
+    return np.asarray(members.below(rest) + laps[:, None] * members.n_x)

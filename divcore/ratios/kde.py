@@ -43,6 +43,7 @@ class KdeModel(RatioModel):
     def __init__(self, pooled: Pooled, bandwidth_factor: float = 1.0) -> None:
         self.pooled, self._factor = pooled, bandwidth_factor
         self.kde = Kde(pooled, bandwidth_factor)
+        self._values: dict[Estimand, float] = {}
 
     @property
     def row_elements(self) -> int:
@@ -59,7 +60,10 @@ class KdeModel(RatioModel):
         return _estimates(self.kde.fit(splits), estimands)
 
     def values(self, estimands: Sequence[Estimand]) -> list[float]:
-        return [float(values[0]) for values in _estimates(self.observed_fit, estimands)]
+        if new := [estimand for estimand in estimands if estimand not in self._values]:
+            for estimand, values in zip(new, _estimates(self.observed_fit, new), strict=True):
+                self._values[estimand] = float(values[0])
+        return [self._values[estimand] for estimand in estimands]
 
     def at(self, points: Floats) -> Floats:
         p, q = self.observed_fit.at(points)[:, :, 0]

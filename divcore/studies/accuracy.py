@@ -129,8 +129,8 @@ def _coverage(lows: Floats, highs: Floats, *, true: float) -> dict[str, float]:
     low, high = wilson(covered, len(lows))
     return {
         "coverage": float(covered),
-        "coverage_low": low,
-        "coverage_high": high,
+        "coverage_low": float(low),
+        "coverage_high": float(high),
         "width": float((highs - lows).mean()),
     }
 

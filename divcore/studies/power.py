@@ -40,10 +40,13 @@ class Power(Result):
             if isinstance(case.measure, PValues):
                 power, count = (pvalues <= self.alpha).mean(axis=0), len(pvalues)
                 labels = case.setting.labels() | {"null": case.setting.p == case.setting.q}
-                for test, share in zip(case.measure.names, power, strict=True):
-                    low, high = wilson(share, count)
-                    rate = {"repetitions": count, "power": share, "low": low, "high": high}
-                    rows.append(labels | {"test": test} | rate)
+                rows += [
+                    labels
+                    | {"test": test, "repetitions": count, "power": p, "low": low, "high": high}
+                    for test, p, low, high in zip(
+                        case.measure.names, power, *wilson(power, count), strict=True
+                    )
+                ]
         return pd.DataFrame(rows)
 
     def sentences(self) -> list[str]:

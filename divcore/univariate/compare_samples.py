@@ -1,5 +1,9 @@
 """The whole comparison of two samples, from one set of shuffles."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from divcore.data.samples import SampleLike
 from divcore.divergences.functions import Divergence
 from divcore.divergences.interval import confidence_interval
@@ -44,7 +48,6 @@ def compare(
 
     Examples
     --------
-    >>> import numpy as np
     >>> rng = np.random.default_rng(1)
     >>> result = compare(rng.normal(0, 1, 200), rng.normal(0, 2, 200), rng=1)
     >>> result.verdict()
@@ -64,11 +67,10 @@ def compare(
         progress=progress,
         workers=workers,
     )
-    test, tests = (
-        DivergenceTest.of(samples, method, run),
-        run_tests(samples, run, method.divergence),
-    )
-    tests.loc["divergence", "statistic"] = test.statistic
+    test = DivergenceTest.of(samples, method, run)
+    quoted = {**run.values, "divergence": np.append(test.statistic, test.null_distribution)}
+    run = replace(run, values=quoted)
+    tests = run_tests(samples, run, method.divergence)
     ratios, notes = band.table(run["band"], alpha), test.notes
     drawn, summary = curves(samples, method.bandwidth_factor)
     if reference != method:

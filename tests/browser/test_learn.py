@@ -30,7 +30,7 @@ def test_a_lecturer_gives_the_five_lessons(page):
     says(page, "The squared Hellinger distance is 0.118", 4)
     area = chart_data(page, "lesson_area")
     choose(page, "Divergence", "Pearson divergence")
-    says(page, "The Pearson divergence is 1.72", 4)
+    says(page, "The Pearson chi-squared divergence is 1.72", 4)
     assert chart_data(page, "lesson_area") != area
 
     press(page, "2 Bandwidth")
