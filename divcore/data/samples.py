@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from divcore.arrays import Floats
 from divcore.data.identity import Identity
+from divcore.data.units import Units
 from divcore.errors import InputError
 from divcore.wording import counted
 
@@ -26,6 +27,7 @@ class Sample:
     values: Floats
     identity: Identity
     dropped: Mapping[str, int]
+    units: Units = field(default_factory=Units)
 
     def __len__(self) -> int:
         return len(self.values)
