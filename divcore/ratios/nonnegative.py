@@ -48,7 +48,7 @@ class Nonnegative(Learner):
         coefficients: Floats = np.ones_like(fixed) / (self.design.T @ (p + q)).sum(axis=0)
         coefficients[self.penalised == 0] = 0.5
         # Where x has values and y none the optimum is infinite, which no sample can support.
-        most = 10.0 * sum(counts.sizes)
+        most = 10.0 * float(np.add(*counts.sizes)[0])
         for _ in range(steps):
             coefficients *= self._factor(self.design @ coefficients, p, q, fixed, cost)
             np.clip(coefficients, _FLOOR, most, out=coefficients)
