@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from divcore import DIVERGENCES, RATIOS
+from divcore import DIVERGENCES
 from divcore.figures import studies_accuracy as charts
+from divcore.ratios.registry import RATIO_CURVES
 from divcore.studies.accuracy import Accuracy, plan_accuracy, with_ratio_curves
 from divcore.studies.methods import METHODS
 from divcore.studies.printed import printed_errors
@@ -38,7 +39,7 @@ def setting_control() -> Setting:
 
 
 def ratio_label(name: str) -> str:
-    return RATIOS[name].label
+    return RATIO_CURVES[name].label
 
 
 def draw(accuracy: Accuracy) -> None:
@@ -62,7 +63,7 @@ open_page()
 with st.sidebar:
     setting = setting_control()
     divergence = pick("Divergence", DIVERGENCES, "divergence")
-    every = list(RATIOS)
+    every = list(RATIO_CURVES)
     ratios = st.pills(
         "Density ratios",
         every,

@@ -28,7 +28,7 @@ from divcore.wording import listing
 @click.option(
     "--estimator",
     type=click.Choice(list(ESTIMATORS)),
-    help="[default: numerical with --ratio kde, else decomposed]",
+    help="[default: adaptive with --ratio kde, else decomposed]",
 )
 @click.option("--ratio", type=click.Choice(list(RATIOS)), default="kde", show_default=True)
 @click.option("--bandwidth-factor", default=1.0, show_default=True, help="Scales the bandwidths.")

@@ -1,4 +1,4 @@
-"""The paper's three ways from a density ratio to a divergence (section 2.2).
+"""Ways from a density ratio to a divergence: the adaptive one, and the paper's three (section 2.2).
 
 Each is a weighted sum of f(r) over some nodes; they differ in the nodes and the weights.
 """
@@ -46,6 +46,12 @@ class Estimand:
 ESTIMATORS = {
     estimator.name: estimator
     for estimator in (
+        Estimator(
+            "adaptive",
+            "Integrates over a fitted ratio that is as detailed as the data support. Skew, long "
+            "tails, gaps and ties do not disturb it.",
+            None,
+        ),
         Estimator(
             "numerical",
             "Integrates q f(p/q) over both density estimates. The paper's recommendation.",

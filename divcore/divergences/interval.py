@@ -1,9 +1,8 @@
-"""A confidence interval for a divergence that allows for the estimate's two biases.
+"""A confidence interval for a divergence, around its adaptive estimate.
 
-Noise raises the estimate by about the mean of its null distribution, and smoothing lowers it.
-The lower limit takes the first off an estimate with one common kernel, which can only shrink the
-true divergence. The upper limit starts from an estimate extrapolated to no smoothing at all.
-Both invert a test in which the variance grows in proportion to the divergence.
+The variance is the delta method's, and grows in proportion to the divergence, so the limits are
+symmetric on the scale of its square root. The upper one also allows for what smoothing hides: a
+difference too faint to fit, and a hard edge where one sample's range ends.
 """
 
 import numpy as np
@@ -11,32 +10,31 @@ from scipy.special import ndtri
 
 from divcore.arrays import Floats, Ints
 from divcore.density.pooled import Pooled
-from divcore.divergences.estimators import Estimand
-from divcore.divergences.functions import Divergence
+from divcore.divergences.functions import TINY, Divergence
 from divcore.options import check_between
-from divcore.ratios.kde import KdeModel
+from divcore.ratios.adaptive import AdaptiveModel, cell_terms, within_reach
 
-_MOST_POINTS = 2000
+# A shorter run of one sample beyond the other's range has a chance above 5% if nothing differs.
+_EDGE_SURPRISE = 3.0
+# What the lower limit allows for fitted noise, and the upper for a difference that was smoothed
+# away, in just detectable differences. Both were tuned on the tuning pairs of benchmarks.estimate.
+_NOISE, _UNSEEN = 0.25, 3.5
 
 
-def confidence_interval(
-    model: KdeModel, estimand: Estimand, null: Floats, level: float
-) -> tuple[float, float]:
-    """Limits for the true divergence, from the numerical estimate and its values on shuffles."""
-    value, f = model.value(estimand), estimand.divergence
-    tail = (1 - check_between(level, "level", 0, 1)) / 2
-    maximum, chance = f.maximum, float(null.mean())
-    slope = ndtri(tail) ** 2 * _variance(model, f) / value if value > 0 else 0.0
-    below, above = np.quantile(null, [tail, 1 - tail]) - chance
-
-    common, halved = model.with_other_bandwidths(estimand)
-    excess = min(value, common) - chance
-    low = excess + slope / 2 - _reach(excess, slope, above) if excess > max(above, 0) else 0.0
-    centre = max(value, 2 * halved - value - chance)
-    high = centre + slope / 2 + _reach(centre, slope, below)
-    if is_lower_bound(model.pooled, f):
+def confidence_interval(model: AdaptiveModel, f: Divergence, level: float) -> tuple[float, float]:
+    """Limits for the true divergence."""
+    pooled, z = model.pooled, ndtri((1 + check_between(level, "level", 0, 1)) / 2)
+    p, q = within_reach(*model.observed_masses, f, pooled.size)
+    terms = cell_terms(p, q, f, pooled.size)
+    value, margin = terms.sum(), z * np.sqrt(_variance(p, q, f, pooled.sizes))
+    # The divergence of a log ratio that is z standard errors up in one half and down in the other.
+    step = z * np.sqrt(sum(1 / n for n in pooled.sizes))
+    detectable = f.checked(np.exp([step, -step])) @ (1 / (1 + np.exp([step, -step])))
+    low = max(value - margin / 2, 0) ** 2 / max(value, detectable) - _NOISE * detectable
+    high = value + margin + _UNSEEN * detectable + _hard_edges(model, terms, f)
+    if is_lower_bound(pooled, f):
         high = np.inf
-    return float(np.clip(low, 0, maximum)), float(min(high, maximum))
+    return float(max(low, 0)), float(min(high, f.maximum))
 
 
 def is_lower_bound(pooled: Pooled, divergence: Divergence) -> bool:
@@ -57,19 +55,30 @@ def _fills_a_gap(one: Ints, other: Ints) -> bool:
     return bool(most == n or most >= max(5, n * (0.02 + (4 + np.log(m)) / m)))
 
 
-def _reach(centre: float, slope: float, noise: float) -> float:
-    """Half the distance between the roots t of (t - centre)^2 = noise^2 + slope t."""
-    return float(np.sqrt(noise**2 + slope * centre + slope**2 / 4))
-
-
-def _variance(model: KdeModel, f: Divergence) -> float:
+def _variance(p: Floats, q: Floats, f: Divergence, sizes: tuple[int, int]) -> float:
     """The delta method's: Var f'(r(X)) / n + Var (f - r f')(r(Y)) / m."""
-    pooled, variance = model.pooled, 0.0
-    for in_x, n in zip((True, False), pooled.sizes, strict=True):
-        count = min(n, _MOST_POINTS)
-        ranks = ((np.arange(count) + 0.5) * n / count).astype(int)[:, None]
-        points = pooled.values[pooled.observed.position(ranks, in_x=in_x)[:, 0]]
-        ratio = np.clip(model.at(points), 1 / (2 * pooled.size), 2 * pooled.size)
-        derivative = (f(ratio * 1.0001) - f(ratio * 0.9999)) / (2e-4 * ratio)
-        variance += np.var(derivative if in_x else f(ratio) - ratio * derivative) / n
-    return variance
+    ratio = p / q
+    slope = (f.checked(ratio * 1.001) - f.checked(ratio * 0.999)) / (2e-3 * ratio)
+    influences = slope, f.checked(ratio) - ratio * slope
+    return sum(
+        float(mass @ np.square(influence - mass @ influence)) / n
+        for mass, influence, n in zip((p, q), influences, sizes, strict=True)
+    )
+
+
+def _hard_edges(model: AdaptiveModel, terms: Floats, f: Divergence) -> float:
+    """What the estimate would gain if each distribution ended where its sample does."""
+    pooled, edges, gain = model.pooled, model.cells.edges, 0.0
+    before = np.append(0, terms.cumsum())
+    for side, (n, other) in enumerate(zip(pooled.sizes, pooled.samples[::-1], strict=True)):
+        if f.unbounded[side]:
+            continue
+        ratio = np.array([TINY if side else 1 / TINY])
+        each = float(f.checked(ratio)[0] / max(ratio[0], 1)) / n
+        first = int(pooled.values.searchsorted(other.min()))
+        last = int(pooled.values.searchsorted(other.max(), side="right"))
+        for start, stop in ((0, first), (last, pooled.size)):
+            if (stop - start) * np.log(pooled.size / n) > _EDGE_SURPRISE:
+                fitted = np.diff(np.interp([start, stop], edges, before))[0]
+                gain += max((stop - start) * each - fitted, 0)
+    return gain

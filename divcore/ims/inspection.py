@@ -62,6 +62,7 @@ class Inspection(Result):
         return compare(
             finite_sample(x * scale, "Data"),
             finite_sample(y * scale, "Model"),
+            estimator="numerical",
             n_resamples=settings.n_resamples,
             alpha=settings.alpha,
             rng=shuffle_seed(index, settings),

@@ -1,7 +1,6 @@
 """The ratio of two kernel density estimates, plus any point masses, and divergences from it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -19,10 +18,14 @@ from divcore.wording import number
 
 
 class KdeRatio(VariableMethod):
-    """It has the densities themselves, so it can feed the numerical estimator too."""
+    """It has the densities themselves, so it can feed the numerical estimator too.
 
-    estimators = ("numerical", "natural", "decomposed")
-    default_estimator = "numerical"
+    As the default, it also stands for the adaptive estimator, which brings its own ratio.
+    """
+
+    estimators = ("adaptive", "numerical", "natural", "decomposed")
+    default_estimator = "adaptive"
+    title = "Adaptive, or kernel densities"
 
     def prepare(
         self, pooled: Pooled, rng: np.random.Generator, bandwidth_factor: float = 1.0
@@ -69,21 +72,11 @@ class KdeModel(RatioModel):
         p, q = self.observed_fit.at(points)[:, :, 0]
         return np.asarray(np.maximum(p, TINY) / np.maximum(q, TINY))
 
-    def with_other_bandwidths(self, estimand: Estimand) -> list[float]:
-        """The estimate with one common bandwidth, and with half of each."""
-        fit, least = self.observed_fit, self.kde.least
-        common = np.full_like(fit.widths, np.sqrt(fit.widths.prod()))
-        # Kernels narrower than the rounding are spikes, which compare only at equal widths.
-        halved = np.full_like(common, least / 2) if fit.widths.min() < 2 * least else fit.widths / 2
-        fits = (replace(fit, widths=widths) for widths in (common, halved))
-        return [float(_estimates(fit, [estimand])[0][0]) for fit in fits]
-
     def notes(self, names: tuple[str, str]) -> Iterator[str]:
         if _skewed(self.pooled):
             yield (
                 "The data are strongly skewed, which inflates the estimate (not the false alarm "
-                "rate). Their logarithms have the same true divergence, and give a better "
-                "estimate of it."
+                "rate). The adaptive estimator does not have this bias."
             )
         fit, kde, scale = self.observed_fit, self.kde, self.pooled.scale
         for densities in fit.densities():
@@ -100,7 +93,7 @@ class KdeModel(RatioModel):
                 elif fit.limited[side, 0] or densities.pair[side].coarsened[0]:
                     yield (
                         f"“{name}” has finer detail than the largest grid can hold, so its "
-                        f"bandwidth was raised to {width}. A logarithm of the data may suit better."
+                        f"bandwidth was raised to {width}. The adaptive estimator has no grid."
                     )
                 elif used == kde.least * self._factor:
                     yield f"The bandwidth of “{name}” is {width}, to span the rounding."

@@ -1,5 +1,6 @@
 """Every ratio method. ``RATIOS`` are those for one variable, and ``TABLE_METHODS`` for tables."""
 
+from divcore.ratios.adaptive import AdaptiveRatio
 from divcore.ratios.kde import KdeRatio
 from divcore.ratios.kernel_method import KernelMethod
 from divcore.ratios.kmm import ConstrainedKmm, Kmm
@@ -23,7 +24,8 @@ _METHODS = (
     KdeRatio(
         "kde",
         "Kernel density ratio",
-        "Divides one kernel density estimate by the other. Assumes nothing about the shape.",
+        "Assumes nothing about the shape. The adaptive estimator fits a smooth ratio of its own, "
+        "and the others divide one kernel density estimate by the other.",
     ),
     MomentRatio(
         "moment",
@@ -116,3 +118,6 @@ _METHODS = (
 )
 RATIOS: dict[str, VariableMethod] = {m.name: m for m in _METHODS if isinstance(m, VariableMethod)}
 TABLE_METHODS: dict[str, TableMethod] = {m.name: m for m in _METHODS if isinstance(m, TableMethod)}
+ADAPTIVE = AdaptiveRatio("adaptive", "Adaptive", "A smooth curve that adapts its resolution.")
+# Every curve that a chart can show. The adaptive one is chosen as an estimator, not as a ratio.
+RATIO_CURVES: dict[str, VariableMethod] = {ADAPTIVE.name: ADAPTIVE} | RATIOS

@@ -20,6 +20,8 @@ REFERENCES = (
     WORNOWIZKI_FRIED,
     "Sheather, S. J. and Jones, M. C. (1991). A reliable data-based bandwidth selection method "
     "for kernel density estimation. Journal of the Royal Statistical Society B, 53, 683-690.",
+    "Rasmussen, C. E. and Williams, C. K. I. (2006). Gaussian Processes for Machine Learning. "
+    "MIT Press.",
 )
 
 
@@ -87,11 +89,12 @@ def methods(result: Comparison) -> str:
         has_density=len(curves.density) > 0,
         has_masses=len(curves.masses) > 0,
     )
+    paper = "" if method.estimator.name == "adaptive" else " of Wornowizki and Fried (2014)"
     samples = [f"“{name}” (n = {n:,})" for name, n in result.samples[["name", "n"]].to_numpy()]
     return (
         f"We compared {listing(samples)} with divcore {__version__}. The "
-        f"{method.divergence.label} was estimated by the {method.estimator.name} estimator of "
-        f"Wornowizki and Fried (2014), from {source}. Equality of the distributions "
+        f"{method.divergence.label} was estimated by the {method.estimator.name} estimator"
+        f"{paper}, from {source}. Equality of the distributions "
         f"was tested {result.procedure()}. Its "
         "statistic is a weighted mean of inverse p-values: of this divergence, Anderson-Darling "
         "and two statistics on the normal scores; all tuning was repeated on every "
@@ -106,7 +109,7 @@ def _options(result: Comparison) -> dict[str, Any]:
     return {
         "divergence": method.divergence.name,
         "estimator": method.estimator.name,
-        "ratio": method.ratio.name,
+        "ratio": method.ratio_option,
         "n_resamples": result.n_resamples,
         "alpha": result.alpha,
         "bandwidth_factor": method.bandwidth_factor,

@@ -7,7 +7,6 @@ from difflib import get_close_matches
 import numpy as np
 
 from divcore.arrays import Floats
-from divcore.divergences.interval import confidence_interval
 from divcore.errors import InputError
 from divcore.options import check_between, check_count
 from divcore.resampling.runner import MAX_RESAMPLES, Permutations
@@ -68,7 +67,7 @@ class Estimates:
 
     @property
     def effort(self) -> float:
-        return _effort(self.names, 20 if self.confidence is None else 999 * len(self.names))
+        return _effort(self.names, 20)
 
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
         methods, samples = [METHODS[name] for name in self.names], PooledSamples(x, y, seed)
@@ -76,12 +75,7 @@ class Estimates:
         estimates = [values[method] for method in methods]
         if self.confidence is None:
             return estimates
-        defaults = {name: METHODS[name].default() for name in self.names}
-        run = samples.permute(defaults, n_resamples=999)
-        limits = [
-            confidence_interval(samples.kde(), default, run[name][1:], self.confidence)
-            for name, default in defaults.items()
-        ]
+        limits = [samples.interval(method, self.confidence) for method in methods]
         return [*estimates, *np.transpose(limits).ravel()]
 
 
@@ -110,7 +104,7 @@ Measure = PValues | Estimates | RatioCurves
 
 def _effort(names: tuple[str, ...], splits: int) -> float:
     """A repetition's rough cost: 1 for a test with 200 shuffles, and ten times that by model."""
-    models = {METHODS[name].ratio.name for name in names if name in METHODS} - {"kde"}
+    models = {METHODS[name].ratio_option for name in names if name in METHODS} - {"kde"}
     return splits / 200 * (1 + 10 * len(models))
 
 

@@ -22,9 +22,13 @@ METHODS = {
     for divergence in DIVERGENCES
     for estimator in RATIOS[ratio].estimators
 }
+# The paper's recommendation, and the method that ``compare`` takes by default.
 RECOMMENDED = method_name("hellinger", "numerical")
+DEFAULT_METHOD = method_name("hellinger", "adaptive")
 
 
 def estimator_label(method: Method) -> str:
     """A method's title among others of the same divergence."""
+    if len(method.ratio.estimators) == 1:
+        return method.ratio.label
     return f"{method.ratio.label} ({method.estimator.name})"

@@ -41,7 +41,7 @@ def _procedures() -> Iterator[tests.TwoSampleTest]:
     smooth = [divergence for divergence in DIVERGENCES.values() if divergence.curvature]
     yield from (_kanamori(divergence, model) for divergence in smooth for model in MODELS)
     for name, method in METHODS.items():
-        ratio = "" if method.ratio.name == "kde" else f"; {method.ratio.label}"
+        ratio = "" if method.ratio_option == "kde" else f"; {method.ratio.label}"
         label = f"{_short(method.divergence.name)} ({method.estimator.name}{ratio})"
         yield tests.permutation_test(name, label)
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from divcore import RATIOS, Comparison
+from divcore import Comparison
 from divcore.arrays import Floats
 from divcore.data.samples import Pair
 from divcore.pairs import compare_pair
+from divcore.ratios.registry import ADAPTIVE, RATIO_CURVES
 from divcore.ui.controls import KEPT
 from divcore.ui.memory import remember, remember_long
 from divcore.univariate.statistics import ratio_curve
@@ -25,8 +26,8 @@ def overlay_control() -> list[str]:
     """Which ratio methods to draw over the estimate."""
     return st.multiselect(
         "More curves on the ratio chart",
-        list(RATIOS),
-        format_func=lambda name: RATIOS[name].label,
+        list(RATIO_CURVES),
+        format_func=lambda name: RATIO_CURVES[name].label,
         key="overlays",
         placeholder="None",
         **KEPT,
@@ -34,17 +35,20 @@ def overlay_control() -> list[str]:
 
 
 def overlays(pair: Pair, result: Comparison, names: list[str], key: Hashable) -> dict[str, Floats]:
-    """Ratio curves by label: the chosen ones, and the model that gave the estimate."""
+    """The chosen ratio curves by label, except the one that the chart draws in any case."""
     method, points = result.divergence.method, result.band["value"].to_numpy()
-    if method.ratio != method.default().ratio:
-        names = [method.ratio.name, *names]
-    curve = partial(ratio_curve, pair.x, pair.y, points, rng=result.seed)
+
+    def curve(name: str) -> Floats:
+        options = {} if name == ADAPTIVE.name else {"ratio": name, "estimator": "decomposed"}
+        factor = method.bandwidth_factor
+        return ratio_curve(
+            pair.x, pair.y, points, rng=result.seed, bandwidth_factor=factor, **options
+        )
+
     return {
-        RATIOS[name].label: remember(
-            "overlay",
-            (key, name),
-            partial(curve, ratio=name, bandwidth_factor=method.bandwidth_factor),
-            keep=len(RATIOS),
+        RATIO_CURVES[name].label: remember(
+            "overlay", (key, name), partial(curve, name), keep=len(RATIO_CURVES)
         )
         for name in names
+        if name != method.ratio.name
     }

@@ -6,7 +6,6 @@ import numpy as np
 
 from divcore.data.samples import SampleLike
 from divcore.divergences.functions import Divergence
-from divcore.divergences.interval import confidence_interval
 from divcore.options import Progress, Seed, check_between, seeded
 from divcore.parallel.blas import single_threaded_blas
 from divcore.resampling.verdict import outcome
@@ -16,7 +15,6 @@ from divcore.univariate.hypothesis_tests import TESTS, combined, rank_statistics
 from divcore.univariate.regions import RatioBand
 from divcore.univariate.sample_comparison import Comparison
 from divcore.univariate.statistics import PooledSamples, as_method
-from divcore.wording import number
 
 
 @single_threaded_blas()
@@ -58,10 +56,10 @@ def compare(
     alpha = check_between(alpha, "alpha", 0, 1)
     method = as_method(divergence, estimator, ratio, bandwidth_factor)
     source, seed = seeded(rng)
-    samples, reference = PooledSamples(x, y, source), method.default()
+    samples = PooledSamples(x, y, source)
     band = RatioBand(samples.pooled, samples.cells, method.bandwidth_factor)
     run = samples.permute(
-        {"divergence": method, "reference": reference},
+        {"divergence": method},
         rank_statistics(TESTS.values()) | {"band": band.angles},
         n_resamples=n_resamples,
         progress=progress,
@@ -71,15 +69,10 @@ def compare(
     quoted = {**run.values, "divergence": np.append(test.statistic, test.null_distribution)}
     run = replace(run, values=quoted)
     tests = run_tests(samples, run, method.divergence)
-    ratios, notes = band.table(run["band"], alpha), test.notes
+    ratios = band.table(run["band"], alpha, samples.model(method))
     drawn, summary = curves(samples, method.bandwidth_factor)
-    if reference != method:
-        notes += (
-            "The interval comes from the numerical estimator at the automatic bandwidths, "
-            f"which gives {number(samples.kde().value(reference))}.",
-        )
     return Comparison(
-        **outcome(combined(run), run, notes),
+        **outcome(combined(run), run, test.notes),
         tests=tests,
         regions=band.regions(ratios)[: None if tests["pvalue"]["combined"] <= alpha else 0],
         divergence=test,
@@ -89,8 +82,6 @@ def compare(
         identities=(samples.x.identity, samples.y.identity),
         names=samples.names,
         alpha=alpha,
-        confidence_interval=confidence_interval(
-            samples.kde(), reference, run["reference"][1:], 1 - alpha
-        ),
+        confidence_interval=samples.interval(method, 1 - alpha),
         seed=seed,
     )

@@ -1,14 +1,13 @@
 """Estimate a divergence, and test whether it is more than chance gives."""
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from divcore.arrays import Floats
 from divcore.data.samples import Sample, SampleLike
 from divcore.divergences.functions import Divergence
-from divcore.divergences.interval import confidence_interval
 from divcore.options import Progress, Seed, generator
 from divcore.resampling.runner import Permutations
 from divcore.resampling.verdict import PermutationTest, outcome
@@ -20,27 +19,23 @@ from divcore.wording import number
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate(Result):
-    """A divergence estimate, and how it was made. Noise makes ``value`` too large on average."""
+    """A divergence estimate, and how it was made."""
 
     value: float
     method: Method
     notes: tuple[str, ...]
     _samples: tuple[Sample, Sample]
     _rng: np.random.Generator
-    _nulls: dict[Method, Floats] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def chance(self) -> float:
-        """The mean estimate over shuffles of the labels: what chance alone gives."""
-        return float(self._null(self.method).mean())
+        """The mean estimate over 999 shuffles of the labels: what chance alone gives."""
+        run = self._pooled().permute({"divergence": self.method}, n_resamples=999)
+        return float(run["divergence"][1:].mean())
 
     def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """Limits for the true divergence that allow for the bias.
-
-        They come from the default estimator, whichever gave ``value``, and take 999 shuffles.
-        """
-        default = self.method.default()
-        return confidence_interval(self._pooled().kde(), default, self._null(default), level)
+        """Limits for the true divergence, which allow for bias and always hold ``value``."""
+        return self._pooled().interval(self.method, level)
 
     def sentences(self) -> list[str]:
         return [f"The estimated {self.method.divergence.label} is {number(self.value)}."]
@@ -48,13 +43,6 @@ class Estimate(Result):
     def _pooled(self) -> PooledSamples:
         """Made again, since keeping the sorted values and their grids would take much memory."""
         return PooledSamples(*self._samples, copy.deepcopy(self._rng))
-
-    def _null(self, method: Method) -> Floats:
-        """The method's estimates on 999 shuffles, which are made once, when first needed."""
-        if method not in self._nulls:
-            run = self._pooled().permute({"divergence": method}, n_resamples=999)
-            self._nulls[method] = run["divergence"][1:]
-        return self._nulls[method]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -105,20 +93,20 @@ def estimate_divergence(
     divergence
         A name from ``DIVERGENCES``, or a ``Divergence``.
     estimator
-        "numerical", "natural" or "decomposed". The default is "numerical" for the KDE ratio and
-        "decomposed" for the others, which have no densities to integrate.
+        "adaptive", or the paper's "numerical", "natural" or "decomposed". The default is
+        "adaptive", which fits its own ratio, or "decomposed" if ``ratio`` is not "kde".
     ratio
         A name from ``RATIOS``.
     rng
         A seed or a NumPy generator.
     bandwidth_factor
-        Multiplies both Sheather-Jones bandwidths.
+        Multiplies both Sheather-Jones bandwidths. The adaptive estimator has none.
     smooth
-        Put the paper's smoothing spline before the integral. It is far slower, and agrees.
+        Use the numerical estimator with the paper's smoothing spline. It is far slower, and agrees.
 
     Examples
     --------
-    >>> round(estimate_divergence([1] * 8 + [2] * 2, [1] * 2 + [2] * 8).value, 6)
+    >>> round(estimate_divergence([1] * 800 + [2] * 200, [1] * 200 + [2] * 800).value, 2)
     0.2
     """
     method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
@@ -145,7 +133,7 @@ def divergence_test(
     """Test P = Q by estimating the divergence again on shuffles of the labels.
 
     p = (1 + shuffles that reach the observed estimate) / (1 + shuffles), as in Wornowizki and
-    Fried (2014), section 3.1. Bandwidths are chosen anew on every shuffle.
+    Fried (2014), section 3.1. The smoothing is chosen anew on every shuffle.
 
     Parameters
     ----------

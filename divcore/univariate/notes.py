@@ -6,6 +6,7 @@ import numpy as np
 
 from divcore.density.pooled import Pooled
 from divcore.divergences.interval import is_lower_bound
+from divcore.ratios.registry import ADAPTIVE
 from divcore.univariate.statistics import Method, PooledSamples
 from divcore.wording import counted, listing, number
 
@@ -32,6 +33,8 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
         )
     yield from samples.model(method).notes(samples.names)
     yield from method.ratio.caveats
+    if method.ratio == ADAPTIVE and method.bandwidth_factor != 1:
+        yield "The adaptive estimate chooses its own smoothing, and ignores the bandwidth factor."
 
 
 def _tie_notes(pooled: Pooled) -> Iterator[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from divcore.arrays import Floats, Ints
 from divcore.density.pooled import Pooled
+from divcore.ratios.protocol import RatioModel
 from divcore.resampling.pvalues import critical_value
 from divcore.univariate.ranks import RankCells, Ranks
 
@@ -38,12 +39,13 @@ class RatioBand:
         share = self._kernel @ ranks.in_cells + ranks.splits.n_x / ranks.splits.size
         return np.asarray(np.arcsin(np.sqrt(np.clip(share, 0, 1))).T)
 
-    def table(self, angles: Floats, alpha: float) -> pd.DataFrame:
+    def table(self, angles: Floats, alpha: float, model: RatioModel) -> pd.DataFrame:
         """The observed ratio, and limits that a shuffle crosses anywhere at most alpha of the time.
 
         ``angles`` has a row for each split. Each probe is studentised over all the rows, the
         observed one included, which keeps them exchangeable. ``side`` is 1 above the band and
         -1 below it; ``thin`` marks probes with under 5 values of the smaller sample expected near.
+        ``estimate`` is the model's ratio at the same values, to which the limits do not apply.
         """
         (n_x, n_y), edges = self._pooled.sizes, self._cells.edges
         centre, spread = angles.mean(axis=0), angles.std(axis=0) + 1e-7
@@ -53,14 +55,16 @@ class RatioBand:
             [angles[0], centre - limit * spread, centre + limit * spread], 0, np.pi / 2
         )
         ratio, low, high = np.tan(curves) ** 2 * (n_y / n_x)
+        values = self._pooled.values[(edges[self._probes] + edges[self._probes + 1]) // 2]
         columns = {
-            "value": self._pooled.values[(edges[self._probes] + edges[self._probes + 1]) // 2],
+            "value": values,
             "ratio": ratio,
             "low": low,
             "high": high,
             "side": np.sign(standardised[0]).astype(int) * (np.abs(standardised[0]) > limit),
             "thin": self._nearby * min(n_x, n_y) / (n_x + n_y) < 5,
             "atom": self._is_atom,
+            "estimate": model.at(values),
         }
         return pd.DataFrame(columns)
 

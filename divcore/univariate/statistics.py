@@ -12,11 +12,13 @@ from divcore.data.samples import SampleLike, as_samples
 from divcore.density.pooled import pool
 from divcore.divergences.estimators import Estimand, as_estimator
 from divcore.divergences.functions import Divergence, as_divergence
+from divcore.divergences.interval import confidence_interval
 from divcore.errors import InputError
 from divcore.options import Seed, check_between, choose, generator
+from divcore.ratios.adaptive import AdaptiveModel
 from divcore.ratios.kde import KdeModel
 from divcore.ratios.protocol import RatioModel, VariableMethod
-from divcore.ratios.registry import RATIOS
+from divcore.ratios.registry import ADAPTIVE, RATIOS
 from divcore.resampling.designs import FreeShuffling
 from divcore.resampling.runner import Permutations, permute
 from divcore.resampling.splits import Splits
@@ -32,9 +34,10 @@ class Method(Estimand):
     ratio: VariableMethod
     bandwidth_factor: float = 1.0
 
-    def default(self) -> "Method":
-        """The default way to estimate this divergence, which confidence intervals rest on."""
-        return as_method(self.divergence)
+    @property
+    def ratio_option(self) -> str:
+        """The value of ``ratio`` that chooses this method, together with its estimator."""
+        return "kde" if self.ratio == ADAPTIVE else self.ratio.name
 
 
 def as_method(
@@ -46,15 +49,18 @@ def as_method(
 ) -> Method:
     """Check the options. Without an estimator, take the best that the ratio method allows."""
     method = choose(RATIOS, ratio, "ratio")
-    chosen = as_estimator(method.default_estimator if estimator is None else estimator)
+    default = "numerical" if smooth and "numerical" in method.estimators else method.default_estimator
+    chosen = as_estimator(default if estimator is None else estimator)
     if chosen.name not in method.estimators:
         raise InputError(
-            f"The {estimator} estimator integrates over both densities, and ratio={ratio!r} "
-            f"estimates only their ratio. Use {' or '.join(method.estimators)}."
+            f"The {estimator} estimator makes its own estimates of both densities, and "
+            f"ratio={ratio!r} estimates only their ratio. Use {' or '.join(method.estimators)}."
         )
-    if smooth and chosen.weights:
+    if smooth and chosen.name != "numerical":
         raise InputError("smooth=True smooths an integrand, so it needs the numerical estimator.")
     factor = check_between(bandwidth_factor, "bandwidth_factor", 0.01, 100)
+    if chosen.name == ADAPTIVE.name:
+        method = ADAPTIVE
     return Method(as_divergence(divergence), chosen, method, factor, smooth=smooth)
 
 
@@ -89,10 +95,22 @@ class PooledSamples:
         return self._models[key]
 
     def kde(self, bandwidth_factor: float = 1.0) -> KdeModel:
-        """The model that has densities, for charts and intervals."""
-        model = self.model(as_method(bandwidth_factor=bandwidth_factor))
+        """The model that has densities, for charts."""
+        model = self.model(as_method(estimator="numerical", bandwidth_factor=bandwidth_factor))
         assert isinstance(model, KdeModel)
         return model
+
+    def interval(self, method: Method, level: float) -> tuple[float, float]:
+        """Limits for the true divergence, which always hold the method's estimate.
+
+        Only the adaptive estimator's bias is small on any data. Another's is unknown, so its
+        interval is the adaptive one, stretched as far as its estimate.
+        """
+        own = method if method.ratio == ADAPTIVE else as_method(method.divergence)
+        adaptive, value = self.model(own), self.model(method).value(method)
+        assert isinstance(adaptive, AdaptiveModel)
+        low, high = confidence_interval(adaptive, method.divergence, level)
+        return min(low, value), max(high, value)
 
     def values(self, methods: Iterable[Method]) -> dict[Method, float]:
         """Each method's estimate for the two samples themselves."""

@@ -1,0 +1,150 @@
+"""The adaptive estimator: a smooth density ratio whose resolution the data choose.
+
+The log ratio is fitted in cells of the pooled sample under priors that range from no difference,
+through lines and parabolas, to narrow bumps. It needs only each sample's counts in those cells.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from divcore.arrays import Floats
+from divcore.density.pooled import Pooled
+from divcore.divergences.estimators import Estimand
+from divcore.divergences.functions import TINY, Divergence
+from divcore.ratios.gaussian_process import LogisticProcess, Prior, explained
+from divcore.ratios.protocol import RatioModel, VariableMethod
+from divcore.ratios.score_cells import ScoreCells
+from divcore.resampling.splits import Splits
+
+_LARGEST_LOG_RATIO = 20.0
+
+
+class AdaptiveRatio(VariableMethod):
+    """The ratio behind the adaptive estimator."""
+
+    estimators = ("adaptive",)
+    default_estimator = "adaptive"
+
+    def prepare(
+        self, pooled: Pooled, rng: np.random.Generator, bandwidth_factor: float = 1.0
+    ) -> "AdaptiveModel":
+        return AdaptiveModel(pooled)
+
+    def source(self, bandwidth_factor: float, *, has_density: bool, has_masses: bool) -> str:
+        return (
+            "a Gaussian-process logistic regression of the sample on the pooled values, averaged "
+            "over priors of several resolutions by Laplace's approximation (Rasmussen and "
+            "Williams, 2006)"
+        )
+
+
+class AdaptiveModel(RatioModel):
+    """The cells and the priors ignore the labels. The priors' weights are found for each split."""
+
+    def __init__(self, pooled: Pooled) -> None:
+        self.pooled = pooled
+        self.cells = cells = ScoreCells.of(pooled)
+        self._process = LogisticProcess(cells.totals, cells.breaks, _priors(pooled, cells))
+
+    @property
+    def row_elements(self) -> int:
+        return 2 * len(self.cells.scores)
+
+    def estimates(self, splits: Splits, estimands: Sequence[Estimand]) -> list[Floats]:
+        p, q = self._masses(splits)
+        return [
+            np.minimum(cell_terms(p, q, f, splits.size).sum(axis=0), f.maximum)
+            for f in (estimand.divergence for estimand in estimands)
+        ]
+
+    @cached_property
+    def observed_masses(self) -> tuple[Floats, Floats]:
+        """The probability of each cell under P and under Q, as the estimate takes them."""
+        p, q = self._masses(self.pooled.observed)
+        return p[:, 0], q[:, 0]
+
+    def at(self, points: Floats) -> Floats:
+        """The posterior mean, interpolated. A point mass says nothing about its neighbours."""
+        pooled, middles, observed = self.pooled, self.cells.middles, self.pooled.observed
+        p, q = self._normalised(self._process.log_ratios(self._counts(observed)), observed)
+        logs, atoms = np.log(p / q)[:, 0], pooled.levels[pooled.is_atom]
+        curve = np.interp(points, middles, logs)
+        if (smooth := ~np.isin(middles, atoms)).any():
+            between = np.interp(points, middles[smooth], logs[smooth])
+            curve = np.where(np.isin(points, atoms), curve, between)
+        return np.asarray(np.exp(curve))
+
+    def _counts(self, splits: Splits) -> Floats:
+        return np.diff(splits.below(self.cells.edges), axis=0).astype(float)
+
+    def _masses(self, splits: Splits) -> tuple[Floats, Floats]:
+        """Both distributions over the cells, with shape (cells, splits).
+
+        A posterior mean shrinks the data by some factor s, and so a small divergence by s^2, where
+        s alone would remove the noise. Stretching the fit by the root of 1/s restores that.
+        """
+        in_x, totals, share = self._counts(splits), self.cells.totals, splits.n_x / splits.size
+        fitted = self._process.log_ratios(in_x)
+        seen = np.einsum("cs,cs->s", fitted, in_x) - share * (totals @ fitted)
+        stretch = seen / np.maximum(explained(fitted, totals, share), 1e-200)
+        return self._normalised(fitted * np.sqrt(np.clip(stretch, 1, 100)), splits)
+
+    def _normalised(self, log_ratios: Floats, splits: Splits) -> tuple[Floats, Floats]:
+        odds = np.exp(log_ratios.clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
+        odds *= splits.n_x / splits.n_y
+        q = self.cells.totals[:, None] / (1 + odds)
+        p = q * odds
+        return p / p.sum(axis=0), q / q.sum(axis=0)
+
+
+def within_reach(p: Floats, q: Floats, f: Divergence, size: int) -> tuple[Floats, Floats]:
+    """No sample supports a ratio far beyond its size, which an unbounded f would magnify."""
+    least = 1 / (2 * size) if np.isinf(f.maximum) else TINY
+    return np.maximum(p, least * q), np.maximum(q, least * p)
+
+
+def cell_terms(p: Floats, q: Floats, f: Divergence, size: int) -> Floats:
+    """Each cell's part of the divergence, q f(p / q), for ``size`` pooled values."""
+    p, q = within_reach(p, q, f, size)
+    return q * f.checked(p / q)
+
+
+def _priors(pooled: Pooled, cells: ScoreCells) -> list[Prior]:
+    """Their weights, lengths and scales were tuned on the tuning pairs of benchmarks.estimate."""
+    shares = cells.totals / pooled.size
+    line, bend = _trends(cells.scores, shares)
+    # Two Gaussians' log ratio is a parabola in the values themselves. Far outliers are drawn in.
+    value_line, value_bend = _trends(np.arcsinh(pooled.standardise(cells.middles) / 4), shares)
+    distances = np.abs(cells.places[:, None] - cells.places)
+    # The smallest scale is three standard errors of a line's slope, for samples of equal size.
+    least = 6 / np.sqrt(pooled.size)
+
+    def prior(covariance: Floats, largest: float, count: int, weight: float) -> Prior:
+        scales = least * max(largest / least, 2) ** np.linspace(0, 1, count)
+        return Prior(covariance, scales, weight)
+
+    return [
+        Prior(np.zeros_like(line), np.ones(1), 2.5),
+        prior(line, 4, 3, 0.8),
+        prior(value_line, 4, 3, 0.8),
+        prior((line + 3 * bend) / 4, 2.5, 3, 1.3),
+        prior((value_line + 3 * value_bend) / 4, 4, 3, 1.3),
+        prior(2 * _matern(distances / 1.5) + (line + bend) / 4, 3, 3, 1),
+        prior(_matern(distances / 0.6) + line / 4, 2, 3, 1.5),
+        prior(_matern(distances / 0.25), 1.5, 2, 1),
+    ]
+
+
+def _trends(axis: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """The covariances of a random line and of a random parabola along an axis."""
+    line = axis - shares @ axis
+    line /= np.sqrt(shares @ line**2) or 1
+    return np.outer(line, line), np.outer(line**2 - 1, line**2 - 1) / 2
+
+
+def _matern(distances: Floats) -> Floats:
+    """Matern's covariance of order 3/2 (Rasmussen and Williams, 2006, equation 4.17)."""
+    scaled = np.sqrt(3) * distances
+    return np.asarray((1 + scaled) * np.exp(-scaled))

@@ -1,0 +1,82 @@
+"""Cells of the pooled sample, placed on a scale where all data look alike.
+
+An increasing map changes no density ratio and no divergence, so the cells are placed at their
+normal scores, where skew and long tails are gone. Scores would also close the gaps between
+clusters, across which a ratio can jump, so those are opened again. Nothing here uses the labels.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from divcore.arrays import Bools, Floats, Ints
+from divcore.density.pooled import Pooled
+
+_MOST_GAPS = 8
+# How many scores a gap counts for at most, and beside a point mass.
+_WIDEST_GAP, _ATOM_GAP = 3.0, 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreCells:
+    """Cell k holds the sorted values from ``edges[k]`` up to ``edges[k + 1]``; ties stay together.
+
+    Each has its median value in ``middles``, and lies at ``scores``, or at ``places`` once the
+    gaps are open.
+    """
+
+    edges: Ints
+    middles: Floats
+    scores: Floats
+    places: Floats
+
+    @classmethod
+    def of(cls, pooled: Pooled) -> "ScoreCells":
+        """25 cells for two samples of 50 and 56 for two of 10,000, finest in the tails."""
+        size, (gaps, widths) = pooled.size, _gaps(pooled)
+        count = round(14 * (size / 2) ** 0.15)
+        edges = pooled.edges
+        if len(edges) > count + 1:
+            wanted = size * np.sin(np.linspace(0, np.pi / 2, count + 1)) ** 2
+            above = np.clip(edges.searchsorted(wanted.astype(int), "right"), 1, len(edges) - 1)
+            nearest = above - (wanted - edges[above - 1] < edges[above] - wanted)
+            edges = np.union1d(edges[nearest], gaps)
+        scores = ndtri((edges[:-1] + edges[1:]) / (2 * size))
+        opened = np.bincount(edges.searchsorted(gaps), widths, len(edges))[:-1].cumsum()
+        low, high = (pooled.values[(edges[:-1] + edges[1:] - one) // 2] for one in (1, 0))
+        return cls(edges, (low + high) / 2, scores, scores + opened)
+
+    @property
+    def totals(self) -> Floats:
+        return np.diff(self.edges).astype(float)
+
+    @property
+    def breaks(self) -> Bools:
+        """Which cells follow a gap."""
+        return np.diff(self.places - self.scores, prepend=0) > 1e-9
+
+
+def _gaps(pooled: Pooled) -> tuple[Ints, Floats]:
+    """The positions that follow a gap or border on a point mass, and their widths in scores."""
+    if pooled.discrete:
+        return np.empty(0, dtype=int), np.empty(0)
+    positions, widths = _empty_stretches(pooled)
+    atoms = np.flatnonzero(pooled.is_atom)
+    borders = pooled.edges[np.union1d(atoms, atoms + 1)]
+    return np.append(positions, borders), np.append(widths, np.full(len(borders), _ATOM_GAP))
+
+
+def _empty_stretches(pooled: Pooled) -> tuple[Ints, Floats]:
+    """Gaps that are longer than the run of levels on either side of them."""
+    levels = pooled.levels
+    run = max(8, len(levels) // 25)
+    if len(levels) < 2 * run:
+        run = max(len(levels) // 2, 2)
+    spans = levels[run - 1 :] - levels[: len(levels) - run + 1]
+    lengths = np.diff(levels)[run - 1 : len(levels) - run]
+    beside = (spans[:-run] + spans[run:]) / 2
+    found = np.flatnonzero(lengths > beside)
+    excess = np.log(lengths[found]) - np.log(beside[found])
+    widest = np.argsort(-excess.round(9), kind="stable")[:_MOST_GAPS]
+    return pooled.edges[found[widest] + run], np.minimum(1.5 * excess[widest], _WIDEST_GAP)
