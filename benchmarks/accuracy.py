@@ -1,6 +1,6 @@
-"""Estimation error, the confidence interval's coverage, and false alarms.
+"""Estimation error on the paper's settings and for KL, and false alarms.
 
-Usage: python -m benchmarks.accuracy [error] [coverage] [size]
+Usage: python -m benchmarks.accuracy [error] [size]
 """
 
 import sys
@@ -16,6 +16,7 @@ from divcore.studies.accuracy import accuracy_study
 from divcore.studies.distributions import Distribution as D
 from divcore.studies.settings import Setting
 
+ESTIMATORS = ("adaptive", "numerical")
 # The paper's four settings, with its numerical estimator's MSE for KL and for Hellinger.
 GAUSSIAN = {
     D(): (0.0015, 0.22e-4),
@@ -30,15 +31,6 @@ SKEWED = [
     *((D("gamma", shape=a), D("gamma", shape=b)) for a, b in ((2, 3), (1.5, 3.5), (5, 9))),
     *((D("gamma", shape=3), D("gamma", 0, scale, 3)) for scale in (1.5, 2.5)),
 ]
-COVERED = [
-    *((D(), q) for q in (*GAUSSIAN, D(location=0.3), D(location=1), D("two_peaks"))),
-    (D(), D("t", shape=3)),
-    (D("lognormal", shape=1), D("lognormal", shape=1)),
-    (D("lognormal", shape=0.5), D("lognormal", shape=1.5)),
-    (D("exponential"), D("exponential", 0, 2)),
-    (D("exponential"), D("exponential", 0.5)),
-    (D("poisson", shape=3), D("poisson", shape=5)),
-]
 NULLS: dict[str, tuple[Callable[[np.random.Generator, int], Floats], int, int]] = {
     "Gaussian": (lambda rng, n: rng.normal(size=n), 15, 200),
     "Cauchy": (lambda rng, n: rng.standard_cauchy(n), 30, 90),
@@ -52,35 +44,23 @@ NULLS: dict[str, tuple[Callable[[np.random.Generator, int], Floats], int, int]] 
 
 
 def error() -> None:
-    names = ["numerical_kl", "numerical_hellinger"]
+    names = [f"{estimator}_{f}" for estimator in ESTIMATORS for f in ("kl", "hellinger")]
     table = accuracy_study(
         [Setting(D(), q, 300, 300) for q in GAUSSIAN], estimators=names, repetitions=2000
     ).table
-    ratios = table["mse"].to_numpy().reshape(-1, 2) / list(GAUSSIAN.values())
+    ratios = table["mse"].to_numpy().reshape(-1, 4) / np.tile(list(GAUSSIAN.values()), 2)
     rows = [[str(q), *ratio.round(2)] for q, ratio in zip(GAUSSIAN, ratios, strict=True)]
     overall = ["Geometric mean", *np.exp(np.log(ratios).mean(axis=0)).round(2)]
-    print_table(["Q, with P standard Gaussian", "KL", "Hellinger"], [*rows, overall])
+    print_table(["Q, with P standard Gaussian", *names], [*rows, overall])
 
-    table = accuracy_study([Setting(*pair, 300, 300) for pair in SKEWED], estimators=names[0]).table
+    settings = [Setting(*pair, 300, 300) for pair in SKEWED]
+    table = accuracy_study(settings, estimators=names[::2]).table
+    errors = (table["mse"] ** 0.5 / table["truth"]).to_numpy().reshape(-1, 2)
     print_table(
-        ["P", "Q", "True KL", "Relative RMS error"],
+        ["P", "Q", "True KL", *(f"Relative RMS error, {name}" for name in ESTIMATORS)],
         (
-            [*pair, f"{truth:.2f}", f"{mse**0.5 / truth:.0%}"]
-            for pair, truth, mse in zip(SKEWED, table["truth"], table["mse"], strict=True)
-        ),
-    )
-
-
-def coverage() -> None:
-    sizes = (100, 1000)
-    settings = [Setting(*pair, n, n) for pair in COVERED for n in sizes]
-    table = accuracy_study(settings, repetitions=200, confidence=0.95).table
-    cells = [f"{c:.1%} ({w:.2g})" for c, w in zip(table["coverage"], table["width"], strict=True)]
-    print_table(
-        ["P", "Q", "Truth", *(f"Coverage (width), n = {n}" for n in sizes)],
-        (
-            [*pair, f"{table['truth'][2 * i]:.3f}", *cells[2 * i : 2 * i + 2]]
-            for i, pair in enumerate(COVERED)
+            [*pair, f"{truth:.2f}", *(f"{one:.0%}" for one in both)]
+            for pair, truth, both in zip(SKEWED, table["truth"][::2], errors, strict=True)
         ),
     )
 
@@ -103,6 +83,6 @@ def size() -> None:
 
 
 if __name__ == "__main__":
-    for part in (error, coverage, size):
+    for part in (error, size):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

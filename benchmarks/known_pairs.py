@@ -71,9 +71,7 @@ TUNING = {
     "Gaussian, shift 3": KnownPair(norm(), norm(3)),
     "Gaussian, SD 2": KnownPair(norm(), norm(0, 2)),
     "Gaussian, shift 3 and SD 2": KnownPair(norm(), norm(3, 2)),
-    "One peak against two": KnownPair(
-        norm(0, 5**0.5), Mixture(0.5, norm(-2), 0.5, norm(2))
-    ),
+    "One peak against two": KnownPair(norm(0, 5**0.5), Mixture(0.5, norm(-2), 0.5, norm(2))),
     "A side peak": KnownPair(norm(), Mixture(0.85, norm(), 0.15, norm(1, 0.1))),
     "Uniform, shift 0.1": KnownPair(uniform(), uniform(0.1)),
     "Uniform, shift 0.3": KnownPair(uniform(), uniform(0.3)),

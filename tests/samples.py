@@ -11,6 +11,7 @@ from divcore.resampling.splits import Splits
 
 # Seven simulated pairs, with values computed in R 4.2.
 REFERENCE = json.loads((Path(__file__).parent / "reference" / "univariate.json").read_text())
+PAPERS_ESTIMATORS = ("numerical", "natural", "decomposed")
 
 
 def _split(frame, column, group, first, second):

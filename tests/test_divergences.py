@@ -6,7 +6,7 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
 from divcore import DIVERGENCES, ESTIMATORS, Divergence, InputError, estimate_divergence
-from tests.samples import REFERENCE
+from tests.samples import PAPERS_ESTIMATORS, REFERENCE
 
 P, Q = np.array([0.2, 0.5, 0.3]), np.array([0.5, 0.4, 0.1])
 TEXTBOOK = {
@@ -19,12 +19,18 @@ TEXTBOOK = {
 }
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("estimator", PAPERS_ESTIMATORS)
 @pytest.mark.parametrize("name", TEXTBOOK)
 def test_discrete_data_give_the_textbook_sum(name, estimator):
     x, y = np.repeat([1, 2, 5], [20, 50, 30]), np.repeat([1, 2, 5], [25, 20, 5])
     value = estimate_divergence(x, y, divergence=name, estimator=estimator).value
     assert value == pytest.approx(TEXTBOOK[name])
+
+
+@pytest.mark.parametrize("name", TEXTBOOK)
+def test_the_adaptive_estimate_tends_to_the_textbook_sum(name):
+    x, y = np.repeat([1, 2, 5], [2000, 5000, 3000]), np.repeat([1, 2, 5], [2500, 2000, 500])
+    assert estimate_divergence(x, y, divergence=name).value == pytest.approx(TEXTBOOK[name], 0.01)
 
 
 def test_facts_are_derived_from_f():

@@ -25,8 +25,6 @@ from divcore.density.spread import interquartile_ranges, standard_deviations
 from divcore.errors import InputError
 
 _PER_OCTAVE = 12
-# Widths under a band's narrowest, as shares of it, at which its grid still bounds A from below.
-_BELOW = 2.0 ** -np.linspace(0.25, 2.5, 10)
 # A cap on a sample's scale, in pooled scales, under which its seventh power stays finite.
 _WIDEST = 1e30
 # The scale that stands in for a constant sample's.
@@ -156,14 +154,8 @@ class _Tables:
                 roots[at] = self.grids.width(_level(band)[0] + place / _PER_OCTAVE)
                 up = (place == len(widths) - 1) & ~descending[at]
                 down = (place == 0) & (widths[0] > least[at])
-                following = band + up
-                if down.any():
-                    bounds = (_bound_weights(part.grid) @ part.power)[side, :, column]
-                    bounds = bounds * widths[0] ** 2 / target[at][:, None]
-                    lower = self.band(widths[0] * _clear_below(curves[:, 0], bounds)[down])
-                    following[down] = lower
-                    down[down] = lower < band
-                bands[at] = following
+                down &= down.any() and self.grids.fits(_level(band - 1))
+                bands[at] = band + up - down
                 pending[at], descending[at] = up | down, down
         return roots
 
@@ -182,40 +174,13 @@ def _weights(grid: Grid, band: int, order: int) -> Floats:
     """What each frequency's power adds to a functional at each width of the grid's band."""
     known = _WEIGHTS.setdefault(grid, {})
     if order not in known:
-        known[order] = _functional(grid, 2 ** _octaves(band), order)
+        widths: Floats = (grid.narrowest / grid.step * 2 ** _octaves(band)).astype(grid.dtype)[
+            :, None
+        ]
+        exponent = np.maximum((SPLINE_VARIANCE - widths**2 / 2) * grid.frequencies**2, -40)
+        scale = widths ** (order + 1) * (2 / grid.size * grid.frequencies**order)
+        known[order] = scale * np.exp(exponent)
     return known[order]
-
-
-def _bound_weights(grid: Grid) -> Floats:
-    """The same for a lower bound on g^2 A(g) at ``_BELOW``, with the band's narrowest g as 1.
-
-    Every frequency adds to A, so those that the grid holds well give a bound. A margin of 15%
-    allows for aliasing, and for dips between the widths.
-    """
-    known = _WEIGHTS.setdefault(grid, {})
-    if 0 not in known:
-        held: Floats = np.outer(0.85 * _BELOW**2, grid.frequencies < 2.7).astype(grid.dtype)
-        known[0] = _functional(grid, _BELOW, 4) * held
-    return known[0]
-
-
-def _functional(grid: Grid, multiples: Floats, order: int) -> Floats:
-    widths: Floats = (grid.narrowest / grid.step * multiples).astype(grid.dtype)[:, None]
-    exponent = np.maximum((SPLINE_VARIANCE - widths**2 / 2) * grid.frequencies**2, -40)
-    scale = widths ** (order + 1) * (2 / grid.size * grid.frequencies**order)
-    return np.asarray(scale * np.exp(exponent))
-
-
-def _clear_below(edge: Floats, bounds: Floats) -> Floats:
-    """A share of the band's narrowest width, down to which there is no root.
-
-    ``edge`` and ``bounds`` are g^2 A(g) over its target, at that width and at ``_BELOW``. From
-    any width it falls no faster than g^7, since A(g) / g^5 grows as g shrinks.
-    """
-    curves = np.maximum(np.column_stack([edge, bounds]), 1)
-    reached = np.append(1, _BELOW) * curves ** (-1 / 7)
-    clear = np.logical_and.accumulate(curves > 1, axis=1)
-    return np.asarray(0.999 * reached.min(axis=1, where=clear, initial=1))
 
 
 def _last_crossing(curves: Floats) -> Floats:

@@ -18,10 +18,6 @@ SPLINE_VARIANCE = 1 / 3
 # Steps in the narrowest kernel, and cells in a step. The second is no whole number, so that
 # rounded data never fall on the border of two cells.
 _STEPS_PER_WIDTH, _CELLS_PER_STEP = 2, 2 * np.pi
-# From this many points, a grid's size and not the fixed cost of using it sets the time.
-# Such a grid is coarser, since its errors average out over many kernels.
-LARGE = 2048
-_LARGE_STEPS_PER_WIDTH, _LARGE_CELLS_PER_STEP = 1.6, np.pi
 _UNMERGED_VALUES = 256
 # Densities further apart in height than this could overflow single precision.
 _MOST_ZOOM = 1e9
@@ -45,7 +41,7 @@ class Stretches:
         self.offsets, self.period = ends - self.lengths, float(ends[-1])
 
     def points(self, narrowest: float) -> float:
-        """About how many points a grid needs, at most, for kernels from this width up."""
+        """About how many points a grid needs for kernels from this width up."""
         return _STEPS_PER_WIDTH * self.period / narrowest
 
     def place(self, values: Floats) -> Floats:
@@ -78,12 +74,12 @@ class Grid:
     """
 
     def __init__(self, stretches: Stretches, narrowest: float, dtype: type) -> None:
-        pooled, large = stretches.pooled, stretches.points(narrowest) > LARGE
+        pooled = stretches.pooled
         self.stretches, self.narrowest, self.dtype = stretches, narrowest, dtype
-        self.step = step = narrowest / (_LARGE_STEPS_PER_WIDTH if large else _STEPS_PER_WIDTH)
+        self.step = step = narrowest / _STEPS_PER_WIDTH
         self.size = fft.next_fast_len(int(stretches.period / step) + 1, real=True)
 
-        edges = stretches.cells(step / (_LARGE_CELLS_PER_STEP if large else _CELLS_PER_STEP))
+        edges = stretches.cells(step / _CELLS_PER_STEP)
         firsts, self.totals = edges[:-1], np.diff(edges)
         lowest, highest = pooled.continuous[firsts], pooled.continuous[edges[1:] - 1]
         self.starts = pooled.values.searchsorted(lowest) if pooled.is_atom.any() else firsts

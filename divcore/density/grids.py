@@ -25,6 +25,8 @@ BASE: GridLevel = (-2, 1)
 
 _REACH_IN_WIDTHS = 6
 _CHUNK_ELEMENTS = 2**19
+# Two kernels this many octaves apart get a grid each, unless one small grid holds both.
+_APART, _SMALL_GRID = 3, 2048
 
 
 class Grids:
@@ -71,8 +73,18 @@ class Grids:
         """The level, coarsened until its grid fits."""
         low, high = level
         while not self.fits((low, high)):
-            low, high = low + 1, max(high, low + 1.25)
+            low, high = low + 1, max(high, low + 2)
         return low, high
+
+    def levels_for(self, x: float, y: float) -> tuple[GridLevel, GridLevel]:
+        """The levels for kernels within one octave above ``x`` and ``y``."""
+        low, high = min(x, y), max(x, y)
+        # Beside a wide kernel, the narrow one's square root counts, and that reaches further.
+        narrow, wide = self.within_limit((low, low + 2)), self.within_limit((high, high + 1))
+        if wide[0] - narrow[0] < _APART or self.points((low, high + 1)) <= _SMALL_GRID:
+            shared = self.within_limit((low, high + 1))
+            return shared, shared
+        return (narrow, wide) if x < y else (wide, narrow)
 
     def grid(self, level: GridLevel) -> Grid:
         with self._lock:

@@ -9,7 +9,6 @@ from propcache.api import cached_property
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.bandwidth import bandwidths
 from divcore.density.densities import Densities, densities_on
-from divcore.density.grid_choice import choose_levels
 from divcore.density.grids import BASE, Batch, GridLevel, Grids
 from divcore.density.pooled import Pooled
 from divcore.resampling.splits import Splits
@@ -51,8 +50,16 @@ class Fit:
 
     @cached_property
     def _levels(self) -> list[tuple[tuple[GridLevel, GridLevel], Ints]]:
+        """Pairs of levels, x's and y's, with the splits that take them. The base is first."""
         grids = self.batch.grids
-        return [] if grids.pooled.discrete else list(choose_levels(grids, self.widths))
+        if grids.pooled.discrete:
+            return []
+        octaves = np.floor(grids.octave(self.widths))
+        at_base = (octaves.min(axis=0) >= BASE[0]) & (octaves.max(axis=0) < BASE[1])
+        others = sorted(set(zip(*octaves[:, ~at_base].tolist(), strict=True)))
+        groups = [((BASE[0], BASE[1] - 1), at_base)] if at_base.any() else []
+        groups += [(pair, np.equal(octaves.T, pair).all(axis=1)) for pair in others]
+        return [(grids.levels_for(*pair), np.flatnonzero(rows)) for pair, rows in groups]
 
 
 class Kde:

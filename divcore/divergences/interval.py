@@ -1,8 +1,8 @@
 """A confidence interval for a divergence, around its adaptive estimate.
 
 The variance is the delta method's, and grows in proportion to the divergence, so the limits are
-symmetric on the scale of its square root. The upper one also allows for what smoothing hides: a
-difference too faint to fit, and a hard edge where one sample's range ends.
+symmetric on the scale of its square root. They also allow for what smoothing hides: the fit's
+residuals, a difference too faint to fit, and a hard edge where one sample's range ends.
 """
 
 import numpy as np
@@ -18,7 +18,9 @@ from divcore.ratios.adaptive import AdaptiveModel, cell_terms, within_reach
 _EDGE_SURPRISE = 3.0
 # What the lower limit allows for fitted noise, and the upper for a difference that was smoothed
 # away, in just detectable differences. Both were tuned on the tuning pairs of benchmarks.estimate.
-_NOISE, _UNSEEN = 0.25, 3.5
+_NOISE, _UNSEEN = 0.25, 4.0
+# A count beyond a hard edge varies less than the delta method says. This share was tuned likewise.
+_EDGE_MARGIN = 0.75
 
 
 def confidence_interval(model: AdaptiveModel, f: Divergence, level: float) -> tuple[float, float]:
@@ -26,12 +28,17 @@ def confidence_interval(model: AdaptiveModel, f: Divergence, level: float) -> tu
     pooled, z = model.pooled, ndtri((1 + check_between(level, "level", 0, 1)) / 2)
     p, q = within_reach(*model.observed_masses, f, pooled.size)
     terms = cell_terms(p, q, f, pooled.size)
-    value, margin = terms.sum(), z * np.sqrt(_variance(p, q, f, pooled.sizes))
+    variance, misfit = _linearised(model, p, q, f)
+    margin = z * np.sqrt(variance)
     # The divergence of a log ratio that is z standard errors up in one half and down in the other.
-    step = z * np.sqrt(sum(1 / n for n in pooled.sizes))
-    detectable = f.checked(np.exp([step, -step])) @ (1 / (1 + np.exp([step, -step])))
-    low = max(value - margin / 2, 0) ** 2 / max(value, detectable) - _NOISE * detectable
-    high = value + margin + _UNSEEN * detectable + _hard_edges(model, terms, f)
+    ratios = np.exp(np.array([z, -z]) * np.sqrt(sum(1 / n for n in pooled.sizes)))
+    detectable = f.checked(ratios) @ (1 / (1 + ratios))
+
+    value = terms.sum()
+    low = max(value + min(misfit, 0) - margin / 2, 0) ** 2 / max(value + min(misfit, 0), detectable)
+    low -= _NOISE * detectable
+    above = max(margin + max(misfit, 0), _hard_edges(model, terms, f) + _EDGE_MARGIN * margin)
+    high = value + detectable + np.hypot(above, _UNSEEN * detectable)
     if is_lower_bound(pooled, f):
         high = np.inf
     return float(max(low, 0)), float(min(high, f.maximum))
@@ -55,15 +62,20 @@ def _fills_a_gap(one: Ints, other: Ints) -> bool:
     return bool(most == n or most >= max(5, n * (0.02 + (4 + np.log(m)) / m)))
 
 
-def _variance(p: Floats, q: Floats, f: Divergence, sizes: tuple[int, int]) -> float:
-    """The delta method's: Var f'(r(X)) / n + Var (f - r f')(r(Y)) / m."""
-    ratio = p / q
+def _linearised(model: AdaptiveModel, p: Floats, q: Floats, f: Divergence) -> tuple[float, float]:
+    """The estimate's variance, and its change to first order from the fit to the counts.
+
+    A value of x has the influence f'(r), and a value of y has f(r) - r f'(r).
+    """
+    ratio, variance, misfit = p / q, 0.0, 0.0
     slope = (f.checked(ratio * 1.001) - f.checked(ratio * 0.999)) / (2e-3 * ratio)
-    influences = slope, f.checked(ratio) - ratio * slope
-    return sum(
-        float(mass @ np.square(influence - mass @ influence)) / n
-        for mass, influence, n in zip((p, q), influences, sizes, strict=True)
-    )
+    in_x = model.counts(model.pooled.observed)[:, 0]
+    sides = (p, slope, in_x), (q, f.checked(ratio) - ratio * slope, model.cells.totals - in_x)
+    for masses, influence, counts in sides:
+        centred = influence - masses @ influence
+        variance += masses @ np.square(centred) / counts.sum()
+        misfit += counts @ centred / counts.sum()
+    return variance, misfit
 
 
 def _hard_edges(model: AdaptiveModel, terms: Floats, f: Divergence) -> float:

@@ -28,6 +28,8 @@ _LEGEND_BELOW: dict[str, Any] = {
     "height": 410,
 }
 _TICKS = ((100, (10, 100, 1000)), (12, (3, 10, 30, 100)), (4, (2, 5, 10)), (0, (1.5, 2, 3)))
+_CURVES = ("estimate", "ratio", "low", "high")
+_COUNTED = "Counted"
 _HOVER = {"hovertemplate": "%{y:.3g}"}
 
 
@@ -37,18 +39,18 @@ def ratio_chart(
     truth: Truth | None = None,
     overlays: Mapping[str, Floats] | None = None,
 ) -> go.Figure:
-    """The ratio on a log scale, with its null band.
+    """The method's ratio on a log scale, and the local shares with their null band.
 
     ``overlays`` are other methods' ratios at ``result.band["value"]``, by label.
     """
     table = {str(name): column.to_numpy() for name, column in result.band.items()}
     values, thin, atom = table["value"], table["thin"], table["atom"]
-    curves = np.array([table["ratio"], table["low"], table["high"]])
+    curves = np.array([table[name] for name in _CURVES])
     extent = np.abs(np.log(np.clip(curves[:, ~thin | thin.all()], 1e-2, 1e2))).max()
     limit = float(np.exp(max(1.25 * extent, 0.02)))
-    table["exact"] = np.where(table["ratio"] < 1e12, table["ratio"], np.inf)
+    table["exact"] = np.where(table["estimate"] < 1e6, table["estimate"], np.inf)
     # Ratios of 0 and infinity stay in view, at the edge of the plot.
-    table["ratio"], table["low"], table["high"] = np.clip(curves, 1 / limit, limit)
+    table.update(zip(_CURVES, np.clip(curves, 1 / limit, limit), strict=True))
     smooth, atoms = ({name: v[rows] for name, v in table.items()} for rows in (~atom, atom))
     traces = [*_smooth(smooth), *_atoms(atoms, in_legend=bool(atom.all()))]
     mode = "markers" if atom.all() else "lines"
@@ -64,9 +66,9 @@ def ratio_chart(
     return chart(
         traces,
         title="Where they differ: the density ratio",
-        caption=f"Above 1, “{name_x}” is more common; below 1, “{name_y}”. Chance alone keeps "
-        f"the whole estimate in the band {100 * (1 - result.alpha):g}% of the time. "
-        "Faded: few values.",
+        caption=f"Above 1, “{name_x}” is more common; below 1, “{name_y}”. The band and stripes "
+        "judge the ratio as counted (grey), not the estimate: chance keeps all of it in the band "
+        f"{100 * (1 - result.alpha):g}% of the time. Faded: few values.",
         x=literal(variable),
         y="Ratio (log scale)",
         xaxis=value_axis(result),
@@ -96,8 +98,9 @@ def ratio_ticks(limit: float) -> dict[str, Any]:
 def _smooth(table: Mapping[str, Any]) -> Iterator[Trace]:
     if not len(table["value"]):
         return
-    values, ratio = table["value"], table["ratio"]
+    values, ratio = table["value"], table["estimate"]
     yield band(values, table["low"], table["high"], "Chance", NEUTRAL)
+    yield line(values, table["ratio"], _COUNTED, NEUTRAL, style={"width": 1}, hoverinfo="skip")
     hover = {"customdata": table["exact"], "hovertemplate": "%{customdata:.3g}"}
     faded = {"opacity": 0.35, "showlegend": False, "legendgroup": "estimate"}
     yield line(values, ratio, "Estimate", ACCENT, **faded, **hover)
@@ -119,8 +122,11 @@ def _atoms(table: Mapping[str, Any], *, in_legend: bool) -> Iterator[Trace]:
     ends = np.column_stack([table["low"], table["high"], np.full(len(values), np.nan)]).ravel()
     quiet = {"opacity": 0.3, "hoverinfo": "skip"} | shown
     yield line(np.repeat(values, 3), ends, "Chance", NEUTRAL, style={"width": 14}, **quiet)
+    ticks = {"symbol": "line-ew", "size": 16, "line": {"color": NEUTRAL, "width": 2}}
+    counted = {"mode": "markers", "marker": ticks, "hoverinfo": "skip"} | shown
+    yield line(values, table["ratio"], _COUNTED, NEUTRAL, **counted)
     dots = {"color": ACCENT, "size": 10, "opacity": np.where(table["thin"], 0.4, 1)}
     hover = {"customdata": table["exact"], "hovertemplate": "%{customdata:.3g}"}
     yield line(
-        values, table["ratio"], "Estimate", ACCENT, mode="markers", marker=dots, **shown, **hover
+        values, table["estimate"], "Estimate", ACCENT, mode="markers", marker=dots, **shown, **hover
     )

@@ -9,14 +9,14 @@ import plotly.graph_objects as go
 from divcore.figures.ratio import ratio_axis
 from divcore.figures.studies import PRINTED_CAPTION, PRINTED_MARKER, curve_layout
 from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, Trace, chart, line, rule
-from divcore.ratios.registry import RATIOS
+from divcore.ratios.registry import RATIO_CURVES
 from divcore.studies.accuracy import Accuracy
 from divcore.studies.distributions import Distribution
 from divcore.studies.methods import METHODS, estimator_label
 from divcore.studies.printed import printed_errors, printed_for
 from divcore.studies.uncertainty import Z_95
 
-_COLOURS = {name: SERIES_COLOURS[i % len(SERIES_COLOURS)] for i, name in enumerate(RATIOS)}
+_COLOURS = {name: SERIES_COLOURS[i % len(SERIES_COLOURS)] for i, name in enumerate(RATIO_CURVES)}
 _HOVER = {"hovertemplate": "%{y:.3g}"}
 
 
@@ -82,7 +82,11 @@ def typical_ratio_chart(accuracy: Accuracy) -> go.Figure:
     """Each ratio method's median curve over the repetitions, and the true ratio."""
     traces = [
         line(
-            curves.columns, _visible(curves.median()), RATIOS[name].label, _COLOURS[name], **_HOVER
+            curves.columns,
+            _visible(curves.median()),
+            RATIO_CURVES[name].label,
+            _COLOURS[name],
+            **_HOVER,
         )
         for name, curves in accuracy.ratio_curves().items()
     ]
@@ -97,7 +101,7 @@ def ratio_spread_chart(accuracy: Accuracy, ratio: str) -> go.Figure:
     points = np.tile(np.append(curves.columns, np.nan), len(curves))
     ratios = np.column_stack([_visible(curves), np.full(len(curves), np.nan)]).ravel()
     faint = {"style": {"width": 1}, "opacity": 0.5, "hoverinfo": "skip"}
-    traces = [line(points, ratios, RATIOS[ratio].label, _COLOURS[ratio], **faint)]
+    traces = [line(points, ratios, RATIO_CURVES[ratio].label, _COLOURS[ratio], **faint)]
     caption = f"A curve for each of {len(curves)} pairs of samples. Their scatter is its noise."
     return _ratio_chart(accuracy, traces, "One method, sample by sample", caption)
 

@@ -68,7 +68,7 @@ class AdaptiveModel(RatioModel):
     def at(self, points: Floats) -> Floats:
         """The posterior mean, interpolated. A point mass says nothing about its neighbours."""
         pooled, middles, observed = self.pooled, self.cells.middles, self.pooled.observed
-        p, q = self._normalised(self._process.log_ratios(self._counts(observed)), observed)
+        p, q = self._normalised(self._process.log_ratios(self.counts(observed)), observed)
         logs, atoms = np.log(p / q)[:, 0], pooled.levels[pooled.is_atom]
         curve = np.interp(points, middles, logs)
         if (smooth := ~np.isin(middles, atoms)).any():
@@ -76,7 +76,8 @@ class AdaptiveModel(RatioModel):
             curve = np.where(np.isin(points, atoms), curve, between)
         return np.asarray(np.exp(curve))
 
-    def _counts(self, splits: Splits) -> Floats:
+    def counts(self, splits: Splits) -> Floats:
+        """The values of x in each cell, with shape (cells, splits)."""
         return np.diff(splits.below(self.cells.edges), axis=0).astype(float)
 
     def _masses(self, splits: Splits) -> tuple[Floats, Floats]:
@@ -85,7 +86,7 @@ class AdaptiveModel(RatioModel):
         A posterior mean shrinks the data by some factor s, and so a small divergence by s^2, where
         s alone would remove the noise. Stretching the fit by the root of 1/s restores that.
         """
-        in_x, totals, share = self._counts(splits), self.cells.totals, splits.n_x / splits.size
+        in_x, totals, share = self.counts(splits), self.cells.totals, splits.n_x / splits.size
         fitted = self._process.log_ratios(in_x)
         seen = np.einsum("cs,cs->s", fitted, in_x) - share * (totals @ fitted)
         stretch = seen / np.maximum(explained(fitted, totals, share), 1e-200)
@@ -116,24 +117,17 @@ def _priors(pooled: Pooled, cells: ScoreCells) -> list[Prior]:
     shares = cells.totals / pooled.size
     line, bend = _trends(cells.scores, shares)
     # Two Gaussians' log ratio is a parabola in the values themselves. Far outliers are drawn in.
-    value_line, value_bend = _trends(np.arcsinh(pooled.standardise(cells.middles) / 4), shares)
+    value_line, value_bend = _trends(np.arcsinh(pooled.standardise(cells.middles) / 8), shares)
     distances = np.abs(cells.places[:, None] - cells.places)
-    # The smallest scale is three standard errors of a line's slope, for samples of equal size.
-    least = 6 / np.sqrt(pooled.size)
-
-    def prior(covariance: Floats, largest: float, count: int, weight: float) -> Prior:
-        scales = least * max(largest / least, 2) ** np.linspace(0, 1, count)
-        return Prior(covariance, scales, weight)
-
     return [
-        Prior(np.zeros_like(line), np.ones(1), 2.5),
-        prior(line, 4, 3, 0.8),
-        prior(value_line, 4, 3, 0.8),
-        prior((line + 3 * bend) / 4, 2.5, 3, 1.3),
-        prior((value_line + 3 * value_bend) / 4, 4, 3, 1.3),
-        prior(2 * _matern(distances / 1.5) + (line + bend) / 4, 3, 3, 1),
-        prior(_matern(distances / 0.6) + line / 4, 2, 3, 1.5),
-        prior(_matern(distances / 0.25), 1.5, 2, 1),
+        Prior(np.zeros_like(line), 1, 1, 2.5),
+        Prior(line, 4, 3, 0.8),
+        Prior(value_line, 4, 3, 0.8),
+        Prior((line + 3 * bend) / 4, 2.5, 3, 1.3),
+        Prior((value_line + 3 * value_bend) / 4, 4, 3, 1.3),
+        Prior(2 * _matern(distances / 1.5) + (line + bend) / 4, 3, 3, 1),
+        Prior(_matern(distances / 0.6) + line / 4, 2, 3, 1.5),
+        Prior(_matern(distances / 0.25), 1.5, 2, 1),
     ]
 
 

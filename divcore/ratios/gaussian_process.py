@@ -15,18 +15,22 @@ from scipy.special import expit, softmax
 from divcore.arrays import Bools, Floats
 
 # Between these log Bayes factors the converged fit takes over from the first step, without a jump.
+# A few in a thousand free shuffles get that far.
 _HANDOVER = (3.0, 5.0)
 _INTERCEPT_SD = 10.0
 # The log ratio that stands for infinity, where one sample has no mass.
 _EMPTY = 16.0
+# An end of a range costs the log of the number of cells where it could lie, plus this (tuned).
+_END_PENALTY = 0.5
 _MOST_STEPS, _TOLERANCE = 40, 0.05
 
 
 class Prior(NamedTuple):
-    """A covariance of the log ratio between cells, at each of some ``scales`` of its SD."""
+    """A covariance of the log ratio between cells, at ``steps`` scales up to the ``largest``."""
 
     covariance: Floats
-    scales: Floats
+    largest: float
+    steps: int
     weight: float
 
 
@@ -38,26 +42,26 @@ class LogisticProcess:
 
     def __init__(self, totals: Floats, breaks: Bools, priors: Sequence[Prior]) -> None:
         self._totals, self._size, self._breaks = totals, totals.sum(), breaks
-        owner = np.repeat(np.arange(len(priors)), [len(prior.scales) for prior in priors])
-        scales = np.concatenate([prior.scales for prior in priors])
-        weights = np.array([prior.weight / len(prior.scales) for prior in priors])[owner]
+        owner = np.repeat(np.arange(len(priors)), [prior.steps for prior in priors])
+        self._largest = np.array([prior.largest for prior in priors])[owner]
+        self._exponents = np.concatenate([np.linspace(0, 1, prior.steps) for prior in priors])
+        weights = np.array([prior.weight / prior.steps for prior in priors])[owner]
         self._log_weights = np.log(weights / weights.sum())
 
         # Principal components under the pooled sample, which the likelihood treats independently.
         root = np.sqrt(totals)
         whiten = root[:, None] * (np.eye(len(totals)) - totals / self._size)
         spectra, vectors = np.linalg.eigh([whiten @ one.covariance @ whiten.T for one in priors])
-        kept = spectra > 2e-3 * spectra[:, -1:] + 1e-9
+        # One is dropped if it is both a small part of its prior and too faint for the data to show.
+        kept = spectra > np.minimum(2e-3 * spectra[:, -1:], 1) + 1e-9 * self._size
         spectra, vectors = np.where(kept, spectra, 0), vectors / root[:, None]
         shape, component = np.nonzero(kept)
         self._basis = vectors[shape, :, component]
-        self._variances = np.outer(scales**2, spectra[kept]) * (owner[:, None] == shape)
+        self._variances = np.where(owner[:, None] == shape, spectra[kept], 0)
 
-        # The same as each prior's features, with an intercept in place of a dropped component.
+        # The same as each prior's features, after one empty column for the intercept.
         first = len(totals) - 1 - kept.sum(axis=1).max()
-        loadings = (vectors * np.sqrt(spectra)[:, None])[:, :, first:]
-        self._features = scales[:, None, None] * loadings[owner]
-        self._features[:, :, 0] = _INTERCEPT_SD
+        self._loadings = (vectors * np.sqrt(spectra)[:, None])[owner, :, first:]
         self._fits: dict[bytes, Floats] = {}
 
     def log_ratios(self, in_x: Floats) -> Floats:
@@ -76,11 +80,17 @@ class LogisticProcess:
             fitted[:, split] += handover[split] * (self._fits[key] - fitted[:, split])
         return fitted
 
+    def _scales(self, share: float) -> Floats:
+        """Each prior's SD, in even ratios from three standard errors of a slope upwards."""
+        least = 3 / np.sqrt(self._size * share * (1 - share))
+        return np.asarray(least * np.maximum(self._largest / least, 2) ** self._exponents)
+
     def _first_step(self, in_x: Floats, share: float) -> tuple[Floats, Floats]:
         """The fit, and the log Bayes factor against no difference, with a normal likelihood."""
         scores = self._basis @ (in_x - share * self._totals[:, None])
-        signal = self._variances * (share * (1 - share))
-        posterior = self._variances / (1 + signal)
+        variances = self._scales(share)[:, None] ** 2 * self._variances
+        signal = variances * (share * (1 - share))
+        posterior = variances / (1 + signal)
         log_bayes = posterior / 2 @ scores**2
         log_bayes += (self._log_weights - np.log1p(signal).sum(axis=1) / 2)[:, None]
         top = log_bayes.max(axis=0)
@@ -95,14 +105,15 @@ class LogisticProcess:
 
     def _converged(self, in_x: Floats) -> Floats:
         """One split's fit, averaged also over whether a sample's range ends inside the other's."""
-        modes, evidence = _laplace(self._features, in_x, self._totals, in_x.sum() / self._size)
+        share = in_x.sum() / self._size
+        features = self._scales(share)[:, None, None] * self._loadings
+        features[:, :, 0] = _INTERCEPT_SD
+        modes, evidence = _laplace(features, in_x, self._totals, share)
         evidence += self._log_weights
         sides, log_prior = self._one_sided_runs(in_x)
         if sides.any():
             mixed = sides == 0
-            rest, support = _laplace(
-                self._features, in_x * mixed, self._totals * mixed, in_x.sum() / self._size
-            )
+            rest, support = _laplace(features, in_x * mixed, self._totals * mixed, share)
             modes = np.vstack([modes, np.where(mixed, rest, _EMPTY * sides)])
             evidence = np.append(evidence, support + self._log_weights + log_prior)
         # The mean of root shares, since a few extreme fits would dominate a mean of log ratios.
@@ -120,7 +131,7 @@ class LogisticProcess:
         surprise = -totals * np.abs(sides) * np.log(np.where(sides > 0, share, 1 - share))
         sides *= (np.bincount(run, surprise) > np.log(len(totals)) + 1)[run]
         ends = np.count_nonzero((np.diff(sides) != 0) & ~self._breaks[1:])
-        return sides, -ends * (np.log(len(totals)) + 0.5)
+        return sides, -ends * (np.log(len(totals)) + _END_PENALTY)
 
 
 def explained(log_ratios: Floats, totals: Floats, share: float | Floats) -> Floats:

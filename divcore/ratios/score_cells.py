@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.pooled import Pooled
 
-_MOST_GAPS = 8
+_MOST_CELLS, _MOST_GAPS = 200, 8
 # How many scores a gap counts for at most, and beside a point mass.
 _WIDEST_GAP, _ATOM_GAP = 3.0, 1.0
 
@@ -33,9 +33,10 @@ class ScoreCells:
 
     @classmethod
     def of(cls, pooled: Pooled) -> "ScoreCells":
-        """25 cells for two samples of 50 and 56 for two of 10,000, finest in the tails."""
+        """25 cells for two samples of 50 and 60 for two of 10,000, finest in the tails."""
         size, (gaps, widths) = pooled.size, _gaps(pooled)
-        count = round(14 * (size / 2) ** 0.15)
+        # Grouping's bias falls as the square of a cell's width: a fourth root keeps up with noise.
+        count = round(min(max(14 * (size / 2) ** 0.15, 6 * (size / 2) ** 0.25), _MOST_CELLS))
         edges = pooled.edges
         if len(edges) > count + 1:
             wanted = size * np.sin(np.linspace(0, np.pi / 2, count + 1)) ** 2

@@ -7,6 +7,7 @@ import streamlit as st
 from divcore.data.samples import Pair
 from divcore.errors import InputError
 from divcore.figures.theme import SERIES_COLOURS
+from divcore.studies.methods import DEFAULT_METHOD
 from divcore.studies.power import DEFAULT_TESTS
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.scenarios import SCENARIOS, Scenario
@@ -39,11 +40,11 @@ def procedures_control() -> list[str]:
     return st.multiselect(
         "Tests",
         list(PROCEDURES),
-        list(DEFAULT_TESTS),
+        [*DEFAULT_TESTS, DEFAULT_METHOD],
         lambda name: PROCEDURES[name].label,
         "tests",
-        "Combined gives the Compare page's verdict. Hellinger (numerical) is the test that the "
-        "paper recommends.",
+        "Combined gives the Compare page's verdict, and Hellinger (adaptive) its effect size. "
+        "Hellinger (numerical) is the test that the paper recommends.",
         max_selections=len(SERIES_COLOURS),
         **IN_URL,
     )

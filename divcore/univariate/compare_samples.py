@@ -12,6 +12,7 @@ from divcore.resampling.verdict import outcome
 from divcore.univariate.curves import curves
 from divcore.univariate.divergence import DivergenceTest
 from divcore.univariate.hypothesis_tests import TESTS, combined, rank_statistics, run_tests
+from divcore.univariate.notes import interval_notes
 from divcore.univariate.regions import RatioBand
 from divcore.univariate.sample_comparison import Comparison
 from divcore.univariate.statistics import PooledSamples, as_method
@@ -71,8 +72,9 @@ def compare(
     tests = run_tests(samples, run, method.divergence)
     ratios = band.table(run["band"], alpha, samples.model(method))
     drawn, summary = curves(samples, method.bandwidth_factor)
+    interval = samples.interval(method, 1 - alpha)
     return Comparison(
-        **outcome(combined(run), run, test.notes),
+        **outcome(combined(run), run, (*test.notes, *interval_notes(samples, method, interval))),
         tests=tests,
         regions=band.regions(ratios)[: None if tests["pvalue"]["combined"] <= alpha else 0],
         divergence=test,
@@ -82,6 +84,6 @@ def compare(
         identities=(samples.x.identity, samples.y.identity),
         names=samples.names,
         alpha=alpha,
-        confidence_interval=samples.interval(method, 1 - alpha),
+        confidence_interval=interval,
         seed=seed,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from divcore.density.pooled import Pooled
 from divcore.divergences.interval import is_lower_bound
 from divcore.ratios.registry import ADAPTIVE
-from divcore.univariate.statistics import Method, PooledSamples
+from divcore.univariate.statistics import Method, PooledSamples, as_method
 from divcore.wording import counted, listing, number
 
 _SMALL_SAMPLE = 10
@@ -35,6 +35,19 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
     yield from method.ratio.caveats
     if method.ratio == ADAPTIVE and method.bandwidth_factor != 1:
         yield "The adaptive estimate chooses its own smoothing, and ignores the bandwidth factor."
+
+
+def interval_notes(
+    samples: PooledSamples, method: Method, interval: tuple[float, float]
+) -> Iterator[str]:
+    """Why an estimate lies at an end of its interval, if that was stretched to reach it."""
+    value, default = samples.model(method).value(method), as_method(method.divergence)
+    if method.ratio != ADAPTIVE and value in interval and 0 < value < method.divergence.maximum:
+        yield (
+            f"The {method.estimator.name} estimate is far from the adaptive one, "
+            f"{number(samples.model(default).value(default))}, and may be biased on these data. "
+            "The interval is wide enough to hold both."
+        )
 
 
 def _tie_notes(pooled: Pooled) -> Iterator[str]:

@@ -49,7 +49,9 @@ def as_method(
 ) -> Method:
     """Check the options. Without an estimator, take the best that the ratio method allows."""
     method = choose(RATIOS, ratio, "ratio")
-    default = "numerical" if smooth and "numerical" in method.estimators else method.default_estimator
+    default = (
+        "numerical" if smooth and "numerical" in method.estimators else method.default_estimator
+    )
     chosen = as_estimator(default if estimator is None else estimator)
     if chosen.name not in method.estimators:
         raise InputError(

@@ -37,7 +37,7 @@ def test_an_outlier_does_not_grow_the_grid():
 def test_rounded_data_are_not_estimated_as_spikes():
     rng = np.random.default_rng(0)
     x, y = rng.normal(0, 3, 50_000).round(), rng.normal(1.5, 3, 20_000).round()
-    result = estimate_divergence(x, y)
+    result = estimate_divergence(x, y, estimator="numerical")
     assert result.value == pytest.approx(1 - np.exp(-(0.5**2) / 8), rel=0.1)
     assert any("rounding" in note for note in result.notes)
 
@@ -45,11 +45,11 @@ def test_rounded_data_are_not_estimated_as_spikes():
 @pytest.mark.parametrize("estimator", ["numerical", "natural", "decomposed"])
 @pytest.mark.parametrize("case", UNLIKE)
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_grid_for_each_sample_matches_direct_sums(case, estimator, order):
+def test_unlike_bandwidths_match_direct_sums(case, estimator, order):
     x, y = UNLIKE[case][::order]
     pooled = pool(x, y)
     fit = Kde(pooled, precise=True).fit(pooled.observed)
-    assert isinstance(next(fit.densities()), UnlikeDensities)
+    assert isinstance(next(fit.densities()), UnlikeDensities) == ("narrower" in case)
     widths = tuple(fit.widths[:, 0] * pooled.scale)
     expected = slow.divergence(x, y, slow.hellinger_f, estimator, widths)
     value = estimate_divergence(x, y, estimator=estimator).value
@@ -98,5 +98,5 @@ def test_a_split_has_one_value_whatever_else_is_in_its_batch():
 @pytest.mark.parametrize(("log_sd", "factor"), [(8, 1), (3, 0.02)])
 def test_detail_past_the_grid_limit_is_noted(log_sd, factor):
     x, y = np.random.default_rng(0).lognormal(0, log_sd, (2, 100_000))
-    notes = estimate_divergence(x, y, bandwidth_factor=factor).notes
+    notes = estimate_divergence(x, y, estimator="numerical", bandwidth_factor=factor).notes
     assert any("largest grid" in note for note in notes)

@@ -7,6 +7,7 @@ from divcore import compare
 from divcore.figures import comparison_charts, null_chart
 from divcore.figures.theme import caption
 from divcore.studies.distributions import Distribution
+from divcore.univariate.statistics import ratio_curve
 from tests.slow import quantiles as q
 
 CASES = {
@@ -57,6 +58,19 @@ def test_the_histogram_splits_the_shuffles_at_the_observed_value():
     figure = null_chart(90.0, np.arange(100.0), "T")
     assert [sum(trace.y) for trace in figure.data] == [90, 10]
     assert "10 of 100 shuffles" in figure.layout.annotations[0].text
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"estimator": "numerical"}, {"ratio": "moment"}, {"ratio": "ulsif"}]
+)
+def test_the_ratio_chart_draws_the_chosen_method_and_the_curve_that_the_band_judges(options):
+    x, y = q(200) + 0.4, q(300)
+    result = compare(x, y, n_resamples=99, rng=0, **options)
+    traces = {trace.name: trace for trace in comparison_charts(result)["ratio"].data}
+    solid = ~result.band["thin"].to_numpy()
+    expected = ratio_curve(x, y, traces["Estimate"].x, rng=0, **options)
+    np.testing.assert_allclose(traces["Estimate"].y[solid], expected[solid])
+    np.testing.assert_allclose(traces["Counted"].y[solid], result.band["ratio"][solid])
 
 
 def test_names_are_not_markup():

@@ -66,7 +66,7 @@ def test_the_smoothed_curves_are_sums_of_bumps(factor):
     misplaced = np.trapezoid(np.maximum(TRUTH - slow, 0), POINTS).mean()
     assert result.chosen.error == pytest.approx(misplaced, abs=0.005)
     assert result.chosen.estimate == pytest.approx(
-        estimate_divergence(*result.samples, bandwidth_factor=factor).value
+        estimate_divergence(*result.samples, estimator="numerical", bandwidth_factor=factor).value
     )
 
 
@@ -86,7 +86,7 @@ def shuffles():
 def test_the_dots_on_show_give_the_value_on_show(shuffles, row):
     values, in_a = shuffles.samples.pooled.values, shuffles.in_a(row)
     assert (values[in_a].tolist() == sorted(shuffles.samples.x.values)) == (row == 0)
-    expected = estimate_divergence(values[in_a], values[~in_a]).value
+    expected = estimate_divergence(values[in_a], values[~in_a], estimator="numerical").value
     assert shuffles.values[row] == pytest.approx(expected, rel=0.01)
 
 
@@ -106,7 +106,9 @@ def test_a_large_pvalue_is_not_called_sameness():
 
 def test_the_opening_samples_are_typical(shuffles):
     samples = (TRUTHS["Spread"].draw(np.random.default_rng(seed)) for seed in range(100, 160))
-    low, high = np.quantile([divergence_test(*s, rng=0).pvalue for s in samples], [0.25, 0.75])
+    low, high = np.quantile(
+        [divergence_test(*s, estimator="numerical", rng=0).pvalue for s in samples], [0.25, 0.75]
+    )
     assert low < replace(shuffles, count=MOST_SHUFFLES).test.pvalue < high
 
 

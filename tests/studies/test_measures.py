@@ -18,7 +18,7 @@ def options(name):
     return {
         "divergence": method.divergence,
         "estimator": method.estimator.name,
-        "ratio": method.ratio.name,
+        "ratio": method.ratio_option,
     }
 
 
@@ -29,20 +29,29 @@ def test_estimates(samples):
     assert Estimates(names)(*samples, 7) == pytest.approx(alone, rel=1e-6)
 
 
-def test_intervals():
-    estimate = estimate_divergence(X, Y, rng=7)
-    measured = Estimates(("numerical_hellinger",), 0.9)(X, Y, 7)
+@pytest.mark.parametrize("name", ["adaptive_hellinger", "numerical_hellinger"])
+def test_intervals(name):
+    estimate = estimate_divergence(X, Y, rng=7, **options(name))
+    measured = Estimates((name,), 0.9)(X, Y, 7)
     assert measured == [estimate.value, *estimate.confidence_interval(0.9)]
 
 
 def test_the_comparisons_tests():
     names = ("combined", "ad", "ks", "wilcoxon", "t", "f")
-    expected = compare(X, Y, n_resamples=199, rng=7).tests["pvalue"][list(names)]
+    expected = compare(X, Y, estimator="numerical", n_resamples=199, rng=7).tests["pvalue"][
+        list(names)
+    ]
     assert PValues(names, 199)(X, Y, 7) == expected.tolist()
 
 
 def test_divergence_tests():
-    names = ("natural_kl", "decomposed_hellinger", "numerical_kl", "decomposed_kl_moment")
+    names = (
+        "natural_kl",
+        "decomposed_hellinger",
+        "adaptive_kl",
+        "numerical_kl",
+        "decomposed_kl_moment",
+    )
     alone = [divergence_test(X, Y, n_resamples=199, rng=7, **options(n)).pvalue for n in names]
     assert PValues(names, 199)(X, Y, 7) == alone
 
@@ -56,7 +65,7 @@ def test_kanamori_tests():
 def test_ratio_curves():
     points = np.array([0.5, 1, 2])
     names = tuple(method_name("kl", "natural", ratio) for ratio in RATIOS)
-    alone = [ratio_curve(X, Y, points, ratio=ratio, rng=7) for ratio in RATIOS]
+    alone = [ratio_curve(X, Y, points, ratio=ratio, estimator="natural", rng=7) for ratio in RATIOS]
     assert RatioCurves(names, tuple(points))(X, Y, 7) == pytest.approx(np.concatenate(alone))
 
 

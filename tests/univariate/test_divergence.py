@@ -15,12 +15,12 @@ from divcore import (
 from divcore.studies.distributions import Distribution, true_divergence
 from divcore.univariate.statistics import PooledSamples
 from tests import slow
-from tests.samples import AWKWARD, REFERENCE
+from tests.samples import AWKWARD, PAPERS_ESTIMATORS, REFERENCE
 
 X, Y = (np.array(REFERENCE["scale_300"][side]) for side in "xy")
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("estimator", PAPERS_ESTIMATORS)
 @pytest.mark.parametrize("case", REFERENCE)
 def test_hellinger_matches_r(case, estimator):
     known = REFERENCE[case]
@@ -32,7 +32,7 @@ def test_hellinger_matches_r(case, estimator):
 def test_hellinger_matches_direct_sums(case):
     x, y = AWKWARD[case]
     widths = slow.sheather_jones(x), slow.sheather_jones(y)
-    for estimator in ESTIMATORS:
+    for estimator in PAPERS_ESTIMATORS:
         expected = slow.divergence(x, y, slow.hellinger_f, estimator, widths)
         value = estimate_divergence(x, y, estimator=estimator).value
         assert value == pytest.approx(expected, rel=0.02)
@@ -41,31 +41,37 @@ def test_hellinger_matches_direct_sums(case):
 def test_the_bandwidth_factor_scales_both_bandwidths():
     widths = 2 * slow.sheather_jones(X), 2 * slow.sheather_jones(Y)
     expected = slow.divergence(X, Y, slow.hellinger_f, widths=widths)
-    assert estimate_divergence(X, Y, bandwidth_factor=2).value == pytest.approx(expected, rel=0.01)
+    value = estimate_divergence(X, Y, estimator="numerical", bandwidth_factor=2).value
+    assert value == pytest.approx(expected, rel=0.01)
 
 
 def test_the_reports_spline_step_agrees_with_the_plain_sum():
     smoothed = estimate_divergence(X, Y, smooth=True).value
-    assert smoothed == pytest.approx(estimate_divergence(X, Y).value, rel=1e-4)
+    assert smoothed == pytest.approx(
+        estimate_divergence(X, Y, estimator="numerical").value, rel=1e-4
+    )
 
 
+@pytest.mark.parametrize("estimator", ["adaptive", "numerical"])
 @pytest.mark.parametrize("name", DIVERGENCES)
-def test_large_samples_give_the_true_divergence(name):
+def test_large_samples_give_the_true_divergence(name, estimator):
     truth = true_divergence(Distribution(), Distribution(location=0.6), name)
     x, y = slow.quantiles(150_000), slow.quantiles(100_000) + 0.6
-    assert estimate_divergence(x, y, divergence=name).value == pytest.approx(truth, rel=0.03)
+    value = estimate_divergence(x, y, divergence=name, estimator=estimator).value
+    assert value == pytest.approx(truth, rel=0.03)
 
 
-def test_a_point_mass_and_a_density_add_up():
+@pytest.mark.parametrize("estimator", ["adaptive", "numerical"])
+def test_a_point_mass_and_a_density_add_up(estimator):
     bulk = slow.quantiles(4000)
     x, y = np.r_[np.zeros(4000), bulk + 1], np.r_[np.zeros(1000), bulk]
     expected = 1 - np.sqrt(0.5 * 0.2) - np.sqrt(0.5 * 0.8) * np.exp(-1 / 8)
-    assert estimate_divergence(x, y).value == pytest.approx(expected, rel=0.03)
+    assert estimate_divergence(x, y, estimator=estimator).value == pytest.approx(expected, rel=0.03)
 
 
 def test_an_exhaustive_null_is_the_estimate_on_every_split():
     pooled = np.array([0.3, 1.1, 2.6, 4.0, 4.4, 7.5, 9.9, 11.2])
-    result = divergence_test(pooled[:4], pooled[4:])
+    result = divergence_test(pooled[:4], pooled[4:], estimator="numerical")
     expected = [
         slow.divergence(pooled[list(rows)], np.delete(pooled, rows), slow.hellinger_f)
         for rows in combinations(range(8), 4)
@@ -89,6 +95,8 @@ def test_the_statistic_is_the_estimate_and_the_result_ignores_order_and_workers(
         (Distribution(), Distribution()),
         (Distribution(), Distribution(location=1)),
         (Distribution("exponential"), Distribution("exponential", scale=2)),
+        (Distribution("exponential"), Distribution("exponential", 0.2)),
+        (Distribution("lognormal", shape=2), Distribution("lognormal", 0, 2, 2)),
     ],
 )
 def test_the_interval_covers_the_truth_and_is_not_vacuous(p, q):
@@ -117,6 +125,8 @@ def test_an_estimate_can_be_pickled_and_gives_one_interval():
         ({"divergence": "euclid"}, "Choose from: hellinger"),
         ({"estimator": "best"}, "Unknown estimator"),
         ({"ratio": "moment", "estimator": "numerical"}, "only their ratio"),
+        ({"ratio": "moment", "estimator": "adaptive"}, "only their ratio"),
+        ({"estimator": "adaptive", "smooth": True}, "numerical estimator"),
         ({"estimator": "natural", "smooth": True}, "numerical estimator"),
         ({"bandwidth_factor": 0}, "bandwidth_factor"),
         ({"rng": -1}, "seed"),
@@ -130,9 +140,9 @@ def test_bad_options_are_explained(options, cause):
 @pytest.mark.parametrize("name", ["hellinger", "kl"])
 def test_single_precision_keeps_the_pvalue_of_double_precision(name, monkeypatch):
     x, y = np.random.default_rng(0).standard_cauchy((2, 5000))
-    fast = divergence_test(x, y, divergence=name, n_resamples=199, rng=0)
+    fast = divergence_test(x, y, divergence=name, estimator="numerical", n_resamples=199, rng=0)
     monkeypatch.setattr("divcore.density.kde._single_precision_suffices", lambda _: False)
-    precise = divergence_test(x, y, divergence=name, n_resamples=199, rng=0)
+    precise = divergence_test(x, y, divergence=name, estimator="numerical", n_resamples=199, rng=0)
     assert fast.pvalue == precise.pvalue
     np.testing.assert_allclose(fast.null_distribution, precise.null_distribution, rtol=1e-3)
 
@@ -159,7 +169,7 @@ def test_an_f_that_overflows_in_double_precision_is_an_error(function):
         function(np.arange(2000.0), np.arange(2000.0) + 9000, divergence=f, ratio="moment")
 
 
-def test_an_estimate_shuffles_once_for_its_chance_and_its_intervals(monkeypatch):
+def test_an_estimate_shuffles_once_and_only_for_its_chance(monkeypatch):
     runs, permute = [], PooledSamples.permute
     monkeypatch.setattr(
         PooledSamples, "permute", lambda *a, **k: runs.append(None) or permute(*a, **k)

@@ -17,7 +17,7 @@ def noted(result, words):
 
 
 def test_no_sheather_jones_solution():
-    result = compare([0] * 16 + [1, 2, 3, 5], ONE_TO_20, rng=0)
+    result = compare([0] * 16 + [1, 2, 3, 5], ONE_TO_20, estimator="numerical", rng=0)
     assert result.pvalue < 0.01
     assert result.divergence.pvalue < 0.01
     assert noted(result, "fallback bandwidth")
@@ -101,7 +101,7 @@ def test_any_two_samples_give_a_sane_result(x, y, name):
     assert 0.05 <= result.pvalue <= 1
     assert 0 <= result.divergence.statistic <= DIVERGENCES[name].maximum + 1e-3
     assert np.isfinite(result.divergence.null_distribution).all()
-    assert 0 <= low <= high
+    assert 0 <= low <= result.divergence.statistic <= high
     assert "nan" not in " ".join(result.sentences())
 
 
@@ -128,14 +128,17 @@ def test_a_gap_removes_the_upper_limit_only_where_f_is_unbounded(x, y, name, bou
 
 
 @pytest.mark.parametrize("ratio", RATIOS)
-def test_a_poor_estimator_stays_in_range_and_leaves_the_interval_alone(ratio):
+def test_a_poor_estimator_stays_in_range_and_stretches_the_interval(ratio):
     x, y = 0.01 * q(50), q(50)
     result = compare(x, y, ratio=ratio, estimator="natural", n_resamples=99, rng=0)
     assert result.divergence.statistic <= 1
-    assert result.confidence_interval == compare(x, y, n_resamples=99, rng=0).confidence_interval
+    held = *compare(x, y, n_resamples=99, rng=0).confidence_interval, result.divergence.statistic
+    assert result.confidence_interval == (min(held), max(held))
 
 
 def test_precise_measurements_keep_their_digits_and_skew_is_noted():
     shown = compare(20 + q(50) / 1000, 20.002 + q(50) / 1000, rng=0).tables()["Samples"]
     assert shown["Mean"].tolist() == ["20", "20.002"]
-    assert noted(compare(np.exp(2 * q(50)), np.exp(2 * q(60))), "logarithms")
+    skewed = np.exp(2 * q(50)), np.exp(2 * q(60))
+    assert noted(compare(*skewed, estimator="numerical"), "strongly skewed")
+    assert not noted(compare(*skewed), "skewed")
