@@ -10,6 +10,7 @@ from divcore.data.samples import Pair, as_samples, finite_sample
 from divcore.errors import InputError
 from divcore.univariate.compare_samples import compare
 from divcore.univariate.sample_comparison import Comparison
+from divcore.wording import quoted
 
 
 def pair_of(x: Sequence[float], y: Sequence[float], names: tuple[str, str], variable: str) -> Pair:
@@ -27,12 +28,18 @@ def swap(pair: Pair) -> Pair:
 
 
 def logarithms(pair: Pair) -> Pair:
-    """Both samples' logarithms to base 10. True divergences stay as they are."""
+    """Both samples' logarithms to base 10, for the tests. Results are in the data's own units."""
+    units = pair.x.units
+    if units.kind not in ("number", "duration") or units.origin:
+        raise InputError(f"Logarithms need sizes, and {quoted(pair.variable)} holds none.")
     for sample in (pair.x, pair.y):
         if (lowest := sample.values.min()) <= 0:
             raise InputError(f"Logarithms need values above 0, and “{sample.name}” has {lowest:g}.")
-    x, y = (replace(sample, values=np.log10(sample.values)) for sample in (pair.x, pair.y))
-    return replace(pair, x=x, y=y, variable=f"log10 of {pair.variable}")
+    x, y = (
+        replace(sample, values=np.log10(sample.values), units=replace(units, logged=True))
+        for sample in (pair.x, pair.y)
+    )
+    return replace(pair, x=x, y=y)
 
 
 def compare_pair(pair: Pair, **options: Any) -> Comparison:

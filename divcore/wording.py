@@ -28,9 +28,18 @@ def probability(value: float, alpha: float = 0.05) -> str:
     return number(value, next(digits, 9))
 
 
-def percent(share: float) -> str:
-    """A share as a percentage."""
-    return f"{number(100 * share, 2 if share < 0.1 else 3)}%"
+def percent(share: float, more: int = 0) -> str:
+    """A share as a percentage, which is 100% only if the share is 1."""
+    digits = 2 if share < 0.1 else 3
+    if 0.999 < share < 1:
+        digits = min(1 - math.floor(math.log10(1 - share)), 12)
+    return f"{number(100 * share, digits + more)}%"
+
+
+def against(first: float, second: float) -> str:
+    """Two shares, with enough digits to tell them apart."""
+    more = next((more for more in range(8) if percent(first, more) != percent(second, more)), 0)
+    return f"{percent(first, more)} against {percent(second, more)}"
 
 
 def capitalised(text: str) -> str:

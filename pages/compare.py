@@ -7,7 +7,7 @@ from divcore.figures import comparison_charts
 from divcore.report.compare import ComparisonReport
 from divcore.report.snippet import snippet
 from divcore.studies.distributions import true_divergence
-from divcore.ui.compare_view import compared, overlay_control, overlays
+from divcore.ui.compare_view import compared, margin_option, overlay_control, overlays
 from divcore.ui.controls import IN_URL, method_options, testing_options
 from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.downloads import show_exports
@@ -20,7 +20,7 @@ open_page()
 
 with st.sidebar:
     source = source_controls()
-    options = method_options()
+    options = margin_option() | method_options()
     curves = overlay_control()
     with st.expander("Shuffles, alpha and bandwidth"):
         options |= testing_options()
@@ -36,7 +36,7 @@ answer = st.container(gap="xsmall")
 with input_errors():
     data = source.ready()
     pair, truth = run(data), source.truth
-    key = (data, *options.values())
+    key = (data, *options.items())
     with answer:
         result = compared(pair, options, key)
 
@@ -44,7 +44,7 @@ with input_errors():
     sentences, tables = result.sentences(), result.tables()
     if truth:
         true_value = true_divergence(*truth, options["divergence"])
-        sentences.insert(2, f"The true value is {number(true_value)}.")
+        sentences.append(f"The true value is {number(true_value)}.")
     more = overlays(pair, result, curves, key)
     charts = remember(
         "charts", (key, *curves), lambda: comparison_charts(result, pair.variable, truth, more)
@@ -52,16 +52,22 @@ with input_errors():
 
     with answer:
         source.show_answer(sentences, result.notes)
-    cells = [cell for _ in range(3) for cell in st.columns(2, gap="medium")]
-    for name, cell in zip(charts, cells[:3] + cells[4:5], strict=True):
-        with cell:
+    cells = (cell for _ in range(4) for cell in st.columns(2, gap="medium"))
+    for name in ("density", "ratio", "shift"):
+        with next(cells):
             show_chart(charts[name], f"chart_{name}")
-    with cells[3]:
+    with next(cells):
+        about = "The first sample less the second. Each interval stands on its own."
+        show_table("Differences", tables.pop("Differences"), about)
+    with next(cells):
+        show_chart(charts["null"], "chart_null")
+    with next(cells):
         warning = "Go by the combined test: picking the smallest p-value inflates false alarms."
         show_table("The tests side by side", tables.pop("Tests"), warning)
-    with cells[5]:
+    with next(cells):
+        show_chart(charts["ecdf"], "chart_ecdf")
+    with next(cells):
         for title, rows in tables.items():
             show_table(title, rows)
-
     report = ComparisonReport(result, pair.variable, charts.values(), source.about)
     show_exports(report, snippet(compare, data, options), "compare_samples.py")

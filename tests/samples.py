@@ -1,11 +1,13 @@
 """Samples that several test modules use."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from plotly import data
 
+from divcore.data.samples import finite_sample
 from divcore.resampling.designs import FreeShuffling
 from divcore.resampling.splits import Splits
 
@@ -48,3 +50,7 @@ AWKWARD = _real() | _hard()
 def free(n_x, size):
     """Free shuffling of ``size`` values, of which the first ``n_x`` are x."""
     return FreeShuffling(Splits.from_labels(np.arange(size)[None] < n_x))
+
+
+def with_units(values, units, name="x"):
+    return replace(finite_sample(np.asarray(values, dtype=float), name), units=units)

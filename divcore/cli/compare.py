@@ -20,7 +20,12 @@ from divcore.wording import listing
 @click.option("--group", help="The column that says which sample a row is in.")
 @click.option("--x", help="The first sample: a group or, without --group, a column.")
 @click.option("--y", help="The second sample. With --group and --x alone, all the other rows.")
-@click.option("--log", is_flag=True, help="Compare the logarithms, which suit skewed data.")
+@click.option("--log", is_flag=True, help="Run the t and F tests and the KDEs on logarithms.")
+@click.option(
+    "--margin",
+    help="The largest difference that does not matter, in the data's units, or such as '3 days'.",
+)
+@click.option("--check", is_flag=True, help="Exit with 3 if they differ (by more than the margin).")
 @shared.reading_options
 @click.option(
     "--divergence", type=click.Choice(list(DIVERGENCES)), default="hellinger", show_default=True
@@ -36,7 +41,12 @@ from divcore.wording import listing
 @shared.output_options
 @click.option("--csv", type=shared.OUTPUT, help="Also write the table of tests.")
 def command(
-    files: tuple[Path, ...], as_json: bool, report: Path | None, csv: Path | None, **options: Any
+    files: tuple[Path, ...],
+    as_json: bool,
+    report: Path | None,
+    csv: Path | None,
+    check: bool,
+    **options: Any,
 ) -> None:
     """Compare two samples: two files, two columns, or two groups of rows.
 
@@ -46,6 +56,7 @@ def command(
       divcore compare trial.xlsx --column weight --group diet --report trial.html
       divcore compare trial.xlsx --column weight --group diet --x A --y C --json
       divcore compare wide.csv --x control --y treated
+      divcore compare old.csv new.csv --column ms --margin 5 --check
     """
     check_outputs((report, csv), files)
     choice = shared.take(options, "column", "group", "x", "y")
@@ -56,6 +67,8 @@ def command(
     export = ComparisonReport(result, pair.variable, data=listing([file.name for file in files]))
     click.echo(export.json() if as_json else f"Variable: {pair.variable}\n{result}")
     write_files(export, {"report.html": report, "tests.csv": csv})
+    if check and result.differ:
+        raise click.exceptions.Exit(3)
 
 
 def _pair(

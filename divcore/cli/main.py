@@ -58,7 +58,7 @@ def cli() -> None:
 
     \b
     Exit codes: 0 done, whatever the verdict; 1 an output could not be written;
-    2 bad input or options; 130 interrupted.
+    2 bad input or options; 3 a difference, with --check; 130 interrupted.
     """
 
 

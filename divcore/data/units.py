@@ -1,9 +1,20 @@
 """What a sample's numbers stand for, so that results can be told in the user's own terms."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from divcore.arrays import Bools, Floats
+from divcore.wording import digits_for, number
+
 Kind = Literal["number", "date", "time", "duration", "ordinal"]
+DAY = 86_400
+# Units of time in seconds. Each serves from twice its length up.
+_SPANS = {"years": 365.25 * DAY, "days": DAY, "h": 3600, "min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6}
+_DIRECTIONS = {"date": ("later", "earlier"), "time": ("later", "earlier")}
+_DIRECTIONS["duration"] = ("longer", "shorter")
 
 
 @dataclass(frozen=True)
@@ -30,3 +41,90 @@ class Units:
     below: float | None = None
     above: float | None = None
     logged: bool = False
+
+    @property
+    def temporal(self) -> bool:
+        return self.kind in _DIRECTIONS
+
+    @property
+    def limited(self) -> bool:
+        """Whether there is a limit of detection."""
+        return self.below is not None or self.above is not None
+
+    @property
+    def have_means(self) -> bool:
+        """Whether every value has a size, and not only a rank."""
+        return self.kind != "ordinal" and not self.limited
+
+    @property
+    def plain(self) -> bool:
+        """Whether a value, once it is ``unlogged``, reads as the number that it is."""
+        return self.kind == "number" and not (self.origin or self.limited)
+
+    def unlogged(self, values: Floats) -> Floats:
+        """A sample's values as the user gave them, without the last digits' rounding error."""
+        if not self.logged:
+            return values
+        unit = 10.0 ** (12 - np.floor(np.clip(values, -290, None)))
+        return np.asarray(np.round(10.0**values * unit) / unit)
+
+    def censored(self, values: Floats) -> tuple[Bools, Bools]:
+        """Which values are only known to be under the lower limit, and which over the upper."""
+        below = -np.inf if self.below is None else self.below
+        return values < below, values > (np.inf if self.above is None else self.above)
+
+    def known(self, values: Floats) -> Floats:
+        """The values, with NaN for those beyond a limit."""
+        return np.where(np.logical_or(*self.censored(values)), np.nan, values)
+
+    def direction(self, difference: float) -> str:
+        """The word for a positive or a negative difference."""
+        return _DIRECTIONS.get(self.kind, ("higher", "lower"))[bool(difference < 0)]
+
+    def text(self, value: float, spread: float = 0.0, digits: int = 2) -> str:
+        """A value, exact to about so many digits of a ``spread``. Without one, to all its own."""
+        if not math.isfinite(value):
+            return number(value)
+        if self.below is not None and value < self.below:
+            return f"<{self.text(self.below)}"
+        if self.above is not None and value > self.above:
+            return f">{self.text(self.above)}"
+        if self.kind == "ordinal":
+            return self.levels[min(max(round(value), 0), len(self.levels) - 1)]
+        if self.kind in ("date", "time"):
+            return self._moment(value, spread)
+        if self.origin:
+            return f"{self.origin + round(value):,}"
+        return self.amount(value, digits_for(value, spread, digits) if spread else 10)
+
+    def span(self, low: float, high: float) -> str:
+        """An interval in words, with enough digits to show its width."""
+        first, last = (self.text(end, high - low) for end in (low, high))
+        if low < high:
+            return f"from {first} to {last}"
+        if first.startswith(("<", ">")) and self.limited:
+            return f"{'below' if first[0] == '<' else 'above'} {first[1:]}"
+        return f"at {first}"
+
+    def amount(self, size: float, digits: int = 3) -> str:
+        """A difference between values, or a duration."""
+        if not math.isfinite(size):
+            return number(size)
+        if self.kind == "ordinal":
+            return f"{number(size, digits)} {'level' if abs(size) == 1 else 'levels'}"
+        if not self.temporal:
+            return number(size, digits)
+        fitting = (unit for unit, seconds in _SPANS.items() if abs(size) >= 2 * seconds)
+        unit = next(fitting, "µs" if size else "s")
+        return f"{number(size / _SPANS[unit], digits)} {unit}"
+
+    def _moment(self, seconds: float, spread: float) -> str:
+        """A date or a time of day, down to the day, the minute, the second or the millisecond."""
+        if self.kind == "date" and (spread >= 10 * DAY or seconds % DAY == 0):
+            return str(np.datetime64(math.floor(seconds / DAY), "D"))
+        text = str(np.datetime64(round(1000 * seconds), "ms")).replace("T", " ")
+        if spread >= 600 or seconds % 60 == 0:
+            text = text[:-7]
+        elif spread >= 10 or seconds % 1 == 0:
+            text = text[:-4]
+        return text if self.kind == "date" else text.partition(" ")[2]

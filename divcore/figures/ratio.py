@@ -8,18 +8,17 @@ import numpy as np
 import plotly.graph_objects as go
 
 from divcore.arrays import Floats
-from divcore.figures.samples import Truth, region_stripes, value_axis
+from divcore.figures.samples import Truth
 from divcore.figures.theme import (
     ACCENT,
     NEUTRAL,
     SERIES_COLOURS,
     Trace,
     band,
-    chart,
     line,
-    literal,
     rule,
 )
+from divcore.figures.value_axis import region_stripes, value_chart
 from divcore.univariate.sample_comparison import Comparison
 
 # A legend of several rows would run into the title.
@@ -61,15 +60,15 @@ def ratio_chart(
         dashes = {"dash": "dash", "width": 1.5}
         traces.append(line(values, np.exp(log_ratio), "Truth", NEUTRAL, style=dashes, **_HOVER))
     name_x, name_y = result.names
-    return chart(
+    return value_chart(
+        result,
+        variable,
         traces,
         title="Where they differ: the density ratio",
         caption=f"Above 1, “{name_x}” is more common; below 1, “{name_y}”. Chance alone keeps "
         f"the whole estimate in the band {100 * (1 - result.alpha):g}% of the time. "
         "Faded: few values.",
-        x=literal(variable),
         y="Ratio (log scale)",
-        xaxis=value_axis(result),
         yaxis=ratio_axis(limit),
         shapes=[*region_stripes(result), rule("y", 1)],
         hovermode="x",

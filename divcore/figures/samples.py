@@ -1,13 +1,13 @@
 """Charts of the two samples of a comparison: their densities and their ECDFs."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from divcore.figures import theme
-from divcore.figures.theme import SAMPLE_COLOURS, Trace, chart, line, literal
+from divcore.figures.theme import SAMPLE_COLOURS, Trace, line, literal
+from divcore.figures.value_axis import bar_width, extent, region_stripes, value_chart
 from divcore.studies.distributions import Distribution
 from divcore.univariate.sample_comparison import Comparison
 from divcore.wording import number
@@ -36,13 +36,13 @@ def density_chart(
         not result.regions.empty
     )
     hidden = f" {curves.outside:,} far out: not shown." if curves.outside else ""
-    return chart(
+    return value_chart(
+        result,
+        variable,
         traces,
         title="How each sample is distributed",
         caption=reading + shading + " Dashes are the truth." * bool(truth) + hidden,
-        x=literal(variable),
         y="Share of the sample" if discrete else "Density",
-        xaxis=value_axis(result),
         yaxis=shares if discrete else {"range": [-peak / 10, peak]},
         shapes=region_stripes(result),
         barmode="overlay",
@@ -53,9 +53,9 @@ def density_chart(
 
 def ecdf_chart(result: Comparison, variable: str = "value") -> go.Figure:
     """Both ECDFs, with the Kolmogorov-Smirnov gap marked."""
-    curves, axis = result.curves, value_axis(result)
-    values = curves.ecdf["value"].to_numpy()
-    ends = min(axis["range"][0], values[0]), max(axis["range"][1], values[-1])
+    curves, places = result.curves, np.array(extent(result))
+    values, (low, high) = curves.ecdf["value"].to_numpy(), curves.axis.value(places)
+    ends = min(low, values[0]), max(high, values[-1])
     traces = [
         line(
             np.concatenate([ends[:1], values, ends[1:]]),
@@ -72,56 +72,28 @@ def ecdf_chart(result: Comparison, variable: str = "value") -> go.Figure:
     name = f"KS gap {number(abs(gap[0] - gap[1]))}"
     marked = {"mode": "lines+markers", "hovertemplate": "at %{x:.4g}", "showlegend": False}
     # Above and to the left of a rising curve, or below and to the right, there is always room.
-    left = curves.ks_value > np.mean(axis["range"])
-    label = {"text": name, "x": curves.ks_value, "y": max(gap) if left else min(gap)}
+    place = float(curves.axis.place(np.array(curves.ks_value)))
+    left = place > places.mean()
+    label = {"text": name, "x": place, "y": max(gap) if left else min(gap)}
     label |= {"xanchor": "right" if left else "left", "yanchor": "bottom" if left else "top"}
     traces.append(
         line([curves.ks_value] * 2, gap, name, theme.ACCENT, style={"width": 3}, **marked)
     )
-    return chart(
+    return value_chart(
+        result,
+        variable,
         traces,
         title="Cumulative shares (ECDFs)",
         caption="The Kolmogorov-Smirnov test looks only at the largest vertical gap.",
-        x=literal(variable),
         y="Share up to this value",
-        xaxis=axis,
         yaxis={"tickformat": ".0%", "range": [-0.02, 1.02]},
         annotations=[label | {"showarrow": False, "font": {"color": theme.ACCENT}}],
     )
 
 
-def value_axis(result: Comparison) -> dict[str, Any]:
-    """The x axis that the charts share: the bulk of the data, with a tick for each category."""
-    low, high = result.curves.window
-    margin = 1.5 * _bar_width(result) if len(result.curves.masses) else 0
-    axis: dict[str, Any] = {"range": [low - margin, high + margin]}
-    if result.curves.density.empty and len(result.curves.masses) <= 12:
-        axis["tickvals"] = result.curves.masses["value"].tolist()
-    return axis
-
-
-def region_stripes(result: Comparison) -> list[dict[str, Any]]:
-    """A stripe for each region, in the colour of the sample that has more there."""
-    margin = 1.2 * _bar_width(result) if result.curves.density.empty else 0
-    least = np.ptp(result.curves.window) / 200
-    return [
-        theme.stripe(low - pad, high + pad, SAMPLE_COLOURS[side])
-        for low, high, side, *_ in result.regions.to_numpy()
-        for pad in [max(margin, least - (high - low) / 2)]
-    ]
-
-
 def _sides(result: Comparison) -> Iterator[tuple[str, str, str]]:
     for (side, colour), name in zip(SAMPLE_COLOURS.items(), result.names, strict=True):
         yield side, literal(name), colour
-
-
-def _bar_width(result: Comparison) -> float:
-    curves = result.curves
-    if not curves.density.empty:
-        return float(np.ptp(curves.window) / 60)
-    gaps = np.diff(curves.masses["value"])
-    return float(max(0.38 * gaps.min(), gaps.sum() / 200)) if len(gaps) else 0.38
 
 
 def _densities(result: Comparison) -> Iterator[Trace]:
@@ -143,7 +115,7 @@ def _masses(result: Comparison) -> Iterator[Trace]:
     masses, discrete = result.curves.masses, result.curves.density.empty
     if masses.empty:
         return
-    width = _bar_width(result)
+    width = bar_width(result)
     for row, (side, name, colour) in enumerate(_sides(result)):
         bars = {"x": masses["value"].to_numpy(), "y": masses[side].to_numpy()}
         look = {"width": width, "offset": (row - 1) * width, "marker": {"color": colour}}
@@ -152,12 +124,17 @@ def _masses(result: Comparison) -> Iterator[Trace]:
 
 
 def _truths(result: Comparison, truth: Truth) -> Iterator[Trace]:
-    low, high = result.curves.window
+    axis, window = result.curves.axis, np.array(result.curves.window)
+    low, high = axis.value(window)
     for distribution, (side, name, colour) in zip(truth, _sides(result), strict=True):
         counts = np.arange(max(np.ceil(low), 0), high)
-        points = counts if distribution.discrete else np.linspace(low, high, 300)
+        points = (
+            counts if distribution.discrete else axis.value(np.linspace(window[0], window[1], 300))
+        )
         look = {"showlegend": False, "legendgroup": side, "hovertemplate": "%{y:.3g}"}
         heights = np.exp(distribution.log_density(points))
+        if not result.curves.density.empty:
+            heights *= axis.stretch(points)
         dashes = {"dash": "dash", "width": 1.2}
         if len(points):
             yield line(points, heights, f"{name}, true", colour, style=dashes, **look)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from divcore.report.export import Report, Tables
 from divcore.univariate.sample_comparison import Comparison
 from divcore.version import __version__
@@ -49,9 +51,10 @@ class ComparisonReport(Report[Comparison]):
     def tables(self) -> Tables:
         result, names = self.result, self.result.regions["excess"].map(self.result.samples["name"])
         return {
+            "differences": ("Differences", self._differences),
             "tests": ("Tests", result.tests.reset_index),
-            "regions": ("Regions", lambda: result.regions.assign(excess_name=names)),
-            "samples": ("Samples", lambda: result.samples.reset_index(names="sample")),
+            "regions": ("Regions", lambda: self._regions().assign(excess_name=names)),
+            "samples": ("Samples", lambda: self._samples().reset_index(names="sample")),
         }
 
     def record(self) -> dict[str, Any]:
@@ -62,16 +65,37 @@ class ComparisonReport(Report[Comparison]):
             "n_y": result.samples["n"]["y"],
             "pvalue": result.pvalue,
             "significant": result.significant,
+            "differ": result.differ,
+            "equivalent": result.equivalent,
             "estimate": test.statistic,
             "confidence_interval": result.confidence_interval,
             "chance": test.chance,
             "summary": " ".join(result.sentences()),
             "tests": result.tests[["statistic", "pvalue"]].to_dict("index"),
-            "regions": result.regions,
-            "samples": result.samples.to_dict("index"),
+            "differences": self._differences().set_index("measure").to_dict("index"),
+            "regions": self._regions(),
+            "samples": self._samples().to_dict("index"),
             "notes": result.notes,
             "settings": _options(result),
         }
+
+    def _differences(self) -> pd.DataFrame:
+        table = self.result.differences
+        told = self._told(table.drop(index="superiority"), "x", "y")
+        return pd.concat([told, table.loc[["superiority"]]]).reset_index()
+
+    def _regions(self) -> pd.DataFrame:
+        return self._told(self.result.regions, "low", "high")
+
+    def _samples(self) -> pd.DataFrame:
+        return self._told(self.result.samples, "mean", "median")
+
+    def _told(self, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+        """Values as text wherever their number would mislead: a date, a category, or "<0.5"."""
+        units = self.result.units
+        if units.kind in ("number", "duration") and not (units.origin or units.limited):
+            return table
+        return table.assign(**{c: table[c].map(units.text, na_action="ignore") for c in columns})
 
 
 def html(result: Comparison, variable: str = "value") -> str:
@@ -87,6 +111,14 @@ def methods(result: Comparison) -> str:
         has_density=len(curves.density) > 0,
         has_masses=len(curves.masses) > 0,
     )
+    margin = logged = ""
+    if result.margin:
+        margin = (
+            f" The differences from the 10th to the 90th percentile were judged against a margin "
+            f"of {result.units.amount(result.margin, 6)}."
+        )
+    if result.units.logged:
+        logged = " Tests used logarithms to base 10; differences are in the original units."
     samples = [f"“{name}” (n = {n:,})" for name, n in result.samples[["name", "n"]].to_numpy()]
     return (
         f"We compared {listing(samples)} with divcore {__version__}. The "
@@ -96,7 +128,9 @@ def methods(result: Comparison) -> str:
         "statistic is a weighted mean of inverse p-values: of this divergence, Anderson-Darling "
         "and two statistics on the normal scores; all tuning was repeated on every "
         "permutation. Regions of difference are where the density ratio, smoothed on the pooled "
-        f"normal scores, leaves a simultaneous {100 * (1 - result.alpha):g}% permutation band."
+        f"normal scores, leaves a simultaneous {100 * (1 - result.alpha):g}% permutation band. "
+        "Differences in quantiles have distribution-free intervals from order statistics, and the "
+        f"difference in means has Welch's, widened for skew and kurtosis.{margin}{logged}"
     )
 
 
@@ -109,6 +143,8 @@ def _options(result: Comparison) -> dict[str, Any]:
         "ratio": method.ratio.name,
         "n_resamples": result.n_resamples,
         "alpha": result.alpha,
+        "margin": result.margin,
+        "logarithms": result.units.logged,
         "bandwidth_factor": method.bandwidth_factor,
         "seed": result.seed,
     }

@@ -75,12 +75,16 @@ class Verdict(PermutationTest):
     def significant(self) -> bool:
         return self.pvalue <= self.alpha
 
+    @property
+    def can_be_significant(self) -> bool:
+        return self.smallest_pvalue <= self.alpha
+
     def verdict(self) -> str:
         """The answer, with its p-value."""
         pair, pvalue = "“{}” and “{}”".format(*self.names), self._quoted_pvalue(self.alpha)
         if self.significant:
             return f"{pair} differ ({pvalue})."
-        if self.smallest_pvalue > self.alpha:
+        if not self.can_be_significant:
             return (
                 f"With so few {self._lacking}, no difference between {pair} could be significant, "
                 f"however large ({pvalue})."
@@ -89,7 +93,7 @@ class Verdict(PermutationTest):
 
     def caveat(self) -> str:
         """What a verdict that is not significant leaves open."""
-        if self.smallest_pvalue <= self.alpha:
+        if self.can_be_significant:
             return "A difference too small for these samples to show is not ruled out."
         least = probability(self.smallest_pvalue, self.alpha)
         return f"The p-value cannot go below {least}. It takes more {self._lacking} to find out."

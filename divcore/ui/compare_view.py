@@ -10,7 +10,7 @@ from divcore import RATIOS, Comparison
 from divcore.arrays import Floats
 from divcore.data.samples import Pair
 from divcore.pairs import compare_pair
-from divcore.ui.controls import KEPT
+from divcore.ui.controls import IN_URL, KEPT
 from divcore.ui.memory import remember, remember_long
 from divcore.univariate.statistics import ratio_curve
 
@@ -19,6 +19,16 @@ def compared(pair: Pair, options: Mapping[str, Any], key: Hashable) -> Compariso
     """The comparison, computed once for each key."""
     work = partial(compare_pair, pair, **options)
     return remember_long("comparison", key, "Shuffles", lambda done: work(progress=done), keep=4)
+
+
+def margin_option() -> dict[str, Any]:
+    """The margin, if the user gives one. It is text, so that it can be “3 days”."""
+    about = (
+        "The largest difference that does not matter to you, in the data's units. The verdict "
+        "then says whether the samples differ by more, are equivalent, or cannot tell."
+    )
+    text = st.text_input("Margin", key="margin", help=about, placeholder="None", **IN_URL).strip()
+    return {"margin": text} if text else {}
 
 
 def overlay_control() -> list[str]:

@@ -10,9 +10,11 @@ from divcore.divergences.interval import confidence_interval
 from divcore.options import Progress, Seed, check_between, seeded
 from divcore.parallel.blas import single_threaded_blas
 from divcore.resampling.verdict import outcome
-from divcore.univariate.curves import curves
+from divcore.univariate.curves import curves, summary
+from divcore.univariate.differences import Ordered, differences, shift_function
 from divcore.univariate.divergence import DivergenceTest
 from divcore.univariate.hypothesis_tests import TESTS, combined, rank_statistics, run_tests
+from divcore.univariate.margin import MarginLike, as_margin, judge
 from divcore.univariate.regions import RatioBand
 from divcore.univariate.sample_comparison import Comparison
 from divcore.univariate.statistics import PooledSamples, as_method
@@ -29,6 +31,7 @@ def compare(
     ratio: str = "kde",
     n_resamples: int = 999,
     alpha: float = 0.05,
+    margin: MarginLike | None = None,
     rng: Seed = None,
     bandwidth_factor: float = 1.0,
     progress: Progress | None = None,
@@ -43,6 +46,10 @@ def compare(
     ----------
     alpha
         The false alarm rate, for the verdict and for the regions taken together.
+    margin
+        The largest difference that does not matter, in the data's units; for dates and times,
+        a ``timedelta`` or text such as "3 days". The verdict then says whether the samples
+        differ by more, are equivalent within it, or cannot tell.
     x, y, divergence, estimator, ratio, n_resamples, rng, bandwidth_factor, progress, workers
         As in ``divergence_test``.
 
@@ -59,6 +66,8 @@ def compare(
     method = as_method(divergence, estimator, ratio, bandwidth_factor)
     source, seed = seeded(rng)
     samples, reference = PooledSamples(x, y, source), method.default()
+    units = samples.x.units
+    margin = None if margin is None else as_margin(margin, units)
     band = RatioBand(samples.pooled, samples.cells, method.bandwidth_factor)
     run = samples.permute(
         {"divergence": method, "reference": reference},
@@ -72,7 +81,23 @@ def compare(
     run = replace(run, values=quoted)
     tests = run_tests(samples, run, method.divergence)
     ratios, notes = band.table(run["band"], alpha), test.notes
-    drawn, summary = curves(samples, method.bandwidth_factor)
+    if units.logged:
+        notes += (
+            "The t, F and Kanamori tests and any kernel estimate use logarithms to base 10. "
+            "The values and differences shown are in the data's own units.",
+        )
+    regions = band.regions(ratios)[: None if tests["pvalue"]["combined"] <= alpha else 0]
+    ratios["value"] = units.unlogged(ratios["value"].to_numpy())
+    if units.logged:
+        regions = regions.assign(
+            **{e: units.unlogged(regions[e].to_numpy()) for e in ("low", "high")}
+        )
+    ordered = Ordered.of(samples)
+    sizes, (drawn, widths) = (
+        differences(samples, ordered, alpha),
+        curves(samples, ordered, method.bandwidth_factor),
+    )
+    with_mean = units.have_means and len(drawn.masses) > 0 and np.isfinite(sizes["low"]["mean"])
     if reference != method:
         notes += (
             "The interval comes from the numerical estimator at the automatic bandwidths, "
@@ -81,9 +106,13 @@ def compare(
     return Comparison(
         **outcome(combined(run), run, notes),
         tests=tests,
-        regions=band.regions(ratios)[: None if tests["pvalue"]["combined"] <= alpha else 0],
+        regions=regions,
+        differences=sizes,
+        shift=shift_function(ordered, alpha),
+        margin=margin,
+        beside_margin=judge(ordered, margin, alpha, with_mean=with_mean) if margin else None,
         divergence=test,
-        samples=summary,
+        samples=summary((samples.x, samples.y), ordered, sizes, widths),
         band=ratios,
         curves=drawn,
         identities=(samples.x.identity, samples.y.identity),

@@ -7,7 +7,10 @@ import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.data.samples import Sample
-from divcore.density.pooled import Pooled
+from divcore.density.kde import Fit, Kde
+from divcore.density.pooled import Pooled, pool
+from divcore.univariate.axis import Axis
+from divcore.univariate.differences import Ordered
 from divcore.univariate.statistics import PooledSamples
 
 _POINTS = 200
@@ -19,9 +22,11 @@ class Curves:
     """Tables with the columns value, x and y, and the ``window`` that holds the bulk of both.
 
     ``density`` is the continuous part and ``masses`` the shares at point masses; either may be
-    empty. ``ks_value`` is where the ECDFs are furthest apart, and is a row of ``ecdf``.
+    empty. ``ks_value`` is where the ECDFs are furthest apart, and is a row of ``ecdf``. Values are
+    in the user's units, while the window and the densities are in those of the ``axis``.
     """
 
+    axis: Axis
     density: pd.DataFrame
     masses: pd.DataFrame
     ecdf: pd.DataFrame
@@ -31,34 +36,45 @@ class Curves:
     outside: int
 
 
-def curves(samples: PooledSamples, bandwidth_factor: float) -> tuple[Curves, pd.DataFrame]:
-    """The curves, and a table of each sample's size, centre, spread and bandwidth."""
-    pooled, fit = samples.pooled, samples.kde(bandwidth_factor).observed_fit
-    ks_value = samples.ranks.ks_value
-    in_x = pooled.observed.labels[0]
-    ordered = pooled.values.compress(in_x), pooled.values.compress(~in_x)
-    used = [density.widths[0] for part in fit.densities() for density in part.pair]
-    widths = np.array(used or fit.widths[:, 0]) * pooled.scale
-    low, high = _bulk(pooled, ordered)
+def curves(
+    samples: PooledSamples, ordered: Ordered, bandwidth_factor: float
+) -> tuple[Curves, Floats]:
+    """The curves, and their bandwidths if those are lengths in the user's units."""
+    axis, both = Axis.fitting(samples.pooled, ordered.units), (ordered.x, ordered.y)
+    placed = axis.place(ordered.x), axis.place(ordered.y)
+    if axis.knee is None:
+        pooled, fit = samples.pooled, samples.kde(bandwidth_factor).observed_fit
+    else:
+        pooled = pool(*placed)
+        fit = Kde(pooled, bandwidth_factor, precise=True).fit(pooled.observed)
+    widths = _widths(fit) * pooled.scale
+    low, high = _bulk(pooled, placed)
     margin = np.nan_to_num(2 * widths.max()) + 0.02 * (high - low)
     window = float(low - margin), float(high + margin)
-
-    points = np.empty(0) if pooled.discrete else _plot_points(ordered, widths, window)
-    steps = np.union1d(np.concatenate([_spaced(part, _POINTS) for part in ordered]), [ks_value])
-    ecdfs = [np.searchsorted(part, steps, side="right") / len(part) for part in ordered]
-    inside = np.searchsorted(pooled.values, window[1], "right") - pooled.values.searchsorted(
-        window[0]
-    )
+    if axis.knee is not None and low >= 0:
+        window = max(window[0], -0.02 * (high - low)), window[1]
+    points = np.empty(0) if pooled.discrete else _plot_points(placed, widths, window)
+    unlogged = ordered.units.unlogged
+    ks_value = float(unlogged(np.array([samples.ranks.ks_value]))[0])
+    steps = np.union1d(np.concatenate([_spaced(part, _POINTS) for part in both]), [ks_value])
+    inside = pooled.values.searchsorted(window[1], "right") - pooled.values.searchsorted(window[0])
+    atoms = unlogged(samples.pooled.values[pooled.edges[:-1][pooled.is_atom]])
     drawn = Curves(
-        density=_table(points, *fit.density(points)[:, :, 0]),
-        masses=_table(pooled.levels[pooled.is_atom], *fit.batch.atom_shares[:, :, 0]),
-        ecdf=_table(steps, *ecdfs),
-        rugs=(_spaced(ordered[0], _RUG_POINTS), _spaced(ordered[1], _RUG_POINTS)),
+        axis=axis,
+        density=_table(axis.value(points), *fit.density(points)[:, :, 0]),
+        masses=_table(atoms, *fit.batch.atom_shares[:, :, 0]),
+        ecdf=_table(steps, *(part.searchsorted(steps, "right") / len(part) for part in both)),
+        rugs=(_spaced(ordered.x, _RUG_POINTS), _spaced(ordered.y, _RUG_POINTS)),
         ks_value=ks_value,
         window=window,
         outside=pooled.size - int(inside),
     )
-    return drawn, _summary((samples.x, samples.y), ordered, widths)
+    return drawn, widths if axis.knee is None else np.full(2, np.nan)
+
+
+def _widths(fit: Fit) -> Floats:
+    used = [density.widths[0] for part in fit.densities() for density in part.pair]
+    return np.array(used or fit.widths[:, 0])
 
 
 def _table(values: Floats, x: Floats, y: Floats) -> pd.DataFrame:
@@ -89,7 +105,7 @@ def _plot_points(
     """Even points across the window, and more around any sample too narrow for them."""
     points: list[Floats] = [np.linspace(*window, _POINTS)]
     for part, width in zip(ordered, widths, strict=True):
-        if width < 1.5 * (window[1] - window[0]) / _POINTS:
+        if 1e-200 < width / (window[1] - window[0]) < 1.5 / _POINTS:
             near = _spaced(part, _POINTS // 2)[:, None] + width * np.arange(-4, 4.1, 0.5)
             lattice = np.unique(np.round((near - window[0]) / width * 1.5)) * width / 1.5
             points.append(window[0] + _spaced(lattice, 2 * _POINTS))
@@ -97,16 +113,19 @@ def _plot_points(
     return np.asarray(merged[(merged >= window[0]) & (merged <= window[1])])
 
 
-def _summary(
-    samples: tuple[Sample, Sample], ordered: tuple[Floats, Floats], widths: Floats
+def summary(
+    samples: tuple[Sample, Sample], ordered: Ordered, differences: pd.DataFrame, widths: Floats
 ) -> pd.DataFrame:
+    """Each sample's size, centre, spread and bandwidth."""
+    centres = dict(zip(differences.index, differences.to_numpy()[:, :2], strict=True))
+    have_means = ordered.units.have_means
     columns = {
         "name": [sample.name for sample in samples],
         "n": [len(sample) for sample in samples],
         "dropped": [sum(sample.dropped.values()) for sample in samples],
-        "mean": [part.mean() for part in ordered],
-        "sd": [part.std(ddof=1) for part in ordered],
-        "median": [(part[len(part) // 2] + part[(len(part) - 1) // 2]) / 2 for part in ordered],
+        "mean": centres["mean"],
+        "sd": [part.std(ddof=1) if have_means else np.nan for part in (ordered.x, ordered.y)],
+        "median": centres["median"],
         "bandwidth": widths,
     }
     return pd.DataFrame(columns, index=["x", "y"])

@@ -2,14 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from divcore.data.identity import Identity, identity_table
+from divcore.data.units import Units
 from divcore.resampling.verdict import Verdict
+from divcore.univariate import tables
 from divcore.univariate.curves import Curves
+from divcore.univariate.differences import LEAST_IN_TAIL
+from divcore.univariate.direction import Direction
 from divcore.univariate.divergence import DivergenceTest
-from divcore.wording import digits_for, listing, number, percent, probability, span
+from divcore.univariate.margin import Outcome
+from divcore.wording import against, listing, number
 
 _REGIONS_IN_WORDS = 4
 
@@ -27,6 +33,13 @@ class Comparison(Verdict):
         allows, with the share of each sample that lies there. Empty unless ``significant``.
     divergence
         The divergence test: its statistic is the effect size.
+    differences
+        The mean, some quantiles and the probability of superiority: each sample's own (x, y), and
+        x less y (difference) from low to high. For superiority, x is P(X > Y) and y is P(X < Y).
+    shift
+        The same at many quantile levels, with limits that hold for all of them at once.
+    margin, beside_margin
+        With a margin, whether the samples are "different", "equivalent" or "undecided".
     samples
         Name, size, mean, SD, median and bandwidth, for "x" and "y".
     band
@@ -41,6 +54,10 @@ class Comparison(Verdict):
 
     tests: pd.DataFrame
     regions: pd.DataFrame
+    differences: pd.DataFrame
+    shift: pd.DataFrame
+    margin: float | None
+    beside_margin: Outcome | None
     divergence: DivergenceTest
     samples: pd.DataFrame
     band: pd.DataFrame
@@ -53,13 +70,47 @@ class Comparison(Verdict):
         """A row for each value that was compared: its sample, its line and, if known, its group."""
         return identity_table(*self.identities)
 
+    @property
+    def units(self) -> Units:
+        return self.curves.axis.units
+
+    @property
+    def equivalent(self) -> bool | None:
+        """Whether q10 to q90 are all shown to be within the margin; None without one."""
+        return None if self.margin is None else self.beside_margin == "equivalent"
+
+    @property
+    def differ(self) -> bool:
+        """Whether they differ, and by more than the margin if there is one."""
+        return self.significant and self.beside_margin in (None, "different")
+
     def sentences(self) -> list[str]:
-        return [self.verdict(), self.effect(), *self.where()]
+        return [
+            self.verdict(),
+            *self._within_margin(),
+            *self.direction(),
+            *self.where(),
+            self.effect(),
+        ]
+
+    def verdict(self) -> str:
+        if self.margin is None or not (self.equivalent or self.can_be_significant):
+            return super().verdict()
+        pair, margin = "“{}” and “{}”".format(*self.names), self.units.amount(self.margin, 6)
+        if self.differ:
+            return f"{pair} differ by more than {margin}."
+        if self.equivalent:
+            return f"{pair} are equivalent within {margin}, from the 10th to the 90th percentile."
+        return f"The data cannot tell whether {pair} differ by more than {margin}."
+
+    def direction(self) -> list[str]:
+        """Which sample is higher and by how much, and what else matters most."""
+        return self._direction.sentences(significant=self.significant)
 
     def effect(self) -> str:
-        """The effect size, beside what chance alone gives."""
+        """The divergence, beside what chance alone gives."""
         test, (low, high) = self.divergence, self.confidence_interval
-        limits = f"{number(low, 2)} " + (f"to {number(high, 2)}" if high < math.inf else "or more")
+        limits = f"{number(low)} " + (f"to {number(high)}" if high < math.inf else "or more")
         return (
             f"The {test.method.divergence.label} is {number(test.statistic)} "
             f"({100 * (1 - self.alpha):g}% interval {limits}), "
@@ -67,50 +118,53 @@ class Comparison(Verdict):
         )
 
     def where(self) -> list[str]:
-        """The largest regions, from left to right, or why there are none."""
+        """The largest regions, from left to right, or else what the verdict leaves open."""
         if not self.significant:
-            return [self.caveat()]
-        if self.regions.empty:
-            return ["No single interval stands out on its own."]
-        gaps = (self.regions["share_x"] - self.regions["share_y"]).abs()
-        largest = self.regions.loc[gaps.nlargest(_REGIONS_IN_WORDS).index].sort_index()
-        more = len(self.regions) - len(largest)
+            return [] if self.equivalent else [self.caveat()]
+        regions, sizes = self.regions, self.samples["n"]
+        values = regions["share_x"] * sizes["x"] + regions["share_y"] * sizes["y"]
+        worth = values > LEAST_IN_TAIL - 0.5
+        if self._direction.mass():  # It has told of the point masses.
+            worth &= regions["low"] < regions["high"]
+        gaps = (regions["share_x"] - regions["share_y"]).abs()[worth]
+        largest = regions.loc[gaps.nlargest(_REGIONS_IN_WORDS).index].sort_index()
         said = [self._excess(str(side), rows) for side, rows in largest.groupby("excess")]
-        return said + [f"The table of regions lists {more} more."] * (more > 0)
+        if more := len(gaps) - len(largest):
+            said.append(f"The table of regions lists {more} more.")
+        return said
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        tests = {
-            "Test": self.tests["label"],
-            "Statistic": self.tests["statistic"].map(number),
-            "p-value": [probability(p, self.alpha) for p in self.tests["pvalue"]],
-            "Detects": self.tests["detects"],
+        shown = {
+            "Differences": tables.differences(self.differences, self.names, self.units, self.alpha),
+            "Tests": tables.tests(self.tests, self.alpha),
+            "Samples": tables.samples(self.samples, self.units),
         }
-        samples: dict[str, object] = {
-            "Sample": self.samples["name"],
-            "Values": self.samples["n"].map("{:,}".format),
-        }
-        spread = self.samples["sd"].min() or self.samples["sd"].max()
-        for title in ("Mean", "SD", "Median", "Bandwidth"):
-            if (column := self.samples[title.lower()]).notna().all():
-                samples[title] = [number(value, digits_for(value, spread, 3)) for value in column]
-        tables = {"Tests": pd.DataFrame(tests), "Samples": pd.DataFrame(samples)}
-        return tables if self.regions.empty else tables | {"Regions": self._region_table()}
+        if not self.regions.empty:
+            shown["Regions"] = tables.regions(self.regions, self.names, self.units)
+        return shown
+
+    @cached_property
+    def _direction(self) -> Direction:
+        sizes, masses = (
+            (int(self.samples["n"]["x"]), int(self.samples["n"]["y"])),
+            self.curves.masses,
+        )
+        return Direction(self.differences, masses, self.names, sizes, self.units, self.alpha)
+
+    def _within_margin(self) -> list[str]:
+        """What the test of any difference says, where the margin took its place in the verdict."""
+        if self.verdict() == super().verdict():
+            return []
+        found = "is significant" if self.significant else "is not significant"
+        return [
+            f"The test for a difference of any size {found} ({self._quoted_pvalue(self.alpha)})."
+        ]
 
     def _excess(self, side: str, rows: pd.DataFrame) -> str:
         other = "y" if side == "x" else "x"
         places = [
-            f"{span(row['low'], row['high'])} ({percent(row[f'share_{side}'])} "
-            f"against {percent(row[f'share_{other}'])})"
+            f"{self.units.span(row['low'], row['high'])} "
+            f"({against(row[f'share_{side}'], row[f'share_{other}'])})"
             for _, row in rows.iterrows()
         ]
         return f"“{self.samples['name'][side]}” has more of its values {listing(places)}."
-
-    def _region_table(self) -> pd.DataFrame:
-        regions, (name_x, name_y) = self.regions, self.names
-        columns = {
-            "Where": list(map(span, regions["low"], regions["high"])),
-            "More in": regions["excess"].map(self.samples["name"]),
-            f"Share of {name_x}": regions["share_x"].map(percent),
-            f"Share of {name_y}": regions["share_y"].map(percent),
-        }
-        return pd.DataFrame(columns)

@@ -113,3 +113,26 @@ def test_a_survey_of_labels_serves_many_columns_but_not_one_variable(tmp_path):
     assert "no column of numbers" in run("compare", survey).stderr
     same = tmp_path / "out.csv"
     assert run("multivariate", survey, "--csv", same, "--weights", same).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ("", 0),
+        ("--check", 3),
+        ("--check --margin 5", 3),
+        ("--check --margin 30", 0),
+        ("--margin wide", 2),
+    ],
+)
+def test_check_turns_the_verdict_into_an_exit_code(options, code, tmp_path):
+    (path := tmp_path / "ms.csv").write_text(
+        "old,new\n" + "".join(f"{i * 37 % 50}.5,{i * 41 % 50 + 15}.25\n" for i in range(200))
+    )
+    result = run("compare", path, "--json", "--csv", tmp_path / "tests.csv", *options.split())
+    assert result.exit_code == code
+    if code != 2:
+        assert json.loads(result.stdout)["differences"]["mean"]["difference"] == pytest.approx(
+            -14.75
+        )
+        assert (tmp_path / "tests.csv").exists()

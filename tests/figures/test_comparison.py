@@ -1,12 +1,17 @@
+from html import escape
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from scipy.special import ndtri
 
 from divcore import compare
+from divcore.data.units import DAY, Units
 from divcore.figures import comparison_charts, null_chart
 from divcore.figures.theme import caption
 from divcore.studies.distributions import Distribution
+from tests.samples import with_units
 from tests.slow import quantiles as q
 
 CASES = {
@@ -64,3 +69,41 @@ def test_names_are_not_markup():
     figure = comparison_charts(result, "<a href='x'>")["density"]
     assert figure.data[0].name == "&lt;b&gt;&#37;{y}&lt;/b&gt;"
     assert "<" not in figure.layout.xaxis.title.text
+
+
+def ticks(figure, axis="xaxis"):
+    return dict(zip(figure.layout[axis].ticktext, figure.layout[axis].tickvals, strict=True))
+
+
+def test_skewed_data_with_zeros_get_a_log_axis_in_their_own_units():
+    x, y = np.r_[np.zeros(200), np.exp(2 * q(500))], np.r_[np.zeros(90), 2 * np.exp(2 * q(500))]
+    charts = comparison_charts(compare(x, y, rng=0), "ms")
+    for name in ("density", "ratio", "ecdf"):
+        places = ticks(charts[name])
+        assert places["0"] == 0
+        assert places["100"] - places["10"] == pytest.approx(np.log(10), rel=1e-3)
+    curve = charts["density"].data[0]
+    assert np.trapezoid(curve.y, curve.x) == pytest.approx(5 / 7, abs=0.03)
+    assert curve.hovertext[np.abs(curve.x - places["10"]).argmin()][:2] in ("9.", "10")
+
+
+@pytest.mark.parametrize(
+    ("units", "start", "step", "tick"),
+    [
+        (Units("date"), 19_000 * DAY, 4 * DAY, "2022-07-01"),
+        (Units("time"), 8 * 3600, 100, "09:00"),
+        (Units("duration"), 0, 100, "2 h"),
+        (Units(origin=17 * 10**17), 0, 3, "1,700,000,000,000,000,200"),
+        (Units(below=10), 9, 1, "<10"),
+    ],
+)
+def test_ticks_are_in_the_users_terms(units, start, step, tick):
+    x, y = (with_units(start + step * np.arange(n), units) for n in (100, 120))
+    assert escape(tick) in ticks(comparison_charts(compare(x, y, rng=0))["density"])
+
+
+def test_the_shift_chart_draws_the_difference_at_each_quantile_and_the_margin():
+    figure = comparison_charts(compare(2 * q(5000) + 3, q(5000), margin=1, rng=0))["shift"]
+    curve = figure.data[1]
+    np.testing.assert_allclose(curve.y, 3 + ndtri(1 / (1 + np.exp(-curve.x))), atol=0.04)
+    assert sorted(shape.y0 for shape in figure.layout.shapes) == [-1, 0, 1]

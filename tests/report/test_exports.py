@@ -45,7 +45,7 @@ def test_the_report_holds_everything_and_names_stay_text():
     parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
     parser.feed(exports.html(result, "<b>mm</b>"))
     assert not {"img", "b", "link"} & set(tags)
-    assert (tags.count("script"), tags.count("figure")) == (2, 4)
+    assert (tags.count("script"), tags.count("figure")) == (2, 5)
     assert {result.verdict(), exports.methods(result), exports.WORNOWIZKI_FRIED, *NAMES} <= set(
         texts
     )
