@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from divcore.ui.display import input_errors, show_chart
+from divcore.ui.display import input_errors, show_side_by_side
 from divcore.ui.ims_controls import sidebar
 from divcore.ui.ims_overview import job_for, picked, show_lists, show_overview
 from divcore.ui.ims_slice import show_components, show_fit, show_ims_exports
-from divcore.ui.jobs import watch
 from divcore.ui.navigation import open_page
 
 open_page()
@@ -15,10 +14,9 @@ with input_errors():
     with st.sidebar:
         request, unit, layer = sidebar()
     job = job_for(request)
-    result, state = watch(job, wait=0)
-    running = state == "running"
-    show_overview(job, state, request, unit, layer)
+    show_overview(job, request, unit, layer)
 
+    result, running = job.step, job.state == "running"
     index = picked(result, request, running=running)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -29,8 +27,6 @@ with input_errors():
         if shown:
             show_components(shown.inspection, unit)
     if shown:
-        for name, cell in zip(("density", "ratio"), st.columns(2, gap="medium"), strict=True):
-            with cell:
-                show_chart(shown.charts[name], f"ims_{name}")
+        show_side_by_side({f"ims_{name}": shown.charts[name] for name in ("density", "ratio")})
     if not running:
         show_ims_exports(result, shown.inspection if shown else None, unit)

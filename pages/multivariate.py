@@ -7,7 +7,7 @@ from divcore.figures.multivariate import table_charts
 from divcore.report.multivariate import TableReport
 from divcore.report.snippet import snippet
 from divcore.ui.controls import pick, testing_options
-from divcore.ui.display import input_errors, show_chart, show_table
+from divcore.ui.display import input_errors, show_chart, show_side_by_side, show_table
 from divcore.ui.downloads import show_exports
 from divcore.ui.memory import remember, remember_long, run
 from divcore.ui.multivariate_sources import table_controls
@@ -33,9 +33,7 @@ with input_errors():
         source.show_answer(result.sentences(), result.notes)
 
     charts = remember("table_charts", key, lambda: table_charts(result))
-    for name, cell in zip(("null", "ratios"), st.columns(2, gap="medium"), strict=True):
-        with cell:
-            show_chart(charts[name], f"chart_{name}")
+    show_side_by_side({f"chart_{name}": charts[name] for name in ("null", "ratios")})
     if result.shows_pairs:
         show_table(
             "Pairs that contribute most",

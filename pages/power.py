@@ -13,7 +13,7 @@ from divcore.studies.sample_size import SampleSize, search_sample_size
 from divcore.studies.settings import Setting
 from divcore.ui import study_controls as controls
 from divcore.ui.controls import IN_URL, choice, pick
-from divcore.ui.display import input_errors, show_chart, show_table
+from divcore.ui.display import input_errors, show_side_by_side, show_table
 from divcore.ui.navigation import open_page
 from divcore.ui.study_runs import show_steps, show_study
 from divcore.wording import percent
@@ -23,14 +23,6 @@ PROMPTS = {
     "Compare page": "Load two samples on the Compare page, then come back here.",
     "Upload": "Upload the pilot in the sidebar: values and groups, or a column for each sample.",
 }
-
-
-def side_by_side(curve: go.Figure, simulated: go.Figure) -> None:
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        show_chart(curve, "power")
-    with right:
-        show_chart(simulated, "simulated")
 
 
 def power_curves() -> None:
@@ -45,11 +37,11 @@ def power_curves() -> None:
             settings = [scenario.setting(parameter, n) for parameter in scenario.values]
         tests, options = controls.procedures_control(), controls.power_options(100, "power")
     shown = scenario.setting(value)
-    about = f"{'One point of the curve: ' * bool(axis)}x is {shown.p}; y is {shown.q}."
+    about = f"{'One point of the curve: ' if axis else ''}x is {shown.p}; y is {shown.q}."
     simulated = setting_chart(shown, about)
 
     def draw(power: Power) -> None:
-        side_by_side(power_chart(power, axis), simulated)
+        show_side_by_side({"power": power_chart(power, axis), "simulated": simulated}, [3, 2])
         if power.outcomes.finished:
             show_table(f"Power at the {percent(power.alpha)} level", power.by_test(axis))
 
@@ -91,7 +83,7 @@ def sample_size() -> None:
     source, simulated = found
 
     def draw(result: SampleSize) -> None:
-        side_by_side(sample_size_chart(result), simulated)
+        show_side_by_side({"power": sample_size_chart(result), "simulated": simulated}, [3, 2])
 
     show_steps(
         f"{source.key} {source!r} {options}",

@@ -40,8 +40,10 @@ class Background(Generic[Step]):
     def watch(self, watcher: Hashable, wait: float = 0.0) -> None:
         """Take or renew a lease, and wait so many seconds for the end. Raises the work's error."""
         with self._lock:
+            if self.finished:
+                return
             self._leases[watcher] = time.monotonic() + self._lease
-            if not (self._thread or self.finished or self._error):
+            if not (self._thread or self._error):
                 self._thread = threading.Thread(target=self._advance, daemon=True)
                 self._thread.start()
             thread = self._thread

@@ -1,7 +1,7 @@
 """Results on the page. Users' text reaches Markdown only through ``literal``."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
 from typing import Any
@@ -48,6 +48,27 @@ def show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
     return event
 
 
+def show_side_by_side(charts: Mapping[str, go.Figure], widths: list[int] | None = None) -> None:
+    """A row of charts, by their keys."""
+    for key, cell in zip(charts, st.columns(widths or len(charts), gap="medium"), strict=True):
+        with cell:
+            show_chart(charts[key], key)
+
+
+def show_frame(
+    title: str, table: pd.DataFrame, note: str, rows: int, row_height: int = 28, **options: Any
+) -> Any:
+    """A sortable table that scrolls past so many ``rows``. ``options`` go to ``st.dataframe``."""
+    height = min(len(table), rows) * row_height + 36
+    with st.container(gap="xxsmall"):
+        st.markdown(f"**{title}**")
+        event = st.dataframe(
+            table, height=height, row_height=row_height, hide_index=True, **options
+        )
+        st.caption(note)
+    return event
+
+
 def show_table(title: str, table: pd.DataFrame, note: str = "") -> None:
     """A short table of text under a title, with a line on how to read it."""
     # One block of HTML draws far sooner than st.table, which renders each cell as Markdown.
@@ -58,8 +79,8 @@ def show_table(title: str, table: pd.DataFrame, note: str = "") -> None:
 
 def _row(tag: str, cells: Iterable[object]) -> str:
     """Short cells, such as numbers, stay on one line."""
-    texts = (str(cell) for cell in cells)
-    marked = (f"<{tag}{' nowrap' * (len(text) <= 18)}>{escape(text)}</{tag}>" for text in texts)
+    texts = map(str, cells)
+    marked = (f"<{tag}{' nowrap' if len(t) <= 18 else ''}>{escape(t)}</{tag}>" for t in texts)
     return f"<tr>{''.join(marked)}</tr>"
 
 

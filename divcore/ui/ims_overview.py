@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -15,21 +14,21 @@ from divcore.ims.screening import begin, screen_in_steps
 from divcore.ims.settings import Settings
 from divcore.parallel.background import Background
 from divcore.ui import jobs
-from divcore.ui.display import literal, show_chart, show_notes, show_table, show_verdict
+from divcore.ui.display import literal, show_chart, show_frame, show_notes, show_table, show_verdict
 from divcore.ui.ims_controls import Request
 from divcore.ui.memory import remember
 
 _PICKED = "ims.picked"
 # A screening goes on this long while its user looks at another page.
 _LEASE_SECONDS = 120.0
-_LIST_ROWS, _ROW_PIXELS = 9, 28
+_LIST_ROWS = 9
 _EXAMPLE = (
     "Simulated data: seven compounds, and three spectra hit by electrical interference. "
     "Open your own file in the sidebar."
 )
 
 
-def job_for(request: Request) -> Background[Screening]:
+def job_for(request: Request) -> jobs.Job[Screening]:
     """The session's screening. Every visitor starts from one example, which is screened once."""
 
     def start() -> Background[Screening]:
@@ -39,8 +38,8 @@ def job_for(request: Request) -> Background[Screening]:
         )
 
     if request.is_example and request.model is None and request.settings == Settings():
-        return jobs.shared("The opening IMS example", start)
-    return remember("ims.job", request.key, start)
+        return jobs.watch("ims", jobs.shared("The opening IMS example", start), wait=0)
+    return jobs.watch("ims", remember("ims.job", request.key, start), wait=0)
 
 
 def picked(result: Screening, request: Request, *, running: bool) -> int | None:
@@ -55,25 +54,23 @@ def pick(request: Request, index: int) -> None:
     st.session_state[_PICKED] = (request.file, request.settings.along), index
 
 
-def show_overview(
-    job: Background[Screening], state: jobs.State, request: Request, unit: str, layer: str
-) -> None:
+def show_overview(job: jobs.Job[Screening], request: Request, unit: str, layer: str) -> None:
     """The verdict and both charts. While the job runs they redraw alone, and then the page does."""
-    status, running = st.container(), state == "running"
+    status, running = st.container(), job.state == "running"
     left, right = st.columns(2, gap="medium")
     # The data do not change, and redrawing them at every step would take the cores from the fits.
     still = running and layer == "Data"
     if still:
         with left:
-            result = replace(job.latest, checks=())
+            result = replace(job.step, checks=())
             shown = _raster(result, request, layer)
-            index = picked(job.latest, request, running=True)
+            index = picked(job.step, request, running=True)
             show_chart(heat_map(result, shown, unit, index, clickable=False), "ims_map")
 
     def overview(result: Screening) -> None:
         index = picked(result, request, running=running)
         with status:
-            _show_status(result, state, job.seconds_left, request)
+            _show_status(job, request)
         if not still:
             with left:
                 figure = heat_map(result, _raster(result, request, layer), unit, index)
@@ -81,7 +78,7 @@ def show_overview(
         with right:
             _show_clickable(quality_chart(result, unit, index), "ims_quality", request)
 
-    jobs.follow(job, state, overview)
+    job.follow(overview)
 
 
 def _raster(result: Screening, request: Request, layer: str) -> Raster:
@@ -89,25 +86,27 @@ def _raster(result: Screening, request: Request, layer: str) -> Raster:
     return remember("ims.raster", key, partial(raster, result, layer), keep=len(LAYERS))
 
 
-def _show_status(
-    result: Screening, state: jobs.State, left: float | None, request: Request
-) -> None:
+def _show_status(job: jobs.Job[Screening], request: Request) -> None:
+    result, running = job.step, job.state == "running"
     plural, done = result.signal.direction.plural, len(result.checks)
     with st.container(gap="xsmall"):
-        if state == "running":
+        if running:
             show_verdict([f"Fitting and testing {result.total:,} {plural}…"])
-            row = st.container(horizontal=True, vertical_alignment="bottom")
-            row.progress(done / result.total, _progress(left, done, result.total))
-            with row:
-                jobs.stop_button()
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                st.progress(
+                    done / result.total, _progress(job.work.seconds_left, done, result.total)
+                )
+                job.button()
         else:
             show_verdict(result.sentences())
         about = " ".join(request.spectrogram.sentences())
-        fits = f" {result.window()}" + " They come from your upload." * result.supplied
-        st.caption((_EXAMPLE if request.is_example else literal(about)) + fits)
-        show_notes(request.spectrogram.notes if state == "running" else result.notes)
-        if state == "stopped":
-            jobs.go_on_button()
+        origin = " They come from your upload." if result.supplied else ""
+        st.caption(
+            f"{_EXAMPLE if request.is_example else literal(about)} {result.window()}{origin}"
+        )
+        show_notes(request.spectrogram.notes if running else result.notes)
+        if not running:
+            job.button()
 
 
 def _progress(left: float | None, done: int, total: int) -> str:
@@ -128,11 +127,6 @@ def _show_clickable(figure: go.Figure, key: str, request: Request) -> None:
         st.rerun()
 
 
-def list_size(rows: int) -> dict[str, Any]:
-    """Options for a compact ``st.dataframe`` with room for so many rows."""
-    return {"height": rows * _ROW_PIXELS + 36, "row_height": _ROW_PIXELS}
-
-
 def show_lists(result: Screening, request: Request) -> None:
     """The worst-first list, in which a click picks a slice, and the two-by-two table."""
     _show_worst(result, request)
@@ -151,27 +145,23 @@ def _show_worst(result: Screening, request: Request) -> None:
         "pvalue_ad": ("p (AD)", "%.2g"),
     }
     config = {name: st.column_config.NumberColumn(t, format=f) for name, (t, f) in columns.items()}
-
-    rows["mark"], marked = np.where(rows["misfit"], "▲", ""), bool(rows["misfit"].any())
+    shown, legend = rows[list(columns)], ""
+    if rows["misfit"].any():
+        shown.insert(0, "mark", np.where(rows["misfit"], "▲", ""))
+        legend = "▲ marks a misfit. "
 
     def clicked() -> None:
         for row, _ in st.session_state["ims_worst"].selection.cells:
             pick(request, int(rows[direction.key][row]))
 
-    with st.container(gap="xxsmall"):
-        st.markdown("**Worst fits first**")
-        st.dataframe(
-            rows[["mark"] * marked + list(columns)],
-            hide_index=True,
-            column_config=config | {"mark": st.column_config.TextColumn("", width=30)},
-            key="ims_worst",
-            on_select=clicked,
-            selection_mode="single-cell",
-            **list_size(min(len(rows), _LIST_ROWS)),
-        )
-        st.caption(
-            "Click a row to pick it. "
-            + "▲ marks a misfit. " * marked
-            + "p is the divergence test's, then adjusted for the number of fits. "
-            "AD is Anderson-Darling."
-        )
+    show_frame(
+        "Worst fits first",
+        shown,
+        f"Click a row to pick it. {legend}p is the divergence test's, then adjusted for the number "
+        "of fits. AD is Anderson-Darling.",
+        _LIST_ROWS,
+        column_config=config | {"mark": st.column_config.TextColumn("", width=30)},
+        key="ims_worst",
+        on_select=clicked,
+        selection_mode="single-cell",
+    )

@@ -12,10 +12,10 @@ from divcore.ims.fitting import MAX_COMPONENTS
 from divcore.ims.inspection import Inspection
 from divcore.ims.result import Screening
 from divcore.report.ims import ScreeningReport
-from divcore.ui.display import input_errors, literal, show_chart, show_notes
+from divcore.ui.display import input_errors, literal, show_chart, show_frame, show_notes
 from divcore.ui.downloads import show_downloads, show_methods
 from divcore.ui.ims_controls import Request
-from divcore.ui.ims_overview import list_size, pick
+from divcore.ui.ims_overview import pick
 from divcore.ui.memory import remember
 from divcore.wording import capitalised, number
 
@@ -47,11 +47,9 @@ def show_fit(result: Screening, request: Request, index: int, unit: str) -> Pick
 
 
 def show_components(shown: Inspection, unit: str) -> None:
+    note = "Width is at half height. Tailing is too broad to be one compound."
     for title, table in replace(shown, unit=unit).tables().items():
-        with st.container(gap="xxsmall"):
-            st.markdown(f"**{title}**")
-            st.dataframe(table, hide_index=True, **list_size(len(table)))
-            st.caption("Width is at half height. Tailing is too broad to be one compound.")
+        show_frame(title, table, note, len(table))
 
 
 def _slider(result: Screening, request: Request, index: int) -> None:

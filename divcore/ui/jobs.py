@@ -1,16 +1,56 @@
-"""Background work on a page: one job at a time for each session, which can stop it and go on."""
+"""Background work on a page. Each session can stop it and go on, without affecting the others."""
 
-import secrets
 from collections.abc import Callable
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Generic, Literal
 
 import streamlit as st
 
 from divcore.parallel.background import Background, Step
 from divcore.ui.display import input_errors
 
-State = Literal["running", "stopped", "finished"]
-_WATCHED, _STOPPED = "job.watched", "job.stopped"
+
+@dataclass(eq=False)
+class Job(Generic[Step]):
+    """One session's view of some work. Once stopped, it keeps its ``step`` while others go on."""
+
+    work: Background[Step]
+    step: Step
+    state: Literal["running", "stopped", "finished"] = "running"
+
+    def refresh(self, wait: float = 0.0) -> None:
+        """Keep the work going, and wait so many seconds for its end."""
+        if self.state == "running":
+            self.work.watch(self, wait)
+            self.state = "finished" if self.work.finished else "running"
+            self.step = self.work.latest
+
+    def follow(self, show: Callable[[Step], None], seconds: float = 1.0) -> None:
+        """Show the latest step, again and again while the work runs. Its end reruns the page."""
+        state = self.state
+
+        def view() -> None:
+            with input_errors():
+                nearly_done = (self.work.seconds_left or seconds) < seconds
+                self.refresh(seconds if nearly_done else 0)
+                # Only a run of the whole page starts or ends the timer.
+                if self.state != state:
+                    st.rerun()
+                show(self.step)
+
+        st.fragment(view, run_every=seconds if state == "running" else None)()
+
+    def button(self) -> None:
+        """Stop or Go on, whichever applies."""
+        if self.state == "running":
+            st.button("Stop", key="stop", on_click=self._stop)
+        elif self.state == "stopped":
+            st.button("Go on", on_click=setattr, args=(self, "state", "running"))
+
+    def _stop(self) -> None:
+        if not self.work.finished:
+            self.work.leave(self)
+            self.step, self.state = self.work.latest, "stopped"
 
 
 @st.cache_resource(max_entries=100, show_spinner=False)
@@ -19,50 +59,12 @@ def shared(key: str, _start: Callable[[], Background[Any]]) -> Background[Any]:
     return _start()
 
 
-def watch(work: Background[Step], wait: float = 0.3) -> tuple[Step, State]:
-    """Keep the work going, in place of the session's last, and say where it stands."""
-    if (earlier := st.session_state.get(_WATCHED)) is not work:
-        if earlier:
-            earlier.leave(_watcher())
-        st.session_state.pop(_STOPPED, None)
-        st.session_state[_WATCHED] = work
-    if _STOPPED in st.session_state:
-        work.leave(_watcher())
-        return st.session_state[_STOPPED], "stopped"
-    work.watch(_watcher(), wait)
-    state: State = "finished" if work.finished else "running"
-    return work.latest, state
-
-
-def follow(
-    work: Background[Step], state: State, show: Callable[[Step], None], seconds: float = 1.0
-) -> None:
-    """Show the latest step, again and again while the work runs. Its end reruns the page."""
-
-    def view() -> None:
-        with input_errors():
-            nearly_done = (work.seconds_left or seconds) < seconds
-            step, now = watch(work, seconds if nearly_done else 0)
-            # Only a run of the whole page starts or ends the timer.
-            if now != state:
-                st.rerun()
-            show(step)
-
-    st.fragment(view, run_every=seconds if state == "running" else None)()
-
-
-def stop_button() -> None:
-    """Other sessions may carry the work on, so this one keeps the step that it stopped at."""
-
-    def stop() -> None:
-        st.session_state[_STOPPED] = st.session_state[_WATCHED].latest
-
-    st.button("Stop", key="stop", on_click=stop)
-
-
-def go_on_button() -> None:
-    st.button("Go on", on_click=st.session_state.pop, args=(_STOPPED, None))
-
-
-def _watcher() -> str:
-    return str(st.session_state.setdefault("job.watcher", secrets.token_hex(8)))
+def watch(slot: str, work: Background[Step], wait: float = 0.3) -> Job[Step]:
+    """The session's job for this work. It takes the place of the last one in the slot."""
+    job: Job[Step] | None = st.session_state.get(f"job.{slot}")
+    if job is None or job.work is not work:
+        if job:
+            job.work.leave(job)
+        job = st.session_state[f"job.{slot}"] = Job(work, work.latest)
+    job.refresh(wait)
+    return job

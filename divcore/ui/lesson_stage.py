@@ -7,8 +7,7 @@ import streamlit as st
 
 from divcore.results import Result
 from divcore.studies.engine import Outcomes, Study
-from divcore.ui import jobs
-from divcore.ui.display import show_chart, show_verdict
+from divcore.ui.display import show_side_by_side, show_verdict
 from divcore.ui.study_runs import study_job
 
 STYLE = """<style>
@@ -34,22 +33,19 @@ _REFRESH_SECONDS = 0.6
 def show_result(result: Result, charts: Mapping[str, go.Figure]) -> None:
     """The sentence, and the charts side by side."""
     show_verdict(result.sentences())
-    for name, column in zip(charts, st.columns(len(charts), gap="medium"), strict=True):
-        with column:
-            show_chart(charts[name], f"lesson_{name}")
+    show_side_by_side({f"lesson_{name}": chart for name, chart in charts.items()})
 
 
 def show_simulation(study: Study, draw: Callable[[Outcomes], None]) -> None:
     """Draw a short study as it grows. It ends before worker processes would have started."""
-    work = study_job(study, workers=1)
-    _, state = jobs.watch(work)
+    job = study_job(study, workers=1)
 
     def show(outcomes: Outcomes | None) -> None:
         done = outcomes.done if outcomes else 0
         if outcomes and done:
             draw(outcomes)
-        if state == "running":
+        if job.state == "running":
             total = study.cases[0].repetitions
             st.progress(done / total, f"Simulating: {done:,} of {total:,} experiments")
 
-    jobs.follow(work, state, show, _REFRESH_SECONDS)
+    job.follow(show, _REFRESH_SECONDS)

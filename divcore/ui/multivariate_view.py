@@ -7,7 +7,7 @@ import streamlit as st
 
 from divcore import TableComparison
 from divcore.table_pairs import TablePair
-from divcore.ui.display import show_table
+from divcore.ui.display import show_frame, show_table
 from divcore.ui.sources import open_in_compare
 from divcore.wording import percent
 
@@ -29,23 +29,19 @@ def show_columns(result: TableComparison, pair: TablePair, key: Hashable) -> Non
     }
     looks["Effect"] = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
     looks["Adjusted p"] = st.column_config.NumberColumn(format="%.3g")
-    with st.container(gap="xxsmall"):
-        st.markdown("**Which columns differ**")
-        event = st.dataframe(
-            table,
-            height=_ROW_HEIGHT * min(len(table), _SHOWN_ROWS) + 35,
-            row_height=_ROW_HEIGHT,
-            hide_index=True,
-            column_config=looks,
-            key=f"columns.{hash(key)}",
-            on_select="rerun",
-            selection_mode="single-cell",
-        )
-        st.caption(
-            "Click a row to look at that column, or a heading to sort. The effect is the largest "
-            "gap in the samples' shares, from 0 to 1. The p-values allow for testing every column. "
-            "A typical value is the median, or the share of the level that differs most."
-        )
+    event = show_frame(
+        "Which columns differ",
+        table,
+        "Click a row to look at that column, or a heading to sort. The effect is the largest "
+        "gap in the samples' shares, from 0 to 1. The p-values allow for testing every column. "
+        "A typical value is the median, or the share of the level that differs most.",
+        _SHOWN_ROWS,
+        _ROW_HEIGHT,
+        column_config=looks,
+        key=f"columns.{hash(key)}",
+        on_select="rerun",
+        selection_mode="single-cell",
+    )
     for position, _ in event.selection.cells:
         name = features.index[position]
         if pd.isna(features["level"].iloc[position]):

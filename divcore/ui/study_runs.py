@@ -20,24 +20,20 @@ Shown = TypeVar("Shown", Power, Accuracy, SampleSize)
 Steps = Callable[[Outcomes | None], Generator[Shown, None, None]]
 
 
-def study_job(study: Study, workers: int | None = None) -> Background[Outcomes | None]:
+def study_job(study: Study, workers: int | None = None) -> jobs.Job[Outcomes | None]:
     """A study of simulated data. Sessions share only its outcomes, so a new summary is free."""
-    return jobs.shared(
+    work = jobs.shared(
         repr(study), lambda: Background(lambda at: study.stream(workers=workers, start=at), None)
     )
+    return jobs.watch("study", work)
 
 
 def show_study(
     study: Study, summarise: Callable[[Outcomes], Shown], draw: Callable[[Shown], None], name: str
 ) -> None:
     """Run a study, and show its summary as it grows."""
-    work = study_job(study)
-    _, state = jobs.watch(work)
-
-    def show(outcomes: Outcomes | None) -> None:
-        _show(summarise(outcomes) if outcomes and outcomes.done else None, state, draw, name)
-
-    jobs.follow(work, state, show)
+    job = study_job(study)
+    job.follow(lambda at: _show(summarise(at) if at and at.done else None, job, draw, name))
 
 
 def show_steps(
@@ -48,36 +44,33 @@ def show_steps(
     def start() -> Background[Any]:
         return Background(lambda latest: steps(latest.outcomes if latest else None), None)
 
-    work = remember("study", key, start) if own else jobs.shared(key, start)
-    _, state = jobs.watch(work)
-    jobs.follow(work, state, lambda step: _show(step, state, draw, name))
+    job = jobs.watch("study", remember("study", key, start) if own else jobs.shared(key, start))
+    job.follow(lambda step: _show(step, job, draw, name))
 
 
-def _show(step: Any, state: jobs.State, draw: Callable[[Any], None], name: str) -> None:
-    waiting = "Simulating the first samples." if state == "running" else "No results yet."
+def _show(step: Any, job: jobs.Job[Any], draw: Callable[[Any], None], name: str) -> None:
+    waiting = "Simulating the first samples." if job.state == "running" else "No results yet."
     show_verdict(step.sentences() if step else [waiting])
     with st.container(
         horizontal=True, vertical_alignment="center", height=44, border=False, key="status"
     ):
-        _show_status(step, state)
+        _show_status(step, job.state)
+        job.button()
     if step:
         show_notes(note for note in step.notes if note not in step.outcomes.notes)
         draw(step)
-        if state != "running":
+        if job.state != "running":
             show_downloads(StudyExport(step, name).files())
 
 
-def _show_status(step: Any, state: jobs.State) -> None:
+def _show_status(step: Any, state: str) -> None:
     if state == "finished":
         most = max(case.repetitions for case in step.outcomes.study.cases)
         st.caption(f"Finished: {most:,} simulated pairs of samples for each result.")
     elif state == "stopped":
         st.caption(f"Stopped after {step.outcomes.done if step else 0:,} pairs of samples.")
-        jobs.go_on_button()
+    elif step is None or getattr(step, "scouting", False):
+        st.progress(0.0, "Trying larger and larger samples" if step else "Starting")
     else:
-        if step is None or getattr(step, "scouting", False):
-            st.progress(0.0, "Trying larger and larger samples" if step else "Starting")
-        else:
-            done, total = step.outcomes.done, step.outcomes.total
-            st.progress(done / total, f"Pairs of samples: {done:,} of {total:,}")
-        jobs.stop_button()
+        done, total = step.outcomes.done, step.outcomes.total
+        st.progress(done / total, f"Pairs of samples: {done:,} of {total:,}")

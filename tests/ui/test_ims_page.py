@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from divcore.parallel.background import Background
 from divcore.ui import ims_controls
 
 
@@ -36,3 +39,13 @@ def test_a_long_run_is_thinned_until_all_of_it_is_asked_for(app, monkeypatch):
     assert app.run().session_state["request"].settings.every == 3
     next(toggle for toggle in app.toggle if "Screen all 60" in toggle.label).set_value(True).run()
     assert app.session_state["request"].settings.every == 1
+
+
+def test_a_study_does_not_take_the_place_of_the_screening(monkeypatch):
+    monkeypatch.setattr(Background, "watch", lambda *_: None)
+    app = AppTest.from_file(Path(__file__).parents[2] / "app.py", default_timeout=60)
+    app.session_state["routed"] = True
+    app.query_params.update(shuffles="99")
+    app.switch_page("pages/ims.py").run().button(key="stop").click().run()
+    app.switch_page("pages/power.py").run()
+    assert "Go on" in [button.label for button in app.switch_page("pages/ims.py").run().button]

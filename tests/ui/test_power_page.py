@@ -20,7 +20,7 @@ def app(monkeypatch):
 
 def finished(app):
     """The work behind the page, and the page's answer once that is done."""
-    work = app.run().session_state["job.watched"]
+    work = app.run().session_state["job.study"].work
     while not work.finished:
         work.watch("test", 1)
     return work, " ".join(element.value for element in [*app.run().subheader, *app.markdown])
