@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from divcore.arrays import Floats, Ints
 from divcore.figures import theme
-from divcore.figures.theme import ACCENT, NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, line, rule
+from divcore.figures.theme import ACCENT, NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, dots, rule
 from divcore.ims.checking import TESTED
 from divcore.ims.raster import LAYERS, Raster
 from divcore.ims.result import Screening
@@ -19,6 +19,7 @@ RETENTION = "Retention time (s)"
 
 _HEIGHT = 350
 _DIVERGING = [[0, Y_COLOUR], [0.5, theme.translucent(NEUTRAL, 0.08)], [1, X_COLOUR]]
+_NEVER_DIMMED = {"unselected": {"marker": {"opacity": 1}}}
 _ACROSS = {"drift": "y", "retention": "x"}
 
 
@@ -35,21 +36,21 @@ def heat_map(
     x, y, rip = shown.drift_time * scale, shown.retention_time, signal.spectrogram.rip_time * scale
     label = {"text": "RIP", "x": rip, "y": 1, "yref": "paper", "yanchor": "bottom"}
     has_rip, across = bool(x[0] <= rip <= x[-1]), _ACROSS[signal.direction.name]
-    shapes = [rule("x", rip)] * has_rip
+    shapes = [rule("x", rip)] if has_rip else []
     if picked is not None:
         shapes.append(rule(across, float(_places(result, unit)[picked]), MISFIT_COLOUR, "dash"))
     return chart(
         [_cells(shown, x), _handles(result, unit, float(x[-1] if across == "y" else y[-1]))],
         title=f"The measurement: {shown.layer.lower()}",
         caption=f"{LAYERS[shown.layer]}, on a square-root scale."
-        + " Arrows mark misfits." * bool(result.table["misfit"].any())
+        + (" Arrows mark misfits." if result.table["misfit"].any() else "")
         + _picking(result, picked, clickable=clickable),
         x=UNITS[unit],
         y=RETENTION,
         xaxis={"range": _extent(x), "showgrid": False},
         yaxis={"range": _extent(y), "showgrid": False},
         shapes=shapes,
-        annotations=[label | {"showarrow": False}] * has_rip,
+        annotations=[label | {"showarrow": False}] if has_rip else [],
         hovermode=across,
         hoverdistance=-1,
         height=_HEIGHT,
@@ -63,10 +64,8 @@ def quality_chart(
 ) -> go.Figure:
     """Each fit's Hellinger distance along the run, marked by what the divergence test says."""
     table, places, signal = result.table, _places(result, unit), result.signal
-    tested, rejected = (
-        table["status"] == TESTED,
-        table["pvalue_divergence"] <= result.settings.alpha,
-    )
+    tested = table["status"] == TESTED
+    rejected = table["pvalue_divergence"] <= result.settings.alpha
     kinds = {
         "Not rejected": (tested & ~rejected & ~table["misfit"], NEUTRAL, "circle", 5),
         "Rejected": (rejected & ~table["misfit"], ACCENT, "diamond", 8),
@@ -76,11 +75,9 @@ def quality_chart(
     traces = []
     for name, (members, colour, symbol, size) in kinds.items():
         if not (rows := table[members]).empty:
-            look = {"mode": "markers", "marker": {"color": colour, "symbol": symbol, "size": size}}
-            look["unselected"] = {"marker": {"opacity": 1}}
-            heights = rows["hellinger_distance"].fillna(0)
-            hover = _hover(result, rows.index.to_numpy())
-            traces.append(line(places[rows.index], heights, name, colour, **look, **hover))
+            points = places[rows.index], rows["hellinger_distance"].fillna(0)
+            look = _hover(result, rows.index.to_numpy()) | _NEVER_DIMMED
+            traces.append(dots(*points, name, colour, {"symbol": symbol, "size": size}, **look))
     low, high = _extent(places[signal.indices])
     margin, top = (high - low) / 60, 1.1 * max([0.05, *result.tested["hellinger_distance"]])
     return chart(
@@ -103,8 +100,8 @@ def _picking(result: Screening, picked: int | None, *, clickable: bool) -> str:
     """The end of a caption: what the dashed line is, and what a click does."""
     noun = result.signal.direction.noun
     if picked is None:
-        return f" Click to pick a {noun}." * clickable
-    return f" Dashed: {noun} {picked}." + " Click to pick another." * clickable
+        return f" Click to pick a {noun}." if clickable else ""
+    return f" Dashed: {noun} {picked}." + (" Click to pick another." if clickable else "")
 
 
 def _extent(axis: Floats) -> list[float]:
@@ -135,7 +132,7 @@ def _cells(shown: Raster, x: Floats) -> Trace:
     }
     colours = {"colorscale": _DIVERGING if signed else "Viridis", "colorbar": bar}
     cells = {"x": x, "y": shown.retention_time, "z": z.astype(np.int8 if signed else np.uint8)}
-    limits = {"zmin": -levels * signed, "zmax": levels}
+    limits = {"zmin": -levels if signed else 0, "zmax": levels}
     return {"type": "heatmap", "hoverinfo": "skip"} | cells | colours | limits
 
 
@@ -144,14 +141,12 @@ def _handles(result: Screening, unit: str, edge: float) -> Trace:
     indices, along_drift = result.table.index.to_numpy(), result.signal.along_drift
     points = np.full(len(indices), edge), _places(result, unit)[indices]
     marker = {
-        "color": MISFIT_COLOUR,
         "symbol": "arrow-left" if along_drift else "arrow-down",
         "size": 11,
         "opacity": result.table["misfit"].to_numpy(dtype=float),
     }
     x, y = points if along_drift else points[::-1]
-    look = {"mode": "markers", "marker": marker, "cliponaxis": False}
-    return line(x, y, "Misfit", MISFIT_COLOUR, **look, **_hover(result, indices))
+    return dots(x, y, "Misfit", MISFIT_COLOUR, marker, cliponaxis=False, **_hover(result, indices))
 
 
 def _hover(result: Screening, indices: Ints) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def _fit_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
     return chart(
         traces,
         title=picked.title,
-        caption="Drag to zoom in." + summed * bool(len(picked.components)),
+        caption="Drag to zoom in." + (summed if len(picked.components) else ""),
         x=axis,
         y="Counts over the baseline",
         xaxis={"range": [x[0], x[-1]]},
@@ -73,10 +73,9 @@ def _components(picked: Inspection, x: Floats) -> Iterator[Trace]:
     for curve, kind in zip(picked.components, picked.peaks["kind"], strict=False):
         name, colour = ("Peaks", theme.SERIES_COLOURS[1]) if kind == PEAK else ("Tailing", NEUTRAL)
         seen = curve >= 1e-3 * curve.max()
-        fill = {"fill": "tozeroy", "fillcolor": theme.translucent(colour, 0.18)}
         legend = {"legendgroup": name, "showlegend": name not in named, "hoverinfo": "skip"}
         named.add(name)
-        yield _curve(x[seen], curve[seen], name, colour, 0.8) | fill | legend
+        yield _curve(x[seen], curve[seen], name, colour, 0.8) | theme.shading(colour, 0.18) | legend
 
 
 def _curve(x: Floats, y: Floats, name: str, colour: str, width: float) -> Trace:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from divcore.arrays import Floats
 from divcore.figures.ratio import ratio_axis
 from divcore.figures.slides import COLOURS, curve, pair_of_curves, slide
-from divcore.figures.theme import ACCENT, NEUTRAL, Trace, line, rule
+from divcore.figures.theme import ACCENT, NEUTRAL, Trace, dots, rule
 from divcore.lessons.bandwidth import POINTS, TRUTH, Smoothing
 
 _REACH, _TOP, _RATIO_LIMIT = 3, 0.75, 50
@@ -54,11 +54,10 @@ def _truth(values: Floats, colour: str, *, showlegend: bool = True) -> Trace:
 
 
 def _rugs(result: Smoothing) -> list[Trace]:
-    quiet = {"mode": "markers", "showlegend": False, "hoverinfo": "skip", "opacity": 0.6}
+    quiet = {"showlegend": False, "hoverinfo": "skip", "opacity": 0.6}
     tick = {"symbol": "line-ns-open", "size": 11}
     return [
-        line(values, np.full(len(values), -depth * _TOP), "Values", colour, **quiet)
-        | {"marker": tick | {"color": colour}}
+        dots(values, np.full(len(values), -depth * _TOP), "Values", colour, tick, **quiet)
         for values, depth, colour in zip(result.samples, (0.04, 0.1), COLOURS, strict=True)
     ]
 
@@ -66,12 +65,12 @@ def _rugs(result: Smoothing) -> list[Trace]:
 def _error_chart(result: Smoothing) -> go.Figure:
     factors, errors = list(result.by_factor), [each.error for each in result.by_factor.values()]
     hover = {"hovertemplate": "%{y:.0%}", "showlegend": False}
-    dot = {"mode": "markers", "marker": {"size": 20, "color": ACCENT}, "cliponaxis": False}
+    yours = [result.factor], [result.chosen.error]
     label = {"text": "Sheather-Jones", "x": 0, "y": 1, "yref": "paper", "yanchor": "bottom"}
     return slide(
         [
             curve(factors, errors, "Error", NEUTRAL, **hover),
-            line([result.factor], [result.chosen.error], "Yours", ACCENT, **dot, **hover),
+            dots(*yours, "Yours", ACCENT, {"size": 20}, cliponaxis=False, **hover),
         ],
         title="How wrong each one is",
         caption="The dot is your choice. Sheather-Jones aims for the bottom without knowing the "

@@ -4,14 +4,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from divcore.figures.slides import TEXT_SIZE, pair_of_curves, slide
-from divcore.figures.theme import ACCENT, NEUTRAL, SERIES_COLOURS, rule
+from divcore.figures.theme import ACCENT, NEUTRAL, SERIES_COLOURS, bars, rule
 from divcore.lessons.contest import Contest, short_label
 from divcore.studies.distributions import Distribution
 from divcore.studies.methods import RECOMMENDED
 from divcore.wording import percent
 
 _COLOURS = {RECOMMENDED: ACCENT, "combined": SERIES_COLOURS[1]}
-_WHISKER = "#5f656e"
+_WHISKER = {"color": "#5f656e", "width": 0, "thickness": 3}
 _POINTS = np.linspace(-4.5, 4.5, 361)
 
 
@@ -40,19 +40,12 @@ def _power_bars(result: Contest) -> go.Figure:
     table = result.table
     power, labels = table["power"].to_numpy(), table["test"].map(short_label).tolist()
     low, high = table["low"].to_numpy(), table["high"].to_numpy()
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": power,
-        "y": labels,
-        "marker": {"color": [_COLOURS.get(test, NEUTRAL) for test in table["test"]]},
-        "error_x": {"array": high - power, "arrayminus": power - low, "color": _WHISKER}
-        | {"width": 0, "thickness": 3},
-        "hovertemplate": "%{y}: %{x:.0%}<extra></extra>",
-    }
+    colours = [_COLOURS.get(test, NEUTRAL) for test in table["test"]]
+    hover = "%{y}: %{x:.0%}<extra></extra>"
+    errors = {"array": high - power, "arrayminus": power - low} | _WHISKER
     look = {"xanchor": "left", "xshift": 4, "showarrow": False, "font": {"size": TEXT_SIZE + 4}}
     return slide(
-        [bars],
+        [bars(power, labels, colours, hover, orientation="h", error_x=errors)],
         title="How often each test finds it",
         caption=f"Luck alone gives {percent(result.alpha)} (dotted). Thin lines are 95% simulation "
         "intervals. Combined pools several tests, and gives the Compare page's verdict.",

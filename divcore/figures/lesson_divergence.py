@@ -54,7 +54,7 @@ def _penalty_chart(result: Anatomy) -> go.Figure:
         | {"hovertemplate": f"{other.label}<extra></extra>"}
         for index, other in enumerate(others)
     ]
-    tilt = " Drawn less its tangent at 1, which changes no area." * result.tilted
+    tilt = " Drawn less its tangent at 1, which changes no area." if result.tilted else ""
     return slide(
         [*traces, curve(ratios, result.divergence(ratios), "This f", ACCENT, legendrank=1)],
         title="3. A penalty, f(r)",

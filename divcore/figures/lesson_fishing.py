@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from divcore.arrays import Floats, Ints
 from divcore.figures.slides import TEXT_SIZE, slide
-from divcore.figures.theme import ACCENT, NEUTRAL, SERIES_COLOURS, rule
+from divcore.figures.theme import ACCENT, NEUTRAL, SERIES_COLOURS, bars, rule
 from divcore.lessons.contest import short_label
 from divcore.lessons.fishing import TRIED, Fishing
 from divcore.wording import counted, listing, percent
@@ -37,11 +37,9 @@ def _counts(pvalues: Floats) -> Ints:
 
 def _histogram(result: Fishing, pvalues: Floats, top: float, title: str, caption: str) -> go.Figure:
     alarm = pvalues <= result.alpha
-    bars = {"type": "bar", "x": (np.arange(_BINS) + 0.5) / _BINS, "width": 0.92 / _BINS}
+    middles, hover = (np.arange(_BINS) + 0.5) / _BINS, "%{y} experiments"
     traces = [
-        bars
-        | {"y": _counts(pvalues[members]), "name": name, "marker": {"color": colour}}
-        | {"hovertemplate": "%{y} experiments"}
+        bars(middles, _counts(pvalues[members]), colour, hover, name=name, width=0.92 / _BINS)
         for members, name, colour in ((alarm, "False alarm", _ALARM), (~alarm, "No alarm", NEUTRAL))
     ]
     share = percent(result.false_alarms(pvalues))

@@ -6,14 +6,14 @@ import plotly.graph_objects as go
 from divcore.arrays import Bools, Floats
 from divcore.figures.null import null_chart
 from divcore.figures.slides import COLOURS, pair_of_curves, projected, slide
-from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, Trace, line
+from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, Trace, dots
 from divcore.lessons.shuffling import METHOD, Shuffling
 from divcore.wording import number
 
 # The rows of dots lie below the curves, at these shares of the curves' height.
 _ROWS = {"A": -0.14, "B": -0.38}
 _POOL = {"All": -0.26}
-_LATEST = SERIES_COLOURS[1]
+_LATEST, _TRIANGLE = SERIES_COLOURS[1], {"symbol": "triangle-up", "size": 20}
 # Fewer shuffles than this get hairline bins, which need an outline to be seen.
 _FEW = 10
 
@@ -61,8 +61,8 @@ def _dots(values: Floats, from_a: Bools, rows: Floats, top: float) -> Trace:
     # Sorted neighbours take turns at three heights, so that close values do not hide each other.
     heights = top * (rows + 0.055 * (np.arange(len(values)) % 3 - 1))
     marker = {"color": np.where(from_a, *COLOURS).tolist(), "size": 11, "opacity": 0.9}
-    look = {"mode": "markers", "showlegend": False, "hovertemplate": "%{x:.2f}<extra></extra>"}
-    return line(values, heights, "Values", NEUTRAL, marker=marker, **look)
+    look = {"showlegend": False, "hovertemplate": "%{x:.2f}<extra></extra>"}
+    return dots(values, heights, "Values", NEUTRAL, marker, **look)
 
 
 def _histogram(result: Shuffling) -> go.Figure:
@@ -84,7 +84,6 @@ def _histogram(result: Shuffling) -> go.Figure:
         for bars in traces:
             bars["marker"]["line"] = {"color": bars["marker"]["color"], "width": 6}
     if count:
-        marker = {"symbol": "triangle-up", "size": 20, "color": _LATEST}
-        look = {"mode": "markers", "marker": marker, "hovertemplate": "%{x:.3g}"}
-        traces.append(line([result.values[count]], [-0.05 * top], "Latest", _LATEST, **look))
+        place = [result.values[count]], [-0.05 * top]
+        traces.append(dots(*place, "Latest", _LATEST, _TRIANGLE, hovertemplate="%{x:.3g}"))
     return projected(traces, layout | {"meta": {"caption": caption}, "showlegend": False})

@@ -9,7 +9,16 @@ import plotly.graph_objects as go
 
 from divcore.figures.null import null_chart
 from divcore.figures.ratio import ratio_ticks
-from divcore.figures.theme import NEUTRAL, SAMPLE_COLOURS, Trace, chart, literal, rule, translucent
+from divcore.figures.theme import (
+    NEUTRAL,
+    SAMPLE_COLOURS,
+    Trace,
+    bars,
+    chart,
+    literal,
+    rule,
+    translucent,
+)
 from divcore.multivariate.table_comparison import TableComparison
 from divcore.wording import number
 
@@ -32,18 +41,12 @@ def ratios_chart(result: TableComparison) -> go.Figure:
     """A histogram of the held-out ratios in each sample."""
     reach, traces = _reach(result), []
     edges = np.linspace(-reach, reach, _BINS + 2)
+    middles = (edges[1:] + edges[:-1]) / 2
+    hover = "%{y:.1%} of rows near a ratio of %{customdata:.2g}"
     for side, name, rows in _samples(result):
-        logs = np.clip(np.log10(rows["ratio"]), -reach, reach)
+        shares = np.histogram(np.clip(np.log10(rows["ratio"]), -reach, reach), edges)[0] / len(rows)
         traces.append(
-            {
-                "type": "bar",
-                "name": name,
-                "x": (edges[1:] + edges[:-1]) / 2,
-                "y": np.histogram(logs, edges)[0] / len(rows),
-                "customdata": 10 ** ((edges[1:] + edges[:-1]) / 2),
-                "marker": {"color": SAMPLE_COLOURS[side]},
-                "hovertemplate": "%{y:.1%} of rows near a ratio of %{customdata:.2g}",
-            }
+            bars(middles, shares, SAMPLE_COLOURS[side], hover, name=name, customdata=10**middles)
         )
     first, second = result.names
     return chart(
@@ -66,7 +69,7 @@ def projection_chart(result: TableComparison) -> go.Figure:
     for side, name, rows in _samples(result):
         traces += _points(side, name, rows.iloc[:: -(-len(rows) // _POINTS)])
     first, second = result.names
-    thinned = f" Up to {_POINTS} rows of each are drawn." * (max(result.sizes) > _POINTS)
+    thinned = f" Up to {_POINTS} rows of each are drawn." if max(result.sizes) > _POINTS else ""
     scale = [[0, SAMPLE_COLOURS["y"]], [0.5, _MIDDLE], [1, SAMPLE_COLOURS["x"]]]
     bar = _ticks(reach) | {"title": {"text": "Ratio"}, "thickness": 12, "outlinewidth": 0}
     return chart(

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from divcore.arrays import Floats
-from divcore.figures.theme import ACCENT, NEUTRAL, Trace, chart, rule
+from divcore.figures.theme import ACCENT, NEUTRAL, Trace, bars, chart, rule
 from divcore.resampling.pvalues import as_extreme
 from divcore.wording import number
 
@@ -24,12 +24,9 @@ def null_chart(observed: float, null: Floats, label: str) -> go.Figure:
     sides = (~tail, "Short of the line", NEUTRAL), (tail, "Reach the line", ACCENT)
     for members, name, colour in sides:
         index, counts = np.unique(bins[members], return_counts=True)
-        bars = {"x": observed + (index + 0.5) * width, "y": counts, "width": 0.92 * width}
+        middles = observed + (index + 0.5) * width
         hover = "%{y} shuffles near %{x:.3g}<extra></extra>"
-        traces.append(
-            {"type": "bar", "name": name, "marker": {"color": colour}, "hovertemplate": hover}
-            | bars
-        )
+        traces.append(bars(middles, counts, colour, hover, name=name, width=0.92 * width))
     note = {
         "text": f"Observed: {number(observed)}<br>{tail.sum():,} of {len(null):,} shuffles",
         "xanchor": "right" if observed > (low + high) / 2 else "left",

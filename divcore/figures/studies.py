@@ -15,7 +15,9 @@ from divcore.figures.theme import (
     Y_COLOUR,
     Trace,
     band,
+    bars,
     chart,
+    dots,
     line,
     literal,
     rule,
@@ -32,7 +34,7 @@ from divcore.studies.settings import Setting, Source
 from divcore.wording import percent
 
 PRINTED_CAPTION = " Diamonds are from the paper by Wornowizki and Fried (2014)."
-PRINTED_MARKER = {"symbol": "diamond-open", "size": 11, "line": {"width": 2}}
+DIAMOND = {"symbol": "diamond-open", "size": 11, "line": {"width": 2}}
 _POWER_AXIS = {"range": [-0.02, 1.03], "tickformat": ".0%", "hoverformat": ".1%"}
 _HEIGHT = 420
 # The paper's rates are all at this level, and say nothing about another.
@@ -60,16 +62,15 @@ def power_chart(power: Power, parameter: str | None = None) -> go.Figure:
         if len(cells := printed[printed["test"] == test]):
             name = f"{PROCEDURES[test].label}, printed"
             quiet = {"showlegend": False, "legendgroup": test, "hovertemplate": "%{y}"}
-            traces.append(_diamonds(cells[axis], cells["printed"], name, colour, **quiet))
+            traces.append(dots(cells[axis], cells["printed"], name, colour, DIAMOND, **quiet))
     if cited := bool(printed["test"].isin(table["test"]).any()):
-        traces.append(_diamonds([None], [None], "Printed in the paper", NEUTRAL))
+        traces.append(dots([None], [None], "Printed in the paper", NEUTRAL, DIAMOND))
     return chart(
         traces,
         title="How often each test rejects",
         caption="Higher is better, except where the distributions are equal: there a test should "
         f"sit on the dotted {percent(power.alpha)} line. Bands are 95% simulation intervals."
-        + PRINTED_CAPTION
-        * cited,
+        + (PRINTED_CAPTION if cited else ""),
         x=parameter or "Size of x (log scale)",
         y="Power",
         xaxis={} if parameter else _size_axis([c.setting.n_x for c in power.outcomes.study.cases]),
@@ -112,19 +113,19 @@ def setting_chart(setting: Setting, caption: str, variable: str = "Value") -> go
         low, high = max(low, first - 4 * (third - first)), min(high, third + 4 * (third - first))
     levels = np.unique(pooled[(low <= pooled) & (pooled <= high)])
     discrete = len(levels) <= 100
-    traces = []
+    traces, hover = [], "%{y:.3g}"
     for source, values, name, colour in zip(
         sources, draws, "xy", (X_COLOUR, Y_COLOUR), strict=True
     ):
         label = literal(source.name) if isinstance(source, Histogram) else name
-        hover = {"hovertemplate": "%{y:.3g}"}
         if discrete:
             shares = [(values == level).mean() for level in levels]
-            bars = {"type": "bar", "x": levels, "y": shares, "marker": {"color": colour}}
-            traces.append(bars | {"name": label} | hover)
+            traces.append(bars(levels, shares, colour, hover, name=label))
         else:
             points, density = _density(source, values, low, high)
-            traces.append(line(points, density, label, colour, **shading(colour, 0.12), **hover))
+            traces.append(
+                line(points, density, label, colour, **shading(colour, 0.12), hovertemplate=hover)
+            )
     return chart(
         traces,
         title="What is simulated",
@@ -159,11 +160,6 @@ def _curve(rows: pd.DataFrame, axis: str, colour: str) -> Iterator[Trace]:
         hovertemplate="%{y} (%{customdata[0]:.0%} to %{customdata[1]:.0%})",
         **group,
     )
-
-
-def _diamonds(x: Any, y: Any, name: str, colour: str, **more: Any) -> Trace:
-    marker = PRINTED_MARKER | {"color": colour}
-    return line(x, y, name, colour, mode="markers", marker=marker, **more)
 
 
 def _size_axis(sizes: Sequence[int]) -> dict[str, Any]:

@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from divcore.figures.ratio import ratio_axis
-from divcore.figures.studies import PRINTED_CAPTION, PRINTED_MARKER, curve_layout
-from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, Trace, chart, line, rule
+from divcore.figures.studies import DIAMOND, PRINTED_CAPTION, curve_layout
+from divcore.figures.theme import NEUTRAL, SERIES_COLOURS, Trace, chart, dots, line, rule
 from divcore.ratios.registry import RATIOS
 from divcore.studies.accuracy import Accuracy
 from divcore.studies.distributions import Distribution
@@ -51,26 +51,22 @@ def error_chart(accuracy: Accuracy) -> go.Figure:
     """Each estimator's MSE with its 95% interval, and the paper's where it prints one."""
     table, (case, _) = accuracy.table, next(iter(accuracy.outcomes))
     names, margin = table["estimator"], (Z_95 * table["mse_se"]).fillna(0)
-    errors = {"array": margin, "arrayminus": margin.clip(upper=0.9 * table["mse"])}
-    ours = line(
-        table["mse"],
-        names.map(_label),
-        "Ours",
-        NEUTRAL,
-        mode="markers",
-        marker={"color": names.map(_colour).tolist(), "size": 9},
-        error_x={key: v.to_numpy() for key, v in errors.items()} | {"color": NEUTRAL, "width": 0},
-        hovertemplate="%{x:.3g}",
-    )
+    below = margin.clip(upper=0.9 * table["mse"])
+    errors = {"array": margin.to_numpy(), "arrayminus": below.to_numpy()}
+    marker, hover = {"color": names.map(_colour).tolist(), "size": 9}, {"hovertemplate": "%{x:.3g}"}
+    ours = dots(table["mse"], names.map(_label), "Ours", NEUTRAL, marker, **hover)
+    ours["error_x"] = errors | {
+        "color": NEUTRAL,
+        "width": 0,
+    }
     cells = printed_for(printed_errors(), [case.setting])
     cells = cells[cells["estimator"].isin(names)]
-    look = {"marker": PRINTED_MARKER | {"color": NEUTRAL}, "hovertemplate": "%{x:.3g}"}
     points = cells["printed"], cells["estimator"].map(_label)
     return chart(
-        [ours, line(*points, "Printed in the paper", NEUTRAL, mode="markers", **look)],
+        [ours, dots(*points, "Printed in the paper", NEUTRAL, DIAMOND, **hover)],
         title="Mean squared error",
         caption="Further left is better. Lines are 95% simulation intervals."
-        + PRINTED_CAPTION * bool(len(cells)),
+        + (PRINTED_CAPTION if len(cells) else ""),
         x="MSE (log scale)",
         y="",
         xaxis={"type": "log", "exponentformat": "power", "dtick": 1, "showgrid": True},

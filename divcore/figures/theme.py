@@ -85,6 +85,17 @@ def line(x: Any, y: Any, name: str, colour: str, *, style: Any = None, **more: A
     return {"type": "scatter", "mode": "lines", "name": name, "line": look} | points | more
 
 
+def dots(x: Any, y: Any, name: str, colour: str, marker: dict[str, Any], **more: Any) -> Trace:
+    """A trace of markers, in one colour unless ``marker`` has others."""
+    return line(x, y, name, colour, mode="markers", marker={"color": colour} | marker, **more)
+
+
+def bars(x: Any, y: Any, colour: str | list[str], hover: str, **more: Any) -> Trace:
+    """A bar trace, with the template of its hover text."""
+    look = {"marker": {"color": colour}, "hovertemplate": hover}
+    return {"type": "bar", "x": x, "y": y} | look | more
+
+
 def shading(colour: str, opacity: float) -> dict[str, Any]:
     """The options that fill the area under a curve."""
     return {"fill": "tozeroy", "fillcolor": translucent(colour, opacity)}

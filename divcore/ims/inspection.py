@@ -1,14 +1,13 @@
 """One slice looked at closely: its model, its components, and where the two differ."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.data.samples import finite_sample
-from divcore.errors import InputError
-from divcore.ims.checking import Check, check, model_curve
+from divcore.ims.checking import Check
 from divcore.ims.mixture import Mixture
 from divcore.ims.peaks import BACKGROUND, peak_table
 from divcore.ims.preprocessing import Signal
@@ -95,24 +94,3 @@ class Inspection(Result):
         }
         title = f"Components of {self.signal.direction.noun} {self.check.index}"
         return {title: pd.DataFrame(columns)}
-
-
-def inspect(
-    signal: Signal, settings: Settings, found: Check, n_components: int | None, far: float
-) -> Inspection:
-    """Look at a checked slice, or first fit it again with another number of components."""
-    data = signal.cut(found.index)
-    notes: tuple[str, ...] = ()
-    if n_components is not None:
-        settings = replace(settings, n_components=n_components)
-        found = check(data, found.index, settings)
-        notes = ("This is a trial fit. The tables of the whole screening keep the first one.",)
-    if found.model is None:
-        noun = capitalised(signal.direction.noun)
-        raise InputError(f"{noun} {found.index} has no fit to show ({found.status}). Pick another.")
-    if found.beyond_noise and found.distance > far and found.pvalues[0] > settings.alpha:
-        notes += (
-            f"The model is far from the data, but in details too fine for {settings.n:,} draws to "
-            "show. Go by the residual, or take more draws.",
-        )
-    return Inspection(signal, settings, found, data, model_curve(data, found.model), notes)

@@ -1,15 +1,15 @@
 """The result of ``screen``, and how it reads."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from divcore.errors import InputError
-from divcore.ims.checking import BLANK, FAILED, NO_MODEL, TESTED, Check, Model
-from divcore.ims.inspection import Inspection, inspect
+from divcore.ims.checking import BLANK, FAILED, NO_MODEL, TESTED, Check, Model, check, model_curve
+from divcore.ims.inspection import Inspection
 from divcore.ims.mixture import Mixture
 from divcore.ims.peaks import peak_table
 from divcore.ims.preprocessing import Signal
@@ -126,11 +126,28 @@ class Screening(Result):
 
     def inspect(self, index: int, n_components: int | None = None) -> Inspection:
         """One slice with its model and tests; with ``n_components``, fitted anew."""
-        found = next((check for check in self.checks if check.index == index), None)
+        found = next((c for c in self.checks if c.index == index), None)
+        settings, noun, notes = self.settings, self.signal.direction.noun, []
         if found is None:
-            noun = self.signal.direction.noun
             raise InputError(f"There is no {noun} {index!r} in the table. Pick one of its index.")
-        return inspect(self.signal, self.settings, found, n_components, self.far)
+        data = self.signal.cut(found.index)
+        if n_components is not None:
+            settings = replace(settings, n_components=n_components)
+            found = check(data, found.index, settings)
+            notes.append(
+                "This is a trial fit. The tables of the whole screening keep the first one."
+            )
+        if found.model is None:
+            raise InputError(
+                f"{capitalised(noun)} {index} has no fit to show ({found.status}). Pick another."
+            )
+        if found.beyond_noise and found.distance > self.far and found.pvalues[0] > settings.alpha:
+            notes.append(
+                f"The model is far from the data, but in details too fine for {settings.n:,} draws "
+                "to show. Go by the residual, or take more draws."
+            )
+        model = model_curve(data, found.model)
+        return Inspection(self.signal, settings, found, data, model, tuple(notes))
 
     @property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -158,14 +175,14 @@ class Screening(Result):
             notes.append(
                 f"After RIP compensation, {percent(clipped / (kept + clipped))} of the remaining "
                 "area was below zero and was clipped."
-                + f" In {mostly:,} of the {direction.plural} it was over half."
-                * bool(mostly)
+                + (f" In {mostly:,} of the {direction.plural} it was over half." if mostly else "")
             )
         return tuple(notes)
 
     def sentences(self) -> list[str]:
         if self.tested.empty:
-            return [f"No {self.signal.direction.noun} could be tested."]
+            reason = "could be tested" if self.checks else "has been tested yet"
+            return [f"No {self.signal.direction.noun} {reason}."]
         return [self._verdict(), *self._grounds(), self._quality(), self._rejections()]
 
     def window(self) -> str:
@@ -177,12 +194,12 @@ class Screening(Result):
         """The answer: how many misfits there are and, if they are few, where."""
         direction, misfits = self.signal.direction, self.tested[self.tested["misfit"]]
         if len(self.tested) == 1:
-            return f"The one fit is {'not ' * misfits.empty}a misfit."
+            return f"The one fit is {'not ' if misfits.empty else ''}a misfit."
         fits = f"{len(self.tested):,} fits"
         if misfits.empty:
             return f"No misfit stands out among {fits}."
         places = listing([number(place, 4) for place in misfits[direction.position]])
-        where = f", at {places} {direction.position_unit}" * (len(misfits) <= _NAMED_MISFITS)
+        where = f", at {places} {direction.position_unit}" if len(misfits) <= _NAMED_MISFITS else ""
         verb = "stands out as a misfit" if len(misfits) == 1 else "stand out as misfits"
         return f"{len(misfits):,} of {fits} {verb}{where}."
 
@@ -196,7 +213,7 @@ class Screening(Result):
         subject = "Each" if len(misfits) > 1 else "It"
         if far.all():
             return [f"{subject} is {_FAR}."]
-        return [f"{subject} is {f'{_FAR}, or ' * (not rejected.all())}{_REJECTED}."]
+        return [f"{subject} is {'' if rejected.all() else f'{_FAR}, or '}{_REJECTED}."]
 
     def _quality(self) -> str:
         distances = self.tested["hellinger_distance"]

@@ -1,9 +1,11 @@
 """Fit and test every slice of a measurement."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
+from operator import call
 
 import numpy as np
 
@@ -24,8 +26,6 @@ from divcore.parallel.workers import run_tasks
 _SLICES_IN_A_TASK = 4
 # Below this, starting the workers takes longer than the work.
 _LEAST_FOR_WORKERS = 80
-
-_Task = tuple[Settings, list[tuple[int, Slice]], Mapping[int, Model] | None]
 
 
 def screen(
@@ -110,7 +110,7 @@ def screen_in_steps(
     """The steps from any unfinished screening to the end. Closing this stops the work."""
     if workers is None and result.total < _LEAST_FOR_WORKERS:
         workers = 1
-    with closing(run_tasks(_check_all, _tasks(result), workers=workers)) as outcomes:
+    with closing(run_tasks(call, _tasks(result), workers=workers)) as outcomes:
         for checks in outcomes:
             result = replace(result, checks=result.checks + checks)
             yield result
@@ -120,22 +120,23 @@ def screen_in_steps(
     yield replace(result, finished=True)
 
 
-def _tasks(result: Screening) -> Iterator[_Task]:
+def _tasks(result: Screening) -> Iterator[Callable[[], tuple[Check, ...]]]:
     signal, settings, models = result.signal, result.settings, result.models
     indices = signal.indices[:: settings.every][len(result.checks) :].tolist()
     for start in range(0, len(indices), _SLICES_IN_A_TASK):
         some = indices[start : start + _SLICES_IN_A_TASK]
         own = None if models is None else {i: models[i] for i in some if i in models}
-        yield settings, [(index, signal.cut(index)) for index in some], own
+        yield partial(_check_all, {index: signal.cut(index) for index in some}, settings, own)
 
 
-def _check_all(task: _Task) -> tuple[Check, ...]:
-    settings, slices, models = task
+def _check_all(
+    slices: dict[int, Slice], settings: Settings, models: Mapping[int, Model] | None
+) -> tuple[Check, ...]:
     return tuple(
         check(signal, index, settings, models[index] if models else None)
         if models is None or index in models
         else unchecked(signal, index, NO_MODEL)
-        for index, signal in slices
+        for index, signal in slices.items()
     )
 
 
@@ -148,15 +149,11 @@ def _undecided(result: Screening) -> Bools:
 
 def _refined(result: Screening, wanted: Bools, workers: int | None) -> Screening:
     """The screening with four times the shuffles where they are wanted."""
-    rows, checks = np.flatnonzero(wanted.any(axis=1)), list(result.checks)
+    rows, checks, cut = np.flatnonzero(wanted.any(axis=1)), list(result.checks), result.signal.cut
     tasks = (
-        (result.signal.cut(checks[row].index), checks[row], result.settings, wanted[row])
-        for row in rows
+        partial(shuffle_more, cut(checks[i].index), checks[i], result.settings, wanted[i])
+        for i in rows
     )
-    for row, refined in zip(rows, run_tasks(_refine, tasks, workers=workers), strict=True):
+    for row, refined in zip(rows, run_tasks(call, tasks, workers=workers), strict=True):
         checks[row] = refined
     return replace(result, checks=tuple(checks))
-
-
-def _refine(task: tuple[Slice, Check, Settings, Bools]) -> Check:
-    return shuffle_more(*task)

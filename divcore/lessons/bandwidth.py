@@ -61,7 +61,7 @@ class Smoothing(Result):
 
     def sentences(self) -> list[str]:
         chosen, (a, b) = self.chosen, self.chosen.bandwidths
-        rule = f" (Sheather-Jones: {self.by_factor[1].error:.0%})" * (self.factor != 1)
+        rule = f" (Sheather-Jones: {self.by_factor[1].error:.0%})" if self.factor != 1 else ""
         return [
             self._judgement(),
             f"Bandwidths of {number(a, 2)} for A and {number(b, 2)} for B put {chosen.error:.0%} "

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
 from divcore.options import choose
 from divcore.studies.engine import Study
 from divcore.studies.methods import RECOMMENDED
@@ -68,8 +66,7 @@ class Contest(Power):
     """
 
     def sentences(self) -> list[str]:
-        (case, pvalues), *_ = self.outcomes
-        found = pd.DataFrame(pvalues <= self.alpha, columns=case.measure.names, dtype=float)
+        found = self._rejections()
         power = found.mean()
         rival = str(power[list(CLASSICAL)].idxmax())
         own_level, rival_level = level_with_best(found[[RECOMMENDED, rival]])

@@ -118,7 +118,7 @@ def _plane(rows: Rows, best: _Candidate) -> tuple[Floats, tuple[str, str]]:
 
 def _title(rows: Rows, column: int) -> str:
     name = rows.columns[column]
-    return f"{name}{', in seconds since 1970' * (name in rows.dates)}"
+    return f"{name}, in seconds since 1970" if name in rows.dates else str(name)
 
 
 def _unusual(rows: Rows, best: _Candidate) -> pd.DataFrame:

@@ -85,7 +85,7 @@ class TableComparison(Verdict):
         small = self.divergence < _SMALLEST_DIVERGENCE
         size = f"under {_SMALLEST_DIVERGENCE}" if small else number(self.divergence, 2)
         fitted = counted(len(self.cross_fit.columns), "column")
-        where = f", in the {fitted} that stood out" * self.cross_fit.narrowed
+        where = f", in the {fitted} that stood out" if self.cross_fit.narrowed else ""
         return (
             f"The relative Pearson divergence is {size}{where}, "
             "on a scale from 0 (alike) to 1 (no overlap)."
@@ -96,13 +96,13 @@ class TableComparison(Verdict):
         found, total = self.differing, counted(len(self.features), "column")
         columns = f"{len(found):,} of {total} {'differ' if len(found) != 1 else 'differs'}"
         if not self.significant:
-            alone = [f"Tested one by one, {columns}: {named(found.index)}."] * (len(found) > 0)
+            alone = [f"Tested one by one, {columns}: {named(found.index)}."] if len(found) else []
             return [self.caveat(), *alone]
         strong = self.pairs[self.pairs["pvalue_adjusted"] <= self.alpha]
         pairs = listing(
             [f"{quoted(a)} with {quoted(b)}" for a, b in strong.iloc[:3, :2].to_numpy()]
         )
-        dependence = [f"The dependence differs for {pairs}."] * bool(pairs)
+        dependence = [f"The dependence differs for {pairs}."] if pairs else []
         if len(found):
             return [f"{columns}: {named(found.index)}.", *dependence]
         return [

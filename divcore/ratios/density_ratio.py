@@ -67,7 +67,7 @@ class RatioFit(Result):
             if isinstance(value, str | int | float)
         ]
         return [
-            f"A density ratio fitted by {self.label}{', with ' * bool(used)}{listing(used)}.",
+            f"A density ratio fitted by {self.label}{', with ' if used else ''}{listing(used)}.",
             f"Its in-sample Pearson divergence (half of chi-squared) is {number(self.pearson, 4)}.",
         ]
 

@@ -89,20 +89,19 @@ class KernelMethod(TableMethod):
                 *(np.add.reduceat(s, starts, dtype=np.int32)[occupied, None] for s in sides)
             )
 
-        tuned = self._tune(points[starts[occupied]], counted(members), rng)
-        learner = tuned.learner
+        learner, penalty, losses = self._tune(points[starts[occupied]], counted(members), rng)
 
         def solve(chosen: Bools) -> Floats:
-            return learner.fit(counted(chosen), np.array([tuned.penalty]))
+            return learner.fit(counted(chosen), np.array([penalty]))
 
         coefficients = solve(members)
-        used = learner.used(tuned.penalty, counted(members), coefficients)
+        used = learner.used(penalty, counted(members), coefficients)
         return Fitted(
             predictor=partial(_predict, learner, coefficients),
             on=lambda chosen: partial(_predict, learner, solve(chosen)),
             mix=self.settings.mix,
             used=used | ({"mix": self.settings.mix} if "mix" in self.options else {}),
-            losses=tuned.losses,
+            losses=losses,
         )
 
     def _tune(self, nodes: Floats, counts: Counts, rng: np.random.Generator) -> Tuned:

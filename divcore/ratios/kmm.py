@@ -4,8 +4,7 @@ Huang et al. (2007), NIPS 19. Minimise |sum((q r - p) k(., node))|^2 + penalty |
 kernel's own norm.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import scipy
@@ -13,27 +12,19 @@ import scipy
 from divcore.arrays import Floats
 from divcore.ratios.counts import Counts
 from divcore.ratios.kernels import inverse_root, kernel, top_eigenvalue
-from divcore.ratios.learner import Learner
+from divcore.ratios.learner import DirectLearner, Solver
 
 # The norm is measured at this many nodes, so that there is no nodes x nodes matrix.
 _LANDMARKS = 100
 _STIFF = 1e4
 
 
-class Kmm(Learner):
+class Kmm(DirectLearner):
     """The plain form, which is a ridge regression."""
 
     def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
         matched = self._witness.T @ (self.design - self.design.mean(axis=0)) / len(self.nodes)
         return np.multiply(top_eigenvalue(matched.T @ matched), [0.3, 3e-3])
-
-    def fit(self, counts: Counts, penalties: Floats) -> Floats:
-        return self._solve(counts, *self._system(counts), penalties)
-
-    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
-        system = self._system(counts)
-        each = (np.full(len(counts), penalty) for penalty in penalties)
-        return [self.predict(self._solve(counts, *system, penalty)) for penalty in each]
 
     def divergence(self, ratio: Floats, p: Floats, q: Floats) -> Floats:
         """Adds a lower bound for what is left unmatched: no weights on y reach an x beyond it."""
@@ -42,15 +33,16 @@ class Kmm(Learner):
         left = ((centred.T @ (p - q * ratio)) ** 2).sum(axis=0) / (2 * spread)
         return np.asarray(super().divergence(ratio, p, q) + left)
 
-    def _system(self, counts: Counts) -> tuple[Floats, Floats]:
-        """Each split's matrix and target for least squares."""
+    def solver(self, counts: Counts) -> Solver:
+        """Least squares, with a matrix and a target for each split."""
         p, q = counts.shares
         members = (np.flatnonzero(column) for column in q.T)
         matrices = [
             self._witness[rows].T @ (self.design[rows] * share[rows, None])
             for rows, share in zip(members, q.T, strict=True)
         ]
-        return np.array(matrices), (p - self.offset * q).T @ self._witness
+        targets = (p - self.offset * q).T @ self._witness
+        return partial(self._solve, counts, np.array(matrices), targets)
 
     def _solve(self, counts: Counts, matrix: Floats, target: Floats, penalties: Floats) -> Floats:
         across = matrix.swapaxes(1, 2)

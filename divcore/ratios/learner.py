@@ -1,7 +1,7 @@
 """What the kernel methods share: r(z) = baseline + sum of a_l k(z, c_l), and its tuning."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,9 @@ from divcore.ratios.counts import Counts, Folds
 from divcore.ratios.kernels import kernel, squared_distances, typical_distances
 
 _MOST_PRODUCTS = 2**23
+
+# From a penalty for each split to the coefficients, a column a split.
+Solver = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -135,6 +138,20 @@ class Learner(ABC):
     def _products(self) -> Floats:
         """Each node's outer product, so that a whole batch's sums are one matrix product."""
         return (self.design[:, :, None] * self.design[:, None, :]).reshape(len(self.design), -1)
+
+
+class DirectLearner(Learner):
+    """A method whose equations are set up once for a batch, and then solved for any penalty."""
+
+    @abstractmethod
+    def solver(self, counts: Counts) -> Solver: ...
+
+    def fit(self, counts: Counts, penalties: Floats) -> Floats:
+        return self.solver(counts)(penalties)
+
+    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
+        solve = self.solver(counts)
+        return [self.predict(solve(np.full(len(counts), penalty))) for penalty in penalties]
 
 
 def chance_of_x(ratio: Floats, mix: float) -> Floats:

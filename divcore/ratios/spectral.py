@@ -5,8 +5,7 @@ so each coefficient is a mean over x. They are found within the span of the cent
 which is exact when every row is a centre.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,12 @@ import numpy as np
 from divcore.arrays import Floats
 from divcore.ratios.counts import Counts
 from divcore.ratios.kernels import eigenpairs, inverse_root, kernel
-from divcore.ratios.learner import Learner
+from divcore.ratios.learner import DirectLearner, Solver
 
 _LEAST_EIGENVALUE = 1e-9
 
 
-class Spectral(Learner):
+class Spectral(DirectLearner):
     """The penalty is 1 over the number of terms."""
 
     def features(self, points: Floats) -> Floats:
@@ -28,13 +27,6 @@ class Spectral(Learner):
     def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
         return np.asarray(1 / np.unique(np.minimum([3, 7, 16, 40], sum(sizes) // 2)))
 
-    def fit(self, counts: Counts, penalties: Floats) -> Floats:
-        return self._series(*self._terms(counts), penalties[:, None])
-
-    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
-        terms = self._terms(counts)
-        return [self.predict(self._series(*terms, each)) for each in penalties]
-
     def used(self, penalty: float, counts: Counts, coefficients: Floats) -> dict[str, Any]:
         """The number of terms, of which the rows of y may support fewer than were asked for."""
         used = super().used(penalty, counts, coefficients)
@@ -42,16 +34,17 @@ class Spectral(Learner):
         most = len(eigenpairs(self.gram(counts.shares[1])[0], _LEAST_EIGENVALUE)[0])
         return used | {"components": min(round(1 / penalty), most)}
 
-    def _terms(self, counts: Counts) -> tuple[Floats, Floats]:
-        """Each split's eigenvectors, largest first, and their coefficients."""
+    def solver(self, counts: Counts) -> Solver:
+        """Cuts short the series in each split's eigenvectors, the largest first."""
         p, q = counts.shares
         values, vectors = np.linalg.eigh(self.gram(q))
         means = ((p - self.offset * q).T @ self.design)[:, None, :] @ vectors
         usable = values > _LEAST_EIGENVALUE * values[:, -1:]
-        return vectors[:, :, ::-1], (means[:, 0] / np.where(usable, values, np.inf))[:, ::-1]
+        weights = means[:, 0] / np.where(usable, values, np.inf)
+        return partial(self._series, vectors[:, :, ::-1], weights[:, ::-1])
 
-    def _series(self, vectors: Floats, weights: Floats, penalty: Floats) -> Floats:
-        kept = weights * (np.arange(weights.shape[1]) < np.rint(1 / penalty))
+    def _series(self, vectors: Floats, weights: Floats, penalties: Floats) -> Floats:
+        kept = weights * (np.arange(weights.shape[1]) < np.rint(1 / penalties[:, None]))
         return np.asarray((vectors @ kept[:, :, None])[:, :, 0].T)
 
     @cached_property

@@ -32,13 +32,8 @@ class Axis:
         return Axis(tuple(sorted((*self.values, new), reverse=True)), self.step, self.limits)
 
 
-@dataclass(frozen=True, eq=False)
-class Tuned:
-    """The best learner and penalty, and the ``losses`` of all: a row a width."""
-
-    learner: Learner
-    penalty: float
-    losses: pd.DataFrame
+# The best learner and penalty, and the losses of all, with a row for each width.
+Tuned = tuple[Learner, float, pd.DataFrame]
 
 
 def tune(
@@ -70,4 +65,4 @@ def tune(
     losses = pd.DataFrame(
         table, pd.Index(widths, name="sigma"), pd.Index(penalties, name="penalty")
     )
-    return Tuned(learner(*points, widths[width], settings), penalties[penalty], losses)
+    return learner(*points, widths[width], settings), penalties[penalty], losses

@@ -4,30 +4,25 @@ Kanamori, Hido and Sugiyama (2009), JMLR 10; Yamada et al. (2013), Neural Comput
 weights w = mix p + (1 - mix) q on the nodes, minimise sum(w r^2 / 2 - p r) + penalty |a|^2 / 2.
 """
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from divcore.arrays import Floats
 from divcore.ratios.counts import Counts, Folds
 from divcore.ratios.kernels import top_eigenvalue
-from divcore.ratios.learner import Learner
+from divcore.ratios.learner import DirectLearner, Solver
 
 
-class Ulsif(Learner):
+class Ulsif(DirectLearner):
     """The penalty is a ridge, and the leave-one-out loss has a closed form."""
 
     def untuned_penalties(self, sizes: tuple[int, int]) -> Floats:
         centred = self.design - self.design.mean(axis=0)
         return np.multiply(top_eigenvalue(centred.T @ centred / len(centred)), [1, 0.03])
 
-    def fit(self, counts: Counts, penalties: Floats) -> Floats:
-        return self.ridge(*self._equations(counts), penalties)
-
-    def path(self, counts: Counts, penalties: Floats) -> Sequence[Floats]:
-        equations = self._equations(counts)
-        each = (np.full(len(counts), penalty) for penalty in penalties)
-        return [self.predict(self.ridge(*equations, penalty)) for penalty in each]
+    def solver(self, counts: Counts) -> Solver:
+        return partial(self.ridge, *self._equations(counts))
 
     def losses(self, counts: Counts, penalties: Floats, folds: Folds) -> Floats:
         """Drop one value's term from the objective, by the Sherman-Morrison formula."""

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound=Result)
 # By file name without its ending: a label for people, and a function that makes the table.
 Tables = dict[str, tuple[str, Callable[[], pd.DataFrame]]]
+Charts = Iterable["Figure"]
 
 
 class Download(NamedTuple):
@@ -69,7 +70,7 @@ class Report(Export[R]):
         """What it takes to repeat the result."""
 
     @abstractmethod
-    def charts(self) -> "Iterable[Figure]": ...
+    def charts(self) -> Charts: ...
 
     def parts(self) -> tuple[Result, ...]:
         """The results that the report tells, one after another."""

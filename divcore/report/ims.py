@@ -1,21 +1,18 @@
 """The exports of an IMS screening."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from divcore.ims.checking import NOISE_FACTOR
 from divcore.ims.inspection import Inspection
 from divcore.ims.raster import raster
 from divcore.ims.result import Screening
 from divcore.report.compare import REFERENCES
-from divcore.report.export import Report, Tables
+from divcore.report.export import Charts, Report, Tables
 from divcore.results import Result
 from divcore.version import __version__
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +39,7 @@ class ScreeningReport(Report[Screening]):
         close = [replace(self._close, unit=self.unit)] if self._close else []
         return self.result, self.result.signal.spectrogram, *close
 
-    def charts(self) -> "Iterable[Figure]":
+    def charts(self) -> Charts:
         from divcore.figures.ims_map import heat_map, quality_chart
         from divcore.figures.ims_slice import slice_charts
 

@@ -1,17 +1,13 @@
 """The exports of a comparison of two tables."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from divcore.multivariate.table_comparison import TableComparison
-from divcore.report.export import Report, Tables
+from divcore.report.export import Charts, Report, Tables
 from divcore.version import __version__
 from divcore.wording import counted
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 
 class TableReport(Report[TableComparison]):
@@ -35,7 +31,7 @@ class TableReport(Report[TableComparison]):
             "seed": result.seed,
         }
 
-    def charts(self) -> "Iterable[Figure]":
+    def charts(self) -> Charts:
         from divcore.figures.multivariate import table_charts
 
         return table_charts(self.result).values()

@@ -9,7 +9,7 @@ from divcore.studies.power import Power
 from divcore.studies.reproduction import Reproduction
 from divcore.studies.sample_size import SampleSize
 
-StudyResult = Power | Accuracy | SampleSize | Reproduction
+StudyResult = Power | Accuracy | Reproduction
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,12 @@ does not depend on the workers, on the other cases, or on where the study was in
 import hashlib
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import zip_longest
+from operator import call
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,8 @@ _FIRST_BLOCK, _BLOCK, _BLOCK_EFFORT = 4, 20, 30
 _HEAD_START_SECONDS = 0.5
 
 Output = str | PathLike[str] | None
+# Runs some repetitions, and gives the number of their case and a row for each.
+_Block = Callable[[], tuple[int, Floats]]
 
 
 @dataclass(frozen=True)
@@ -45,14 +49,6 @@ class Case:
 
     def __post_init__(self) -> None:
         check_count(self.repetitions, "repetitions", MAX_REPETITIONS)
-
-
-@dataclass(frozen=True)
-class _Block:
-    index: int
-    case: Case
-    repetitions: range
-    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,11 +176,11 @@ class Study:
             most = max(int(_BLOCK_EFFORT / effort), 1)
             while done < case.repetitions:
                 stop = min(done + min(_BLOCK if done else _FIRST_BLOCK, most), case.repetitions)
-                yield _Block(index, case, range(done, stop), self.seed)
+                yield partial(_run_block, index, case, range(done, stop), self.seed)
                 done = stop
 
         rounds = zip_longest(*(of_case(*numbered) for numbered in enumerate(self.cases)))
-        return (block for blocks in rounds for block in blocks if block)
+        return (block for blocks in rounds for block in blocks if block is not None)
 
 
 def _run_blocks(
@@ -194,15 +190,15 @@ def _run_blocks(
     while scheduler is None and time.monotonic() < deadline:
         if (block := next(blocks, None)) is None:
             return
-        yield _run_block(block)
-    yield from run_tasks(_run_block, blocks, workers=workers, scheduler=scheduler)
+        yield block()
+    yield from run_tasks(call, blocks, workers=workers, scheduler=scheduler)
 
 
-def _run_block(block: _Block) -> tuple[int, Floats]:
-    setting, rows = block.case.setting, []
+def _run_block(index: int, case: Case, repetitions: range, seed: int) -> tuple[int, Floats]:
+    setting, rows = case.setting, []
     digest = int.from_bytes(hashlib.sha256(setting.key.encode()).digest()[:8])
-    for repetition in block.repetitions:
-        sequence = np.random.SeedSequence(block.seed, spawn_key=(digest, repetition))
+    for repetition in repetitions:
+        sequence = np.random.SeedSequence(seed, spawn_key=(digest, repetition))
         rng = np.random.default_rng(sequence)
-        rows.append(block.case.measure(*setting.draw(rng), int(rng.integers(2**63))))
-    return block.index, np.array(rows, dtype=float)
+        rows.append(case.measure(*setting.draw(rng), int(rng.integers(2**63))))
+    return index, np.array(rows, dtype=float)

@@ -64,17 +64,20 @@ class Power(Result):
         wide = wide.rename(index="{:g}".format, columns=lambda test: PROCEDURES[test].label)
         return wide.rename_axis(index=parameter or "Size of x", columns=None).reset_index()
 
+    def _rejections(self) -> pd.DataFrame:
+        """1 or 0 for each test, in a row for each pair of samples from unequal distributions."""
+        return pd.concat(
+            pd.DataFrame(pvalues <= self.alpha, columns=case.measure.names, dtype=float)
+            for case, pvalues in self.outcomes
+            if case.setting.p != case.setting.q and isinstance(case.measure, PValues)
+        )
+
     def _leader(self, means: "pd.Series[float]") -> str:
         """Names the best test alone only if its lead is beyond the simulation's error."""
         if len(means) == 1:
             share = percent(means.iloc[0])
             return f"{_label(means.index[0])} finds the difference {share} of the time."
-        rejections = [
-            pd.DataFrame(pvalues <= self.alpha, columns=case.measure.names, dtype=float)
-            for case, pvalues in self.outcomes
-            if case.setting.p != case.setting.q and isinstance(case.measure, PValues)
-        ]
-        level = [*map(_label, means.index[level_with_best(pd.concat(rejections)[means.index])])]
+        level = [*map(_label, means.index[level_with_best(self._rejections()[means.index])])]
         if len(level) == len(means):
             return "No test is clearly more powerful than another here."
         return f"{listing(level)} {'are' if level[1:] else 'is'} the most powerful here."

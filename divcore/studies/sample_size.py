@@ -5,16 +5,14 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
 from divcore.errors import InputError
 from divcore.options import check_between, check_count
-from divcore.results import Result
 from divcore.studies.engine import MAX_REPETITIONS, Outcomes
 from divcore.studies.pilot import Pilot
 from divcore.studies.power import Power, plan_power
@@ -29,14 +27,13 @@ _SCOUTING_REPETITIONS = 40
 _AROUND = (0.5, 0.7, 1, 1.3, 1.7)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SampleSize(Result):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SampleSize(Power):
     """The power of one test by sample size, and the size at which it reaches ``target``.
 
     While ``scouting``, the search is still doubling the size.
     """
 
-    power: Power
     source: Setting | Pilot
     target: float
     scouting: bool
@@ -45,14 +42,6 @@ class SampleSize(Result):
     @cached_property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(self._notes())
-
-    @property
-    def outcomes(self) -> Outcomes:
-        return self.power.outcomes
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.power.table
 
     @cached_property
     def needed(self) -> tuple[int, int, int] | None:
@@ -98,14 +87,11 @@ class SampleSize(Result):
         sentences = [
             f"You need about {self._sizes(best)}.",
             f"Then the test ({test}) finds the difference {percent(self.target)} of the time at "
-            f"the {percent(self.power.alpha)} level.",
+            f"the {percent(self.alpha)} level.",
             f"Allowing for the simulation's error: {_rounded(low):,} to {_rounded(high):,}"
             + ("." if self._setting.n_x == self._setting.n_y else " for the smaller sample."),
         ]
         return sentences if _rounded(low) < _rounded(high) else sentences[:2]
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return self.power.tables()
 
     @property
     def _setting(self) -> Setting:
@@ -152,6 +138,7 @@ def search_sample_size(
     check_count(repetitions, "repetitions", MAX_REPETITIONS)
     if setting.p == setting.q:
         raise InputError("The two distributions are equal, so there is no difference to find.")
+    summary = partial(SampleSize, alpha=alpha, source=source, target=target)
 
     def measure(
         sizes: list[int], times: int, start: Outcomes | None, scouting: bool
@@ -161,7 +148,7 @@ def search_sample_size(
         with closing(study.stream(workers=workers, scheduler=scheduler, start=start)) as stream:
             for outcomes in stream:
                 finished = outcomes.finished and not scouting
-                step = SampleSize(Power(outcomes, alpha), source, target, scouting, finished)
+                step = summary(outcomes, scouting=scouting, finished=finished)
                 if all(map(len, outcomes.values)):
                     yield step
         return step

@@ -34,7 +34,7 @@ def show_fit(result: Screening, request: Request, index: int, unit: str) -> Pick
         count = _components(result, request, index)
     with input_errors():
         key = (request.key, index, count)
-        shown = remember("ims.slice", (key, result.finished), lambda: result.inspect(index, count))
+        shown = remember("ims.slice", (key, result), lambda: result.inspect(index, count))
         with st.container(key="picked", gap="xxsmall"):
             first, *rest = shown.sentences()
             st.markdown(f"**{literal(first)}** {literal(' '.join(rest))}")

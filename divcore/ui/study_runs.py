@@ -10,13 +10,12 @@ from divcore.report.studies import StudyExport
 from divcore.studies.accuracy import Accuracy
 from divcore.studies.engine import Outcomes, Study
 from divcore.studies.power import Power
-from divcore.studies.sample_size import SampleSize
 from divcore.ui import jobs
 from divcore.ui.display import show_notes, show_verdict
 from divcore.ui.downloads import show_downloads
 from divcore.ui.memory import remember
 
-Shown = TypeVar("Shown", Power, Accuracy, SampleSize)
+Shown = TypeVar("Shown", bound=Power | Accuracy)
 Steps = Callable[[Outcomes | None], Generator[Shown, None, None]]
 
 

@@ -141,6 +141,7 @@ def test_a_refit_leaves_the_screening_as_it_was():
 
 def test_a_stopped_screening_says_so_and_goes_on_to_the_same_result():
     first = begin(SOURCE, Settings(n_resamples=19))
+    assert first.sentences() == ["No spectrum has been tested yet."]
     stopped = next(screen_in_steps(first))
     assert len(stopped.checks) < 16
     assert "stopped early" in stopped.notes[0]
