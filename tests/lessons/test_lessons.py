@@ -48,7 +48,7 @@ def test_equal_densities_cost_nothing(divergence):
     assert anatomy(0, 1, divergence).sentences()[0].endswith(" is 0.")
 
 
-def test_an_area_outside_the_picture_is_owned_up_to():
+def test_an_area_outside_the_chart_is_owned_up_to():
     assert "infinite. It comes from far out" in text(anatomy(0, 1.5, "pearson"))
     assert "is only" in text(anatomy(1, 1.3, "pearson"))
 
