@@ -65,10 +65,13 @@ def coverage(pair: Populations, n: int, repetitions: int) -> "pd.Series[float]":
 def margin_claims(pair: Populations, n: int, repetitions: int) -> dict[str, float]:
     """How often each claim is made when the largest true difference is just at the margin."""
     margin = np.abs(_gaps(pair, np.array(list(CENTRAL.values())))).max()
+    # Data with point masses are judged on their mean too.
+    if with_mean := len(np.unique(pair[0][::400])) < 500:
+        margin = max(margin, abs(pair[0].mean() - pair[1].mean()))
     # A margin a hair to the wrong side makes each claim false, ties or not.
     tried = {"equivalent": margin * (1 - 1e-9), "different": margin * (1 + 1e-9)}
     made = [
-        [judge(ordered, size, ALPHA, with_mean=False) == claim for claim, size in tried.items()]
+        [judge(ordered, size, ALPHA, with_mean=with_mean) == claim for claim, size in tried.items()]
         for _, ordered in _draws(pair, n, repetitions)
     ]
     return dict(zip(tried, np.mean(made, axis=0).tolist(), strict=True))

@@ -1,5 +1,6 @@
 """The commands' output files. A failed write leaves what was there before."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,12 +25,12 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
             if not path.parent.is_dir():
                 raise click.FileError(str(path), "its folder does not exist")
             if not _is_stream(path):
-                with _draft(path.resolve()):
+                with _draft(_target(path)):
                     pass
 
 
 def check_distinct(outputs: Iterable[Path | None]) -> None:
-    paths = [path.resolve() for path in outputs if path]
+    paths = [_target(path) for path in outputs if path]
     if len(set(paths)) < len(paths):
         raise click.UsageError("Two outputs name the same file. Give each its own.")
 
@@ -48,12 +49,17 @@ def write(path: Path, content: str | bytes) -> None:
         if _is_stream(path):
             path.write_bytes(data)
         else:
-            with _draft(target := path.resolve()) as draft:
+            with _draft(target := _target(path)) as draft:
                 if target.exists():
                     shutil.copymode(target, draft)
                 draft.write_bytes(data)
                 draft.replace(target)
     click.echo(f"Wrote {path}", err=True)
+
+
+def _target(path: Path) -> Path:
+    """Where any links lead. ``Path.resolve`` would raise on a loop of them."""
+    return Path(os.path.realpath(path))
 
 
 def _is_stream(path: Path) -> bool:

@@ -10,7 +10,7 @@ from divcore.figures.theme import SAMPLE_COLOURS, Trace, line, literal
 from divcore.figures.value_axis import bar_width, extent, region_stripes, value_chart
 from divcore.studies.distributions import Distribution
 from divcore.univariate.sample_comparison import Comparison
-from divcore.wording import number
+from divcore.wording import counted, number
 
 Truth = tuple[Distribution, Distribution]
 
@@ -27,21 +27,21 @@ def density_chart(
     top = 1.15 * curves.masses.to_numpy()[:, 1:].max(initial=0)
     second |= shares | {"title": {"text": "Share at a bar"}, "range": [-top / 10, top]}
     peak = 1.06 * max(np.max(trace["y"]) for trace in traces if "yaxis" not in trace)
-    reading = (
-        "Bars give each sample's share at a value."
-        if discrete
-        else ("Curves are estimated densities; ticks mark values.")
-    )
-    shading = " Shading marks where one sample has more than chance allows." * (
-        not result.regions.empty
-    )
-    hidden = f" {curves.outside:,} far out: not shown." if curves.outside else ""
+    reading = ["Curves are estimated densities; ticks mark values."]
+    if discrete:
+        reading = ["Bars give each sample's share at a value."]
+    if not result.regions.empty:
+        reading.append("Shading marks where one sample has more than chance allows.")
+    if truth:
+        reading.append("Dashes are the truth.")
+    if curves.outside:
+        reading.append(f"Not shown: {counted(curves.outside, 'value')} far out.")
     return value_chart(
         result,
         variable,
         traces,
         title="How each sample is distributed",
-        caption=reading + shading + " Dashes are the truth." * bool(truth) + hidden,
+        caption=" ".join(reading),
         y="Share of the sample" if discrete else "Density",
         yaxis=shares if discrete else {"range": [-peak / 10, peak]},
         shapes=region_stripes(result),

@@ -1,18 +1,14 @@
 """The exports of a comparison of one variable."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from divcore.report.export import Report, Tables
+from divcore.report.export import Charts, Report, Tables
 from divcore.univariate.sample_comparison import Comparison
 from divcore.version import __version__
 from divcore.wording import listing
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 WORNOWIZKI_FRIED = (
     "Wornowizki, M. and Fried, R. (2014). Two-sample Homogeneity Tests Based on Divergence "
@@ -30,7 +26,7 @@ class ComparisonReport(Report[Comparison]):
     """``data`` says where the samples came from. Charts that were ``drawn`` replace the usual."""
 
     variable: str = "value"
-    drawn: "Iterable[Figure] | None" = None
+    drawn: Charts | None = None
     data: str = ""
     references = REFERENCES
 
@@ -43,7 +39,7 @@ class ComparisonReport(Report[Comparison]):
     def settings(self) -> dict[str, Any]:
         return ({"data": self.data} if self.data else {}) | _options(self.result)
 
-    def charts(self) -> "Iterable[Figure]":
+    def charts(self) -> Charts:
         from divcore.figures import comparison_charts
 
         return self.drawn or comparison_charts(self.result, self.variable).values()

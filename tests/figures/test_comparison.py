@@ -49,7 +49,7 @@ def test_the_bulk_stays_in_view_beside_an_outlier():
     figure = comparison_charts(compare(*CASES["outlier"], rng=0))["density"]
     assert figure.layout.xaxis.range[1] < 10
     assert max(figure.data[0].y) == pytest.approx(0.38, abs=0.02)
-    assert "1 far out" in caption(figure)
+    assert "1 value far out" in caption(figure)
 
 
 def test_the_marked_gap_is_the_ks_statistic():
