@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy.special import softmax
 
 from divcore.arrays import Floats
 from divcore.density.pooled import Pooled
@@ -66,13 +67,13 @@ class AdaptiveModel(RatioModel):
         return p[:, 0], q[:, 0]
 
     def at(self, points: Floats) -> Floats:
-        """The posterior mean, interpolated. A point mass says nothing about its neighbours."""
-        pooled, middles, observed = self.pooled, self.cells.middles, self.pooled.observed
-        p, q = self._normalised(self._process.log_ratios(self.counts(observed)), observed)
-        logs, atoms = np.log(p / q)[:, 0], pooled.levels[pooled.is_atom]
+        """The ratio between the cells. A point mass says nothing about its neighbours."""
+        (p, q), middles = self.observed_masses, self.cells.middles
+        points = np.asarray(points, dtype=float)
+        logs, atoms = np.log(p / q), self.pooled.levels[self.pooled.is_atom]
         curve = np.interp(points, middles, logs)
         if (smooth := ~np.isin(middles, atoms)).any():
-            between = np.interp(points, middles[smooth], logs[smooth])
+            between = _smoothed(points, middles[smooth], logs[smooth], self.cells.totals.mean())
             curve = np.where(np.isin(points, atoms), curve, between)
         return np.asarray(np.exp(curve))
 
@@ -90,10 +91,8 @@ class AdaptiveModel(RatioModel):
         fitted = self._process.log_ratios(in_x)
         seen = np.einsum("cs,cs->s", fitted, in_x) - share * (totals @ fitted)
         stretch = seen / np.maximum(explained(fitted, totals, share), 1e-200)
-        return self._normalised(fitted * np.sqrt(np.clip(stretch, 1, 100)), splits)
-
-    def _normalised(self, log_ratios: Floats, splits: Splits) -> tuple[Floats, Floats]:
-        odds = np.exp(log_ratios.clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
+        fitted *= np.sqrt(np.clip(stretch, 1, 100))
+        odds = np.exp(fitted.clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
         odds *= splits.n_x / splits.n_y
         q = self.cells.totals[:, None] / (1 + odds)
         p = q * odds
@@ -110,6 +109,24 @@ def cell_terms(p: Floats, q: Floats, f: Divergence, size: int) -> Floats:
     """Each cell's part of the divergence, q f(p / q), for ``size`` pooled values."""
     p, q = within_reach(p, q, f, size)
     return q * f.checked(p / q)
+
+
+def _smoothed(points: Floats, middles: Floats, heights: Floats, per_cell: float) -> Floats:
+    """Straight lines between the cells, with the corners rounded off.
+
+    The fit is smooth in the scores, but small cells lie at irregular values. So the kernel is
+    about a cell wide if cells hold few values, and narrower if they hold many.
+    """
+    padded = np.pad(middles, 3, "edge")
+    # The shorter of the spans to either side keeps the kernel from crossing a gap or a steep skew.
+    spacing = np.minimum(middles - padded[:-6], padded[6:] - middles) / 3
+    widths = np.interp(points, middles, spacing) * min(3 / np.sqrt(per_cell), 1)
+    offsets = np.linspace(-2, 2, 9)
+    # Drawn in, a log ratio that stands for infinity does not swamp its neighbours.
+    around = np.interp(
+        points[..., None] + widths[..., None] * offsets, middles, np.arcsinh(heights)
+    )
+    return np.asarray(np.sinh(around @ softmax(-(offsets**2) / 2)))
 
 
 def _priors(pooled: Pooled, cells: ScoreCells) -> list[Prior]:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from divcore import Comparison
@@ -47,6 +48,8 @@ def overlay_control() -> list[str]:
 def overlays(pair: Pair, result: Comparison, names: list[str], key: Hashable) -> dict[str, Floats]:
     """The chosen ratio curves by label, except the one that the chart draws in any case."""
     method, points = result.divergence.method, result.band["value"].to_numpy()
+    if result.units.logged:
+        points = np.log10(points)
 
     def curve(name: str) -> Floats:
         options = {} if name == ADAPTIVE.name else {"ratio": name, "estimator": "decomposed"}

@@ -109,13 +109,23 @@ def test_one_prior_gives_the_mode_that_an_optimiser_finds(slope, tolerance):
     )
 
 
-def test_the_curve_follows_a_narrow_peak_and_is_flat_if_nothing_differs():
+def test_the_curve_follows_a_narrow_peak_and_is_flatter_than_kernels_if_nothing_differs():
     points = np.array([-1.5, 0, 1])
     x = np.r_[q(1600), 1 + q(400) / 5]
     truth = 0.8 + 0.2 * stats.norm.pdf(points, 1, 0.2) / stats.norm.pdf(points)
     np.testing.assert_allclose(ratio_curve(x, q(2000), points), truth, rtol=0.15)
     equal = np.random.default_rng(0).normal(size=(20, 2, 1000))
-    assert np.mean([np.abs(np.log(ratio_curve(*both, points))) for both in equal]) < 0.02
+    adaptive, kernels = (
+        np.mean([np.log(ratio_curve(*both, points, estimator=name)) ** 2 for both in equal])
+        for name in ("adaptive", "numerical")
+    )
+    assert adaptive < kernels / 2
+
+
+def test_the_curve_is_true_across_many_orders_of_magnitude():
+    logs = np.array([-5, 0, 3, 7.0])
+    found = ratio_curve(np.exp(4 * q(60) + 4), np.exp(4 * q(60)), np.exp(logs))
+    np.testing.assert_allclose(np.log(found), (logs - 2) / 4, atol=0.3)
 
 
 def test_a_point_mass_does_not_bend_the_curve_beside_it():
