@@ -97,11 +97,8 @@ class LogisticProcess:
         weights = np.exp(np.maximum(log_bayes - top, -50))
         total = weights.sum(axis=0)
         scores *= posterior.T @ (weights / total)
-        fitted = self._basis.T @ scores
-        # Shares saturate, so the step falls short. A secant along it makes up for most of that.
-        linear = self._totals @ np.square(fitted) * (share * (1 - share))
-        fitted *= linear / np.maximum(explained(fitted, self._totals, share), 1e-200)
-        return fitted, top + np.log(total)
+        fitted, overstated = _corrected(self._basis.T @ scores, self._totals, share)
+        return fitted, top + np.log(total) - overstated
 
     def _converged(self, in_x: Floats) -> Floats:
         """One split's fit, averaged also over whether a sample's range ends inside the other's."""
@@ -132,6 +129,21 @@ class LogisticProcess:
         sides *= (np.bincount(run, surprise) > np.log(len(totals)) + 1)[run]
         ends = np.count_nonzero((np.diff(sides) != 0) & ~self._breaks[1:])
         return sides, -ends * (np.log(len(totals)) + _END_PENALTY)
+
+
+def _corrected(step: Floats, totals: Floats, share: float) -> tuple[Floats, Floats]:
+    """A first step brought closer to the mode, and how far its log likelihood was overstated.
+
+    It takes shares to be linear in the log ratio. So it goes too far where the smaller sample is
+    in excess, which a logarithm corrects, and elsewhere falls short, which a secant along it does.
+    """
+    skew, fitted = 1 - 2 * share, step
+    if skew:
+        fitted = np.where(skew * step > 0, np.log1p(np.abs(skew * step)) / skew, step)
+    information = totals * (share * (1 - share))
+    linear = information @ (fitted * step)
+    secant = linear / np.maximum(explained(fitted, totals, share), 1e-200)
+    return fitted * secant, (information @ np.square(step) - linear) / 2
 
 
 def explained(log_ratios: Floats, totals: Floats, share: float | Floats) -> Floats:
