@@ -52,7 +52,7 @@ def _measure(which: str, repetitions: int, name: str) -> dict[str, Floats]:
                 curve.append(_curve_errors(pair, samples))
         for own, rows in zip(means.values(), (squares, limits, curve), strict=True):
             if rows:
-                own.append(np.mean(rows, axis=0))
+                own.append(np.array(rows).mean(axis=0))
     return {key: np.array(own) for key, own in means.items()} | {"error": np.sqrt(means["error"])}
 
 

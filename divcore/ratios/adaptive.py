@@ -69,12 +69,15 @@ class AdaptiveModel(RatioModel):
     def at(self, points: Floats) -> Floats:
         """The ratio between the cells. A point mass says nothing about its neighbours."""
         (p, q), middles = self.observed_masses, self.cells.middles
-        points = np.asarray(points, dtype=float)
-        logs, atoms = np.log(p / q), self.pooled.levels[self.pooled.is_atom]
+        atoms = self.pooled.levels[self.pooled.is_atom]
+        is_atom, smooth = np.isin(points, atoms), ~np.isin(middles, atoms)
+        # Magnified, the distance between denormal numbers gives no infinite slope.
+        points, middles = np.clip(points, middles[0], middles[-1]) * 2.0**460, middles * 2.0**460
+        logs = np.log(p / q)
         curve = np.interp(points, middles, logs)
-        if (smooth := ~np.isin(middles, atoms)).any():
+        if smooth.any():
             between = _smoothed(points, middles[smooth], logs[smooth], self.cells.totals.mean())
-            curve = np.where(np.isin(points, atoms), curve, between)
+            curve = np.where(is_atom, curve, between)
         return np.asarray(np.exp(curve))
 
     def counts(self, splits: Splits) -> Floats:
@@ -120,7 +123,9 @@ def _smoothed(points: Floats, middles: Floats, heights: Floats, per_cell: float)
     padded = np.pad(middles, 3, "edge")
     # The shorter of the spans to either side keeps the kernel from crossing a gap or a steep skew.
     spacing = np.minimum(middles - padded[:-6], padded[6:] - middles) / 3
-    widths = np.interp(points, middles, spacing) * min(3 / np.sqrt(per_cell), 1)
+    index = np.arange(len(middles))
+    widths = np.interp(np.interp(points, middles, index), index, spacing)
+    widths *= min(3 / np.sqrt(per_cell), 1)
     offsets = np.linspace(-2, 2, 9)
     # Drawn in, a log ratio that stands for infinity does not swamp its neighbours.
     around = np.interp(

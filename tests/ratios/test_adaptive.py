@@ -128,6 +128,11 @@ def test_the_curve_is_true_across_many_orders_of_magnitude():
     np.testing.assert_allclose(np.log(found), (logs - 2) / 4, atol=0.3)
 
 
+def test_denormal_numbers_have_a_curve():
+    x, y = np.r_[1e-310 * EVEN, 1 + EVEN[::2]], np.r_[1e-310 * EVEN[::2], 1 + EVEN]
+    np.testing.assert_allclose(ratio_curve(x, y, np.array([5e-311, 1.5])), [2, 0.5], rtol=0.1)
+
+
 def test_a_point_mass_does_not_bend_the_curve_beside_it():
     x, y = np.r_[np.zeros(3000), 1 + EVEN], np.r_[np.zeros(1000), np.tile(1 + EVEN, 3)]
     at_zero, beside, first = ratio_curve(x, y, np.array([0, 0.1, 1]))
