@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
-from divcore.studies.power import power_study
+from divcore.studies.power import DEFAULT_TESTS, power_study
 from divcore.studies.scenarios import SCENARIOS
 from tests.browser.actions import chart_data, download, go_to, upload, verdict
 
@@ -26,7 +26,8 @@ def test_power_curves_are_the_librarys(page):
     expect(verdict(page)).to_contain_text("Mean power")
     assert "Printed in the paper" in chart_data(page, "power")
     scenario = SCENARIOS["gaussian_scale"]
-    expected = power_study(map(scenario.setting, scenario.values), repetitions=10, workers=1)
+    settings, tests = map(scenario.setting, scenario.values), (*DEFAULT_TESTS, "adaptive_hellinger")
+    expected = power_study(settings, tests=tests, repetitions=10, workers=1)
     assert saved(page)["power"].tolist() == expected.table["power"].tolist()
 
 
