@@ -1,5 +1,6 @@
 """Checks on the options that the public functions share."""
 
+import re
 import secrets
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
@@ -56,3 +57,15 @@ def seeded(rng: Seed) -> tuple[np.random.Generator, int | None]:
     """A generator and the seed that repeats it, if any. Without ``rng``, a seed is drawn."""
     rng = secrets.randbits(32) if rng is None else rng
     return generator(rng), int(rng) if isinstance(rng, int | np.integer) else None
+
+
+def line_numbers(text: str) -> tuple[int, ...]:
+    """The lines that a text such as “5, 12-14” names."""
+    lines: list[int] = []
+    for part in re.sub(r" *[-–] *", "-", text).replace(",", " ").split():
+        found = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part)
+        span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+        if not 0 < len(span) <= 10_000:
+            raise InputError(f"“{part[:30]}” is not a line, or a range of up to 10,000 like 12-14.")
+        lines += span
+    return tuple(lines)

@@ -7,15 +7,22 @@ from typing import Any
 import numpy as np
 
 from divcore.data.samples import Pair, as_samples, finite_sample
+from divcore.data.units import Units
 from divcore.errors import InputError
 from divcore.univariate.compare_samples import compare
 from divcore.univariate.sample_comparison import Comparison
 
 
-def pair_of(x: Sequence[float], y: Sequence[float], names: tuple[str, str], variable: str) -> Pair:
+def pair_of(
+    x: Sequence[float],
+    y: Sequence[float],
+    names: tuple[str, str],
+    variable: str,
+    units: Units | None = None,
+) -> Pair:
     """A pair from values that are already at hand."""
     first, second = (
-        finite_sample(np.array(values, dtype=float), name)
+        finite_sample(np.array(values, dtype=float), name, units=units)
         for values, name in zip((x, y), names, strict=True)
     )
     return Pair(*as_samples(first, second), variable)

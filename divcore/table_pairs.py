@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from divcore import io
-from divcore.data.columns import date_text, numbers
+from divcore.data.columns import numbers
 from divcore.data.frames import Records
 from divcore.data.identity import Identity
+from divcore.data.kinds import kind_of, measured
 from divcore.data.samples import Pair, as_samples, finite_sample, told_apart
 from divcore.errors import InputError
 from divcore.io.groups import find_groups
@@ -18,8 +19,6 @@ from divcore.io.selection import choose_groups, name_tables, with_groups
 from divcore.multivariate.compare_tables import compare_multivariate
 from divcore.multivariate.table_comparison import TableComparison
 from divcore.wording import not_found, quoted
-
-_DAY = 86_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +38,15 @@ class TablePair:
         return replace(result, notes=self.notes + result.notes)
 
     def column(self, name: Hashable) -> Pair:
-        """One column of numbers, as two samples. Dates count the days from the earliest."""
-        x, y = (numbers(frame[[name]], {})[0] for frame in (self.x, self.y))
-        variable = str(name)
-        if self.x[name].dtype.kind == "M":
-            start = np.nanmin(np.concatenate([x, y])) // _DAY * _DAY
-            x, y = (x - start) / _DAY, (y - start) / _DAY
-            variable = f"{name}, in days from {date_text(start)}"
-        samples = map(finite_sample, (x, y), self.names, self.identities)
-        return Pair(*as_samples(*samples), variable)
+        """One column of numbers, dates or ordered categories, as two samples."""
+        samples = []
+        for frame, title, rows in zip((self.x, self.y), self.names, self.identities, strict=True):
+            if kind_of(frame[name]):
+                values, units = measured(frame[name])
+            else:  # numbers written as text
+                values, units = numbers(frame[[name]], {})[0], None
+            samples.append(finite_sample(values, title, rows, units=units))
+        return Pair(*as_samples(*samples), str(name))
 
 
 def split_rows(
@@ -108,7 +107,7 @@ def _chosen(
     if not kept:
         raise InputError("No column is left to compare. Keep at least one beside the groups.")
     for table in tables:
-        io.check_values(table, [name for name in table.numeric_columns if name in kept])
+        io.check_values(table, [name for name in table.frame.columns if name in kept])
     notes = (
         f"Left out {quoted(name)}, which has no heading and names the rows." for name in labels
     )

@@ -4,6 +4,7 @@ from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from divcore.figures.studies import power_chart, sample_size_chart, setting_chart
 from divcore.studies.pilot import Pilot, model_pilot
@@ -58,14 +59,14 @@ def power_curves() -> None:
     show_study(study, partial(Power, alpha=alpha), draw, f"power-at-{alpha:g}")
 
 
-def planning_source() -> tuple[Setting | Pilot, go.Figure] | str:
+def planning_source(main: DeltaGenerator) -> tuple[Setting | Pilot, go.Figure] | str:
     """What to plan for, with its chart; or a prompt for data."""
     origin = choice("Plan from", ["Scenario", *PROMPTS], "plan")
     if origin == "Scenario":
         scenario = controls.scenario_control()
         setting = scenario.setting(controls.parameter_control(scenario))
         return setting, setting_chart(setting, f"x is {setting.p}; y is {setting.q}.")
-    pair = controls.pilot_control(origin)
+    pair = controls.pilot_control(origin, main)
     if pair is None:
         return PROMPTS[origin]
     pilot = model_pilot(pair.x, pair.y)
@@ -77,6 +78,7 @@ def planning_source() -> tuple[Setting | Pilot, go.Figure] | str:
 
 
 def sample_size() -> None:
+    main = st.container()
     with st.sidebar:
         top = st.container()
         test = pick("Test", PROCEDURES, "test")
@@ -84,7 +86,7 @@ def sample_size() -> None:
         options = controls.power_options(200, "plan")
         options |= {"test": test, "target": target}
         with top:
-            found = planning_source()
+            found = planning_source(main)
     if isinstance(found, str):
         st.info(found, icon=":material/info:")
         return

@@ -67,7 +67,7 @@ def _pair(
             raise click.UsageError("--group splits one file, and two were given.")
         return io.from_tables(tables[0], tables[1], x or column, y or column)
     table = tables[0]
-    names = {name.casefold() for name in table.numeric_columns}
+    names = {name.casefold() for name in table.value_columns}
     if x and y and not (column or group) and {x.casefold(), y.casefold()} <= names:
         return io.from_columns(table, x, y)
     if not (column and group):

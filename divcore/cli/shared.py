@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 import click
 
 from divcore import io
-from divcore.options import Progress
+from divcore.errors import InputError
+from divcore.options import Progress, line_numbers
 from divcore.resampling.runner import MAX_RESAMPLES
+from divcore.wording import quoted
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -41,7 +43,14 @@ table_files = click.argument(
 reading_options = options(
     click.option("--sheet", help="The sheet of a workbook.  [default: the first with data]"),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
+    click.option("--header/--no-header", default=None, help="Whether there is a row of names."),
+    click.option("--header-row", type=click.IntRange(1), help="The line of the names."),
+    click.option("--last-row", type=click.IntRange(1), help="The last line of the data."),
+    click.option("--skip-rows", default="", metavar="LINES", help="Leave out, such as 5,12-14."),
+    click.option("--keep-rows", default="", metavar="LINES", help="Restore left-out lines."),
+    click.option("--separator", help="A character, or comma, semicolon, tab, space, bar or none."),
+    click.option("--encoding", help="Of a text file, such as utf-8 or cp1251."),
+    click.option("--day-first/--month-first", default=None, help="For dates such as 01/02/2024."),
     click.option(
         "--suspects",
         type=click.Choice(["drop", "keep"]),
@@ -78,10 +87,18 @@ def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: options.pop(name) for name in names}
 
 
-def load_tables(files: Iterable[Path], options: dict[str, Any]) -> list[io.Table]:
+def load_tables(files: Sequence[Path], options: dict[str, Any]) -> list[io.Table]:
     """Read the files, with the ``reading_options`` that it takes out of ``options``."""
-    reading = take(options, "sheet", "decimal", "header", "suspects")
-    return [io.load_table(file, **reading) for file in files]
+    reading = take(options, "sheet", "decimal", "header", "header_row", "last_row")
+    reading |= take(options, "separator", "encoding", "day_first", "suspects")
+    reading |= {name: line_numbers(options.pop(name)) for name in ("skip_rows", "keep_rows")}
+    tables = []
+    for file in files:
+        try:
+            tables.append(io.load_table(file, **reading))
+        except InputError as error:
+            raise InputError(f"{quoted(file)}: {error}") if files[1:] else error from None
+    return tables
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Bools, Floats, Ints
+from divcore.data.kinds import kind_of, measured
 from divcore.data.samples import MAX_MAGNITUDE
 from divcore.errors import InputError
 from divcore.wording import quoted
@@ -60,13 +61,11 @@ def _label_counts(column: pd.Series) -> Counter[str]:
 
 
 def _parsed(column: pd.Series) -> Floats:
-    """Times as seconds, and text as the numbers that it spells."""
+    """Times as seconds, ordered categories as their places, and text as the numbers it spells."""
     if column.dtype.kind == "c":
         raise InputError(f"Column {quoted(column.name)} holds complex values. Pass real numbers.")
-    if column.dtype.kind == "M":
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-    if column.dtype.kind == "m":
-        column = column.dt.total_seconds()
+    if kind_of(column) not in (None, "number"):
+        return measured(column)[0]
     return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
 
 
@@ -79,6 +78,15 @@ def _is_numeric(present: pd.Series) -> bool:
     return bool(2 * np.isnan(_parsed(present)).sum() <= len(present))
 
 
+def _check_kinds(name: Hashable, parts: list[pd.Series], names: tuple[str, str]) -> None:
+    dated = [kind_of(part) == "date" for part in parts]
+    if len(set(dated)) > 1:
+        raise InputError(
+            f"Column {quoted(name)} holds dates in {quoted(names[dated[1]])} but not in "
+            f"{quoted(names[dated[0]])}. Give it one type, or leave it out."
+        )
+
+
 def find_levels(
     x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str]
 ) -> tuple[dict[Hashable, list[str]], set[Hashable]]:
@@ -86,9 +94,12 @@ def find_levels(
     levels: dict[Hashable, list[str]] = {}
     labelling: set[Hashable] = set()
     for name in x.columns[~(_plain(x) & _plain(y))]:
+        if kind_of(x[name]) == "ordinal" and x[name].dtype == y[name].dtype:
+            continue
         parts = [part for part in (x[name].dropna(), y[name].dropna()) if len(part)]
         numeric = [_is_numeric(part) for part in parts]
         if all(numeric):
+            _check_kinds(name, parts, names)
             continue
         each = [_label_counts(part) for part in parts]
         if any(numeric) and each[0].keys().isdisjoint(each[1]):

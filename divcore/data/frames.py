@@ -8,8 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from divcore.arrays import Bools, Floats
+from divcore.data.censoring import limits_in, shared_limits, tie_beyond
 from divcore.data.columns import MOST_LEVELS, find_levels, numbers
+from divcore.data.float_error import equalised, error_note, may_have_errors
 from divcore.data.identity import Identity, identity_table
+from divcore.data.kinds import EXACT_INTEGERS, kind_of, measured, shared_units
 from divcore.errors import InputError
 from divcore.io.roles import is_id, named_as_id
 from divcore.wording import counted, listed, quoted
@@ -80,7 +83,12 @@ def stack(x: TableLike | Records, y: TableLike | Records, names: tuple[str, str]
     levels, labelling = find_levels(first, second, names)
     _check_levels(levels, labelling, size)
     values = np.hstack([numbers(frame, levels) for frame in (first, second)])
-    keep, left_out = _informative(columns, values, levels, labelling, len(first))
+    notes += _tie_limits(columns, values, [_attrs(x), _attrs(y)])
+    notes += _keep_integers_apart(first, second, values, names)
+    notes += _remove_float_error(values, len(first))
+    others = first.columns[[dtype.kind not in "iuf" for dtype in first.dtypes.tolist()]]
+    kinds = {name: kind_of(first[name]) for name in others if name not in levels}
+    keep, left_out = _informative(columns, values, levels, labelling, len(first), kinds)
     filled = np.asarray(~np.isnan(values[keep]).all(axis=0))
     in_x = (np.arange(size) < len(first))[filled]
     for name, count in zip(names, (in_x.sum(), (~in_x).sum()), strict=True):
@@ -93,7 +101,8 @@ def stack(x: TableLike | Records, y: TableLike | Records, names: tuple[str, str]
     identity = identity_table(of_x, of_y)
     identity.insert(1, "row", first.index.to_flat_index().append(second.index.to_flat_index()))
     identity = identity[filled].reset_index(drop=True)
-    dates = frozenset(name for name, dtype in first.dtypes.items() if dtype.kind == "M")
+    dates = frozenset(name for name in kinds if kinds[name] == "date")
+    notes += _kind_notes({name: kinds[name] for name in columns if name in kinds})
     return Block(columns, values, levels, dates, in_x, identity, list(first.columns), tuple(notes))
 
 
@@ -112,6 +121,58 @@ def _identified(data: TableLike | Records, name: str) -> tuple[pd.DataFrame, Ide
     table, identity = (data.frame, data.identity) if isinstance(data, Records) else (data, None)
     frame = as_frame(table, name)
     return frame, identity or Identity.numbered(len(frame))
+
+
+def _attrs(data: TableLike | Records) -> Mapping[Hashable, object]:
+    return getattr(data.frame if isinstance(data, Records) else data, "attrs", {})
+
+
+def _tie_limits(
+    columns: list[Hashable], values: Floats, attrs: list[Mapping[Hashable, object]]
+) -> list[str]:
+    """In each column, tie the values beyond a limit of detection."""
+    notes = []
+    for name, column in zip(columns, values, strict=True) if any(attrs) else ():
+        limits = shared_limits(*(limits_in(column, one) for one in attrs))
+        if limits != (None, None):
+            column[:], said = tie_beyond(column, limits)
+            notes += [f"{quoted(name)}: {note}" for note in said]
+    return notes if len(notes) <= 5 else [*notes[:4], f"Did so in {len(notes) - 4:,} more cases."]
+
+
+def _keep_integers_apart(
+    x: pd.DataFrame, y: pd.DataFrame, values: Floats, names: tuple[str, str]
+) -> list[str]:
+    """Take an origin off whole numbers that are too large for floats."""
+    notes = []
+    for index in np.flatnonzero(np.fmax.reduce(np.abs(values[:, :1000]), axis=1) >= EXACT_INTEGERS):
+        parts = [frame.iloc[:, int(index)] for frame in (x, y)]
+        if all(part.dtype.kind in "iu" for part in parts):
+            (first, of_x), (second, of_y) = map(measured, parts)
+            moved, units = shared_units((first, second), (of_x, of_y), names)
+            if units.origin:
+                values[index] = np.concatenate(moved)
+                notes.append(f"{quoted(parts[0].name)} is counted from {units.origin:,}.")
+    return notes
+
+
+def _remove_float_error(values: Floats, n_x: int) -> list[str]:
+    total = 0
+    for index in np.flatnonzero(may_have_errors(values)):
+        present = ~np.isnan(values[index])
+        values[index, present], changed = equalised(values[index, present], present[:n_x].sum())
+        total += changed
+    return [error_note(total)] if total else []
+
+
+def _kind_notes(kinds: Mapping[Hashable, str | None]) -> list[str]:
+    scales = {
+        "time": "seconds since midnight",
+        "duration": "seconds",
+        "ordinal": "places in the order of the categories, from 0",
+    }
+    columns = {kind: [name for name in kinds if kinds[name] == kind] for kind in scales}
+    return [f"The values of {named(columns[k])} are {scales[k]}." for k in scales if columns[k]]
 
 
 def _matched(
@@ -163,6 +224,7 @@ def _informative(
     levels: Mapping[Hashable, list[str]],
     labelling: set[Hashable],
     n_x: int,
+    kinds: Mapping[Hashable, str | None],
 ) -> tuple[Bools, list[str]]:
     """Which columns to keep, and notes on the others."""
     gaps = np.isnan(values)
@@ -172,7 +234,8 @@ def _informative(
         name = columns[index]
         if name in levels:
             numbering[index] |= named_as_id(str(name)) and len(levels[name]) == MOST_LEVELS
-        elif isinstance(name, str):  # Sorted, since the order of the rows must not matter.
+        elif isinstance(name, str) and not kinds.get(name):
+            # Sorted, since the order of the rows must not matter.
             restarts = all(map(_counts_rows, np.split(values[index], [n_x])))
             numbering[index] = restarts or is_id(pd.Series(np.sort(values[index]), name=name))
     notes = [

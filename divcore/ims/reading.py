@@ -36,7 +36,7 @@ def read(source: Source, *, name: str | None = None, sign: int | None = None) ->
     """
     if sign not in (None, 1, -1):
         raise InputError(f"sign must be 1 or -1, not {sign!r}.")
-    data = read_content(source)[:]
+    data = read_content(source)
     name = name or ("measurement" if isinstance(source, bytes) else PurePath(source).name)
 
     if is_mea(data):

@@ -2,7 +2,7 @@
 
 from divcore.io.groups import group_labels
 from divcore.io.layout import Layout, likely_column, propose
-from divcore.io.loading import load_table, read_table, sheet_names
+from divcore.io.loading import first_rows, load_table, read_table, sheet_names
 from divcore.io.numbers import AmbiguousNumbers
 from divcore.io.selection import from_columns, from_groups, from_tables
 from divcore.io.suspects import check_values
@@ -13,6 +13,7 @@ __all__ = [
     "Layout",
     "Table",
     "check_values",
+    "first_rows",
     "from_columns",
     "from_groups",
     "from_tables",

@@ -1,4 +1,4 @@
-"""What one cell may say: a number in any usual spelling, a missing value, or text.
+"""What one cell may say: a number in any usual spelling, a date, a missing value, or text.
 
 The patterns suit both Python's ``re`` and Arrow's RE2, so that the rules for finding
 the table and the rules for converting it cannot drift apart.
@@ -7,7 +7,8 @@ the table and the rules for converting it cannot drift apart.
 import re
 from typing import Literal
 
-Kind = Literal["empty", "missing", "number", "text"]
+Kind = Literal["empty", "missing", "number", "date", "text"]
+Row = tuple[int, list[str]]  # the number of a line, and its cells
 
 GAPS = " '\u2019\u00a0\u2009\u202f"
 UNITS = "%$€£¥"
@@ -36,11 +37,25 @@ ERROR = r"(?i)^(?:#[a-zäöüéè¡¿/_ ]+0?[!?]|#getting_data|#bezug|#{3,}|err:
 MISSING = frozenset(
     {"-", "--", "---", "–", "—", ".", "..", "...", "?", "*", "\\n", "<na>", "#n/a", "#nv", "#n/d"}
     | {"na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil", "missing", "k.a."}
-    | {"nd", "n.d.", "n/d"}
+    | {"nd", "n.d.", "n/d", ":"}
+)
+LIMIT = r"^(?:[<>]=?|[≤≥]) ?"
+FLAG = r"(?: [bepru]{1,2}| ?[*†]+)$"  # as statistical offices mark provisional values
+
+TIME = r"[0-9]{1,2}:[0-5][0-9](?::[0-5][0-9](?:\.[0-9]+)?)?(?: ?[ap]m)?"
+DURATION = r"-?(?:[0-9]{1,5} days?,? \+?)?[0-9]{1,6}:[0-5][0-9](?::[0-5][0-9](?:\.[0-9]+)?)?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_YEAR, _DAY = r"(?:[12][0-9])?[0-9]{2}", r"[0-3]?[0-9]"
+DATE = (
+    rf"(?:[12][0-9]{{3}}[-/.][01]?[0-9][-/.]{_DAY}|{_DAY}[-/]{_DAY}[-/]{_YEAR}"
+    rf"|{_DAY}\.{_DAY}\.[12][0-9]{{3}}|[0-3][0-9]\.[01][0-9]\.[0-9]{{2}}"
+    rf"|{_DAY}[- ]?{_MONTH}[- ]?{_YEAR}|{_MONTH} {_DAY},? {_YEAR})"
+    rf"(?:(?:t|,? ){TIME} ?(?:z|utc|[-+][0-9]{{2}}:?[0-9]{{0,2}})?)?"
 )
 
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
-_ERROR = re.compile(ERROR)
+_ERROR, _MARKS = re.compile(ERROR), re.compile(f"{LIMIT}|{FLAG}")
+_DATE = re.compile(f"(?i){DATE}|{TIME}|{DURATION}")
 # Chinese and Japanese keyboards type full-width digits. NFKC would also turn 10² into 102.
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
@@ -64,12 +79,16 @@ def kind(cell: str) -> Kind:
         return "empty"
     if cell.lower() in MISSING or is_error(cell):
         return "missing"
-    return "number" if is_number(cell) else "text"
+    if is_number(_MARKS.sub("", cell[:500])):
+        return "number"
+    return "date" if _DATE.fullmatch(cell) else "text"
 
 
 def is_comment(row: list[str]) -> bool:
-    """Whether a row is a comment or a Markdown fence, unlike the ID #1 or the error #N/A."""
+    """Whether a row is a comment or a Markdown fence, unlike the label # 1 or the error #N/A."""
     first = row[0] if row else ""
     if not first.startswith(("#", "```")) or kind(first) == "missing":
+        return False
+    if re.fullmatch(r"# ?\d+", first):
         return False
     return first.split()[0] in ("#", "##") or not any(map(is_number, row))

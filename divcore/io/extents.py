@@ -13,7 +13,9 @@ from typing import Literal
 from divcore.errors import InputError
 from divcore.io import limits
 
-_XLSX_SHEET = re.compile(r"worksheets/[^/]+\.xml$")
+LOCKED = "The workbook is protected by a password. Save it without one, or as CSV."
+
+_XLSX_SHEET = re.compile(r"(worksheets/|sheet)[^/]+\.xml$")
 _XLSX_EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _XLSX_FILLED = re.compile(rb'\br="([A-Z]{1,7})(\d{1,10})"[^>/]*><(?!/)')
 # The DIMENSIONS record: the first row, the end of the rows, and the same for the columns.
@@ -25,16 +27,20 @@ _ODS_COLUMNS = re.compile(rb'number-columns-repeated="(\d{1,15})"')
 def check_workbook(data: bytes) -> Literal["xls", "ods", "xlsx"]:
     """Refuse a workbook that is past a limit, and tell its format."""
     if not data.startswith(b"PK"):
+        if "EncryptedPackage".encode("utf-16-le") in data:  # xlsx, wrapped in the old container
+            raise InputError(LOCKED)
         extents = (struct.unpack("<IIHH", found) for found in _XLS_EXTENT.findall(data))
         limits.check_cells(sum((end - top) * (right - left) for top, end, left, right in extents))
         return "xls"
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_bytes(sum(member.file_size for member in archive.infolist()), unpacked=True)
         names = archive.namelist()
-        if "content.xml" in names:
+        if "content.xml" in names or "encrypted-package" in names:
+            if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+                raise InputError(LOCKED)
             _check_ods(archive.read("content.xml"))
             return "ods"
-        if not any(name.lower().startswith("xl") for name in names):
+        if not any("workbook." in name.lower() for name in names):
             raise InputError("The file is a zip archive, but no workbook. Unpack the table first.")
         for name in filter(_XLSX_SHEET.search, names):
             _check_xlsx(archive, name)

@@ -1,5 +1,6 @@
 """The groups that a column names, with spellings of one label merged."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -27,6 +28,10 @@ class Groups:
             keys, key = [_key(known, fold) for known in self.labels], _key(_spelling(label), fold)
             if keys.count(key) == 1:
                 return keys.index(key)
+        # 0.5 finds “0,50”, unless another label is that number too.
+        same = pd.to_numeric(pd.Series([*self.labels, key]).str.replace(",", "."), errors="coerce")
+        if len(matches := np.flatnonzero(same.iloc[:-1] == same.iloc[-1])) == 1:
+            return int(matches[0])
         raise not_found("group", label, self.column, self.labels)
 
 
@@ -50,13 +55,8 @@ def group_labels(table: Table, group: str) -> dict[str, int]:
 def find_groups(table: Table, group: str) -> Groups:
     """Assign each row to its group."""
     group = table.find(group)
-    column = table.frame[group]
-    if unread := table.unread.get(group):  # doses 10 and 20 beside “placebo”
-        column = column.astype(object)
-        column.iloc[list(unread)] = list(unread.values())
-    codes, distinct = pd.factorize(
-        column.astype(str) if column.dtype == object and not unread else column
-    )
+    column = table.labels(group)
+    codes, distinct = pd.factorize(column.astype(str) if column.dtype.kind in "OMm" else column)
     notes: list[str] = []
     if _heads_blocks(codes, len(distinct)):
         check_blocks(table, group, np.flatnonzero(codes >= 0))
@@ -99,4 +99,5 @@ def _spelling(value: object) -> str:
 def _key(label: str, fold: bool) -> str:
     # NFKC, since one keyboard types é as one character and another as two.
     key = " ".join(unicodedata.normalize("NFKC", label).split())
+    key = re.sub(r"^(-?\d+)\.0$", r"\1", key)  # one gap makes pandas write the code 1 as 1.0
     return key.casefold().removesuffix(".") if fold else key

@@ -69,7 +69,7 @@ def propose(table: Table) -> Layout:
             f"{quoted(table.name)} seems to hold one sample, {quoted(column)}.{why} Add a second "
             "file or a column that names the groups, or choose two columns of values."
         )
-    x, y = sorted(measured[:2], key=table.numeric_columns.index)
+    x, y = sorted(measured[:2], key=table.value_columns.index)
     return Layout("wide", x, y)
 
 
@@ -82,7 +82,7 @@ def likely_column(table: Table) -> str:
     >>> likely_column(load_table(b"id,mm\\n1,4.5\\n2,3.0\\n3,5.5\\n"))
     'mm'
     """
-    if not table.numeric_columns:
+    if not table.value_columns:
         raise no_numbers(list(table.frame.columns), len(table.frame))
     if measured := _measured(table):
         if table.turned and len(measured) > 1:
@@ -107,6 +107,9 @@ def _measured(table: Table) -> list[str]:
     names = list(islice((n for n in names if not roles.is_id(frame[n])), _JUDGED_COLUMNS)) or names
     names = [name for name in names if roles.named(name) != "context"] or names
     names = [name for name in names if not roles.is_axis(frame[name])] or names
+    others = table.value_columns[len(table.numeric_columns) :]
+    if others and all(roles.is_id(frame[n]) or roles.named(n) == "group" for n in names):
+        names = [name for name in others if roles.named(name) != "group"] or list(others)
     return sorted(names, key=set(table.group_columns).__contains__)
 
 
@@ -123,7 +126,12 @@ def _is_index(table: Table, name: str) -> bool:
 def _past_index(table: Table, names: list[str], needed: int) -> list[str]:
     """Drop a first column of row numbers with gaps, unless it may be a sample saved sorted."""
     first = table.frame[names[0]] if len(names) > 1 else None
-    if first is None or roles.named(first.name) == "sample" or not roles.is_rising(first):
+    if (
+        first is None
+        or first.dtype.kind not in "iuf"
+        or roles.named(first.name) == "sample"
+        or not roles.is_rising(first)
+    ):
         return names
     second = table.frame[names[1]]
     alike = needed == 2 and roles.is_whole(second)
@@ -149,12 +157,18 @@ def _check_upright(table: Table, measured: list[str]) -> None:
 def _names_groups(table: Table, group: str, columns: list[str]) -> bool:
     """Words name groups; numbers do by the column's name, or as a few codes beside richer ones."""
     codes, values = table.frame[group], table.frame[columns[0]]
-    rank = roles.group_rank(codes)
+    rank = roles.group_rank(table.labels(group) if group in table.label_columns else codes)
+    if values.dtype.kind not in "iuf" and group in table.value_columns:  # two dates, two ratings
+        return codes.dtype != values.dtype or roles.named(group) == "group"
     if rank is None or rank.unlikely or (rank.numeric and _are_paired(table, group, columns[0])):
         return False
-    if not (rank.numeric and rank.other_name):
+    if not rank.numeric:
         return True
     counts, richness = codes.value_counts(), values.iloc[:: len(values) // 20_001 + 1].nunique()
+    # A sample may be called Treatment too, and then has about as many values as the other.
+    like = len(counts) > 2 and richness < 2 * len(counts) and counts.nunique() > 1
+    if not (rank.other_name or (like and (not roles.is_whole(codes) or "treat" in group.lower()))):
+        return True
     if codes.count() < 0.9 * values.count() or richness <= 2:  # a shorter or a like sample
         return False
     if len(counts) > 2:  # doses, unlike ratings or counts, are balanced or stand beside fractions

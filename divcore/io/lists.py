@@ -2,8 +2,7 @@
 
 import re
 
-from divcore.io.cells import is_number, kind
-from divcore.io.grid import Row
+from divcore.io.cells import Row, is_number, kind
 from divcore.io.numbers import ambiguous
 
 _BRACKETS = re.compile(r"^\[\d+\] +(?=\S)|^c?[(\[](?=.*[,; ])|(?<=[,; ])([^(,; ]*)[)\]]$")
@@ -35,7 +34,8 @@ def is_list(lines: list[str], one_sample: bool) -> bool:
     kinds = [kind(part) for row in rows for item in row[:30] for part in _parts(item)]
     # A slip of the finger does not turn a line of values into a header.
     slips = kinds.count("number") / 2 if len(lines) == 1 else 0
-    return "number" in kinds and kinds[0] != "text" and kinds.count("text") <= slips
+    words = kinds.count("text") + kinds.count("date")
+    return "number" in kinds and kinds[0] != "text" and words <= slips
 
 
 def list_rows(text: str, decimal: str | None) -> list[Row]:

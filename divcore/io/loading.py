@@ -3,30 +3,25 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 
 from divcore.errors import InputError
-from divcore.io.clean import read_clean
-from divcore.io.header import NoNumbers
-from divcore.io.parquet import is_parquet, read_parquet
+from divcore.io.header import HEAD_ROWS, NoNumbers
+from divcore.io.options import Options
+from divcore.io.separators import find_separator, split_lines
 from divcore.io.sources import Source, as_utf8, read_content
 from divcore.io.suspects import check_values, without_suspects
 from divcore.io.table import Table, table_from_grid
-from divcore.io.text import read_text
+from divcore.io.text import first_lines, read_rows, read_text
+from divcore.io.typed import read_typed
 from divcore.io.workbooks import Workbook, is_workbook
 from divcore.wording import listed, not_found, quoted
 
 
-def read_table(
-    source: Source,
-    *,
-    sheet: str | None = None,
-    decimal: str | None = None,
-    header: bool | None = None,
-    suspects: str | None = None,
-) -> pd.DataFrame:
-    """Read a table from text, a workbook or Parquet, as people really save it.
+def read_table(source: Source, **options: Any) -> pd.DataFrame:
+    """Read a table from text, a workbook, Parquet, SPSS, Stata or SAS, as people really save it.
 
     Parameters
     ----------
@@ -34,10 +29,18 @@ def read_table(
         A local file or its content, gzipped or not. The content decides the format.
     sheet : str, optional
         A workbook's sheet. By default the first that holds data.
+    header : bool, optional
+        Whether the table has a row of names at all.
+    header_row, last_row : int, optional
+        The lines of the names and of the last row of data. Lines count from 1.
+    skip_rows, keep_rows : list of int, optional
+        Lines to leave out, and lines to keep though they look like summaries or comments.
+    separator, encoding : str, optional
+        For text: a character or its name, such as "tab", and a codec, such as "cp1251".
     decimal : {".", ","}, optional
         The decimal mark, for numbers such as 1,234 that their column leaves open.
-    header : bool, optional
-        Whether the table starts with the columns' names. By default this is detected.
+    day_first : bool, optional
+        Whether 01/02/2024 is in February, for dates that their column leaves open.
     suspects : {"drop", "keep"}, optional
         What to do with codes such as -999 and unlabelled totals. By default a total that is
         beyond doubt is dropped, and any other suspect raises an error.
@@ -45,8 +48,8 @@ def read_table(
     Returns
     -------
     DataFrame
-        Columns of numbers are numeric, with NaN for missing or unreadable cells. Other columns
-        stay text, so a group called NA survives. ``attrs["notes"]`` says what was skipped.
+        Numbers and dates have their types, with NaN for missing or unreadable cells. Other
+        columns stay text, so a group called NA survives. ``attrs["notes"]`` says what was skipped.
 
     Raises
     ------
@@ -58,22 +61,14 @@ def read_table(
     >>> read_table(b"Trial 7\\n\\nregion;dose\\nNA;1.200,5\\nEU;n/a\\n").to_dict("list")
     {'region': ['NA', 'EU'], 'dose': [1200.5, nan]}
     """
-    table = load_table(source, sheet=sheet, decimal=decimal, header=header, suspects=suspects)
+    table = load_table(source, **options)
     check_values(table, table.numeric_columns)
-    table.frame.attrs["notes"] = list(table.notes)
-    return table.frame
+    frame = table.frame.assign(**{name: table.labels(name) for name in table.label_columns})
+    frame.attrs["notes"] = [*table.notes, *(f"Kept as text: {d}" for d in table.doubts.values())]
+    return frame
 
 
-def load_table(
-    source: Source,
-    *,
-    name: str | None = None,
-    sheet: str | None = None,
-    decimal: str | None = None,
-    header: bool | None = None,
-    suspects: str | None = None,
-    one_sample: bool = False,
-) -> Table:
+def load_table(source: Source, *, name: str | None = None, **options: Any) -> Table:
     """Read a file as `read_table` does, and keep the notes and the unread cells.
 
     ``name`` stands in for the file's name. ``one_sample`` says that the text was typed as one
@@ -85,25 +80,35 @@ def load_table(
     >>> load_table(b"dose\\n1,5\\n2,25\\n", name="doses.txt").notes
     ('Read the comma as the decimal mark in “dose”.',)
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be “.” or “,”, not {quoted(decimal)}.")
-    if suspects not in (None, "drop", "keep"):
-        raise InputError(f"Set suspect values to “drop” or “keep”, not {quoted(suspects)}.")
-    data = read_content(source)
+    chosen, data = Options(**options), read_content(source)
     name = name or ("data" if isinstance(source, bytes) else PurePath(source).name)
-    if is_workbook(data[:4]):
-        table = _load_sheet(Workbook(data[:]), name, sheet, decimal, header)
-    elif sheet is not None:
-        raise InputError(f"{quoted(name)} is not a workbook, so it has no sheet {quoted(sheet)}.")
-    elif is_parquet(data):
-        table = read_parquet(data[:], name)
-    elif not one_sample and (clean := read_clean(data, name, decimal, header)):
-        table = clean
+    if is_workbook(data):
+        table = _load_sheet(Workbook(data), name, chosen)
+    elif chosen.sheet is not None:
+        raise InputError(
+            f"{quoted(name)} is not a workbook, so it has no sheet {quoted(chosen.sheet)}."
+        )
+    elif typed := read_typed(data, name, chosen.encoding):
+        if chosen.header_row or chosen.last_row or chosen.skip_rows:
+            raise InputError(f"{quoted(name)} has no lines, so they cannot be set or skipped.")
+        table = replace(typed, options=chosen)
     else:
-        text, notes = as_utf8(data[:])
-        table = table_from_grid(read_text(text, decimal, header, one_sample), name, decimal)
-        table = replace(table, notes=(*notes, *table.notes))
-    return table if suspects == "keep" else without_suspects(table, ask=suspects is None)
+        text, notes = as_utf8(data, chosen.encoding)
+        table = _noted(table_from_grid(read_text(text, chosen), name, chosen), *notes)
+    return without_suspects(table)
+
+
+def first_rows(source: Source, **options: Any) -> dict[int, list[str]]:
+    """The raw cells of a file's first lines, for choosing options when it cannot be read."""
+    chosen, data = Options(**options), read_content(source)
+    if is_workbook(data):
+        book = Workbook(data)
+        return dict(book.rows(chosen.sheet or book.sheets[0])[:HEAD_ROWS]) if book.sheets else {}
+    lines = first_lines(as_utf8(data, chosen.encoding)[0], Options())
+    with suppress(InputError):
+        separator = chosen.delimiter or find_separator(lines, chosen.decimal)
+        return dict(split_lines(lines, separator, []))
+    return {number: [line] for number, line in enumerate(lines, 1)}
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
@@ -115,26 +120,29 @@ def sheet_names(source: Source) -> tuple[str, ...]:
     ()
     """
     data = read_content(source)
-    return Workbook(data[:]).sheets if is_workbook(data[:4]) else ()
+    return Workbook(data).sheets if is_workbook(data) else ()
 
 
-def _load_sheet(
-    book: Workbook, name: str, sheet: str | None, decimal: str | None, header: bool | None
-) -> Table:
-    if sheet is not None and sheet not in book.sheets:
+def _noted(table: Table, *notes: str) -> Table:
+    preview = replace(table.preview, guessed=table.preview.guessed or bool(notes))
+    return replace(table, notes=(*notes, *table.notes), preview=preview)
+
+
+def _load_sheet(book: Workbook, name: str, options: Options) -> Table:
+    if (sheet := options.sheet) is not None and sheet not in book.sheets:
         raise not_found("sheet", sheet, name, book.sheets)
     choices = book.sheets if sheet is None else (sheet,)
     tables = []
     for choice in choices:
         with suppress(NoNumbers):
-            table = table_from_grid(book.grid(choice, header), name, decimal)
+            table = table_from_grid(read_rows(book.rows(choice), options), name, options)
             tables.append(replace(table, sheets=book.sheets, sheet=choice))
             # A cover sheet may hold a stray number or two, but not two samples.
-            if table.frame[list(table.numeric_columns)].count().sum() >= 4:
+            if table.frame[list(table.value_columns)].count().sum() >= 4:
                 tables = tables[-1:]
                 break
     if not tables:
         raise InputError(f"Found no column of numbers in {quoted(name)}, on {listed(choices)}.")
-    table = tables[0]
+    table = _noted(tables[0], *book.notes(str(tables[0].sheet)))
     note = f"Read the sheet {quoted(table.sheet)}, one of {len(choices)}."
     return replace(table, notes=(note, *table.notes)) if len(choices) > 1 else table

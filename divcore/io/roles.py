@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Floats
+from divcore.io.cells import kind
 
 Role = Literal["id", "subject", "sample", "group", "context", "axis"]
 
@@ -22,8 +23,7 @@ _NAMES: dict[Role, str] = {
     "context": r"date|time ?stamp|year|month|day|zip|postcode",
     "axis": r"(t|time|zeit|elapsed|seconds|minutes|hours|wave(length|number)|frequency)([\W_].*)?",
 }
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
-_MOST_CODES = 12
+MOST_CODES = 12
 _MOST_GROUPS = 1000
 _JUDGED_ROWS = 20_000
 
@@ -94,7 +94,7 @@ def group_rank(column: pd.Series) -> GroupRank | None:
     if numeric:
         values = _values(column)
         count, rows, first = len(np.unique(values)), len(values), ""
-        if count > min(_MOST_CODES, rows / 2):
+        if count > min(MOST_CODES, rows / 2):
             return None
     else:
         labels = column.dropna().astype(str).str.strip()
@@ -102,7 +102,7 @@ def group_rank(column: pd.Series) -> GroupRank | None:
         count = labels.nunique() if count == 1 else count  # AA, Aa and aa
     repeats = 2 <= count <= min(rows / 2, _MOST_GROUPS) or (count == 2 and rows == 3)
     sparse = rows < len(column) / 2  # remarks
-    odd = not repeats or sparse or bool(_DATE.match(first)) or role == "id"
+    odd = not repeats or sparse or kind(first) == "date" or role == "id"
     vouched = count > 1 and role == "group" and str(column.name).isalpha()
     return GroupRank(odd and not vouched, role != "group", numeric, count)
 

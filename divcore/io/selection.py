@@ -9,6 +9,7 @@ import pandas as pd
 
 from divcore.arrays import Bools
 from divcore.data.identity import Identity
+from divcore.data.kinds import measured
 from divcore.data.samples import Pair, Sample, as_samples, finite_sample, told_apart
 from divcore.errors import InputError
 from divcore.io.cells import is_error, kind
@@ -79,7 +80,7 @@ def from_columns(table: Table, x: str, y: str) -> Pair:
     if x == y:
         raise InputError(f"Both samples are the column {quoted(x)}. Choose two different columns.")
     check_values(table, [x, y])
-    return Pair(_sample(table, x, x), _sample(table, y, y), "value", table.notes)
+    return Pair(*as_samples(_sample(table, x, x), _sample(table, y, y)), "value", table.notes)
 
 
 def from_tables(
@@ -100,7 +101,7 @@ def from_tables(
     """
     left = _numeric(first, likely_column(first) if column is None else column)
     if second_column is None:
-        shared = left.casefold() in map(str.casefold, second.numeric_columns)
+        shared = left.casefold() in map(str.casefold, second.value_columns)
         bare = len(second.frame.columns) == 1 and second.frame.columns[0] in second.unnamed
         named = column is not None and not bare
         second_column = (
@@ -130,12 +131,12 @@ def name_tables(first: Table, second: Table) -> tuple[tuple[str, str], list[str]
 
 def _numeric(table: Table, column: str) -> str:
     column = table.find(column)
-    if column not in table.numeric_columns:
+    if column not in table.value_columns:
         present = table.frame[column].dropna()
         content = f"holds text, such as {quoted(present.iloc[0])}" if len(present) else "is empty"
         raise InputError(
             f"Column {quoted(column)} of {quoted(table.name)} {content}. "
-            f"The columns of numbers: {listed(table.numeric_columns)}."
+            f"The columns of numbers: {listed(table.value_columns)}."
         )
     return column
 
@@ -167,16 +168,16 @@ def _sample(
     identity: Identity | None = None,
 ) -> Sample:
     """The chosen ``rows`` of a column; by default all, down to its last written cell."""
-    values = table.frame[column].to_numpy(float, na_value=np.nan)
-    unread = table.unread.get(column, {})
+    cells, unread = table.frame[column], table.unread(column)
     if rows is None:
-        written = ~np.isnan(values)
-        written[list(unread)] = True
+        written = np.array(cells.notna())
+        written[unread.index] = True
         rows = np.logical_or.accumulate(written[::-1])[::-1]
-    chosen = [row for row in unread if rows[row]]
+    chosen = unread[rows[unread.index]]
     dropped: Counter[str] = Counter()
-    for cell, count in Counter(unread[row] for row in chosen).items():
-        missing = "missing" if kind(cell) == "missing" else "not a number"
-        dropped["with a spreadsheet error" if is_error(cell) else missing] += count
-    rows[chosen] = False
-    return finite_sample(values[rows], name, (identity or table.identity(column))[rows], dropped)
+    for cell, count in chosen.value_counts(sort=False).items():
+        missing = "missing" if kind(str(cell)) == "missing" else "not a number"
+        dropped["with a spreadsheet error" if is_error(str(cell)) else missing] += count
+    rows[chosen.index] = False
+    values, units = measured(cells[rows])
+    return finite_sample(values, name, (identity or table.identity(column))[rows], dropped, units)

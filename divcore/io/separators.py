@@ -4,15 +4,14 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from divcore.errors import InputError
-from divcore.io.cells import is_comment, is_number, kind
+from divcore.io.cells import Row, is_comment, is_number, kind
 from divcore.io.numbers import ambiguous
+from divcore.io.options import NONE
 
-# NUL has been removed from the text, so as a separator it leaves each line whole.
-NONE = "\0"
 _END = "\ud800"  # no decoded text holds half a surrogate pair
 _JUDGED_CELLS = 30
 _WORD_COMMA = re.compile(r'^[^"]*[^\W\d],[-"\d]')
@@ -28,10 +27,9 @@ class _Fit(NamedTuple):
     even: bool  # all have the same number of cells
 
 
-def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def split_lines(lines: Iterable[str], separator: str, notes: list[str]) -> Iterator[Row]:
     """Each row of cells, with the number of the line that it starts on."""
-    lines = (line.replace('"', "") if line.startswith("# ") else line for line in lines)
-    lines = (_unpadded(line, separator) for line in lines)
+    lines = (_unpadded(line, separator) for line in _without_strays(lines, separator, notes))
     reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -40,6 +38,8 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, lis
                 return
             if row and row[-1].endswith(_END):
                 break
+            if reader.line_num > line:
+                notes.append(f"A quoted cell runs from line {line:,} to line {reader.line_num:,}.")
             yield line, row
             line = reader.line_num + 1
     except csv.Error:
@@ -51,6 +51,31 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, lis
         f"Line {line:,} opens a quotation mark that is never closed. "
         "The file may be truncated; if not, remove the mark."
     )
+
+
+def _without_strays(lines: Iterable[str], separator: str, notes: list[str]) -> Iterator[str]:
+    """A quotation mark opens no cell if its line and the next are whole rows without it."""
+    inside, width = False, 0
+    for number, (line, following) in enumerate(pairwise(chain(lines, [""])), 1):
+        if '"' in line and line.count('"') % 2:
+            bare = [
+                text.replace('"', "").strip("\n").split(separator) for text in (line, following)
+            ]
+            whole = len(bare[0]) == len(bare[1]) == width and any(map(is_number, bare[1]))
+            opens = not inside and _split_line(line, separator)[-1].endswith("\n")
+            inside = opens and not (whole or line.startswith("# "))
+            if opens and not inside:
+                notes.append(f"Ignored a stray quotation mark on line {number:,}.")
+                line = line.replace('"', "")
+        elif not inside:
+            width = line.count(separator) + 1
+        yield line
+
+
+def join_words(row: list[str]) -> list[str]:
+    """Among columns aligned with spaces, a run of words as one label: North Bay."""
+    runs = groupby(row, lambda cell: kind(cell) == "text")
+    return [cell for words, run in runs for cell in ([" ".join(run)] if words else run)]
 
 
 def find_separator(lines: list[str], decimal: str | None) -> str:
@@ -87,7 +112,7 @@ def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
         # A column may be called “#”.
         if not any(row) or (is_comment(row) and (row[0] != "#" or separator == " ")):
             continue
-        numbers = sum(is_number(cell, marks) for cell in row)
+        numbers = sum(_is_value(cell, marks) for cell in row)
         # In “a, 1” and “10 mg,4” it is the comma that separates, not the white space.
         padded = separator in " \t" and row[0].endswith((",", ";"))
         if numbers and not (padded or (separator == " " and _WORD_COMMA.search(line))):
@@ -101,6 +126,10 @@ def _fit(lines: list[str], separator: str, decimal: str | None) -> _Fit:
         return _Fit(0, False, 0, False)
     width = Counter(split).most_common(1)[0][0]
     return _Fit(len(widths), header == width, shares, len(set(widths)) == 1)
+
+
+def _is_value(cell: str, marks: str) -> bool:
+    return is_number(cell, marks) or (not is_number(cell) and kind(cell) in ("number", "date"))
 
 
 def _split_line(line: str, separator: str) -> list[str]:

@@ -3,76 +3,79 @@
 import codecs
 import gzip
 import io
-import mmap
 import re
 import zlib
 from os import PathLike
 from pathlib import Path
+
+import numpy as np
 
 from divcore.errors import InputError
 from divcore.io import limits
 from divcore.wording import quoted
 
 Source = str | PathLike[str] | bytes
-Content = bytes | mmap.mmap
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
+ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
+# A byte-order mark, or a word that is not ASCII. Signs such as µ and ³ belong to no language.
+_WORD = re.compile(rb"\A\0*[\xfe\xff]{2}[\0-\xff]{0,98}|[A-Za-z]{0,9}[\x80-\xff][@-\xff]*")
+_LETTER = re.compile(rb"[\x80-\x9f\xc0-\xff]|[\xa0-\xbf]{2}")
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(<[!?a-z][^>]*>\s*<|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
-_WESTERN = "Read the text as Western European. If names look garbled, save the file as CSV UTF-8."
 _SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
-def read_content(source: Source) -> Content:
+def read_content(source: Source) -> bytes:
     """The content of a file, unpacked if it is gzipped."""
     data = source if isinstance(source, bytes) else _read_path(source)
     limits.check_bytes(len(data))
-    if data[:2] == b"\x1f\x8b":
-        data = _gunzip(data[:])
-    if not len(data):
+    if not (data := _gunzip(data) if data.startswith(b"\x1f\x8b") else data):
         raise InputError("The file is empty.")
     return data
 
 
-def as_utf8(data: bytes) -> tuple[bytes, tuple[str, ...]]:
+def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, tuple[str, ...]]:
     """The text in UTF-8 with no byte-order mark, which is what Arrow parses, and notes."""
-    from charset_normalizer import from_bytes
-
-    # A table has too few words for statistics on prose, which garble even valid UTF-8. With one
-    # character to judge, the first of the encodings that fits the whole file wins.
-    best = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if best and best.encoding not in ("ascii", "utf_8"):
-        data = str(best).encode()
-    start = data[:4096]
-    if not best or len(_CONTROL.findall(start)) > 2 + len(start) / 20:
-        raise InputError(f"The file is binary, or text in an unusual encoding. {_SAVE_AS}")
-    if _MARKUP.match(start.removeprefix(codecs.BOM_UTF8)):
+    found = encoding or ("ascii" if data.isascii() else _detect(data))
+    try:
+        text = data if found == "ascii" and not encoding else data.decode(found).encode()
+    except LookupError:
+        raise InputError(f"There is no encoding {quoted(found)}. Try utf-8 or cp1252.") from None
+    except UnicodeError:
+        cause = f"The file is binary, or text in another encoding than {found}."
+        raise InputError(f"{cause} {_SAVE_AS} Or set its encoding.") from None
+    text = text.removeprefix(codecs.BOM_UTF8)
+    controls = max(len(_CONTROL.findall(part)) for part in (text[:4096], text[-4096:]))
+    if controls > 2 + min(len(text), 4096) / 200 or text[:4096].count(0) > 2 + len(text[:4096]) / 3:
+        raise InputError(f"The file is binary, and not a table that divcore reads. {_SAVE_AS}")
+    if _MARKUP.match(text[:4096]):
         raise InputError(f"The file is a document (such as HTML, JSON or PDF). {_SAVE_AS}")
+    note = f"Read the text as {found}. If names look garbled, set the encoding."
     # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
-    text = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a")
-    return text, () if best.encoding.startswith(("ascii", "utf")) else (_WESTERN,)
+    text = text.replace(b"\0", b"").removesuffix(b"\x1a")
+    return text, () if encoding or found.startswith(("ascii", "utf")) else (note,)
 
 
-def _read_path(source: str | PathLike[str]) -> Content:
+def _detect(data: bytes) -> str:
+    import chardet
+
+    # Digits drown the statistics of languages, so chardet gets only the words.
+    start = max(0, int((np.frombuffer(data, np.int8) < 0).argmax()) - 9)
+    words = filter(_LETTER.search, _WORD.findall(data, start, start + 2**18)[:2000])
+    text, known = b" ".join([*dict.fromkeys(words), b" "]), ("utf-8-sig", *ENCODINGS)
+    found = chardet.detect(
+        text, include_encodings=known, compat_names=False, empty_input_encoding="cp1252"
+    )
+    return found["encoding"] or "cp1252"
+
+
+def _read_path(source: str | PathLike[str]) -> bytes:
     if not isinstance(source, str | PathLike):
         raise InputError(f"Pass a path or the bytes of a file, not a {type(source).__name__}.")
     try:
-        path = Path(source).expanduser()
-        limits.check_bytes(size := path.stat().st_size)
-        with path.open("rb") as file:
-            if size > 2**20:  # copying a large file would cost a third of the time to parse it
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            # A pipe has no size to check beforehand.
+        with Path(source).expanduser().open("rb") as file:
             return file.read(limits.MAX_FILE_BYTES + 1)
-    except InputError:
-        raise
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot open {quoted(source)}: {cause}.") from None

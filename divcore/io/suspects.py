@@ -1,6 +1,5 @@
 """Numbers that may not be measurements: unlabelled totals, and codes for a missing value."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,11 +14,9 @@ from divcore.errors import InputError
 from divcore.io.table import Table
 from divcore.wording import counted, quoted
 
-# Bounds on the chance that real values would match a summary so well.
-_CERTAIN, _SUSPECT = 1e-6, 2e-3
 _MOST_SUMMARIES, _LEAST_VALUES = 5, 4
 _LEAST_GAP, _JUDGED_COLUMNS = 5, 50
-_CODE = re.compile(r"-9|-?99+|(-99|-?999+)\.9+|-999\.25")
+_CODE = re.compile(r"-?99+|(-9+|999+)\.9+|-9|-999\.25")
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ class _Suspect:
     column: str
     rows: Ints
     reason: str
-    chance: float = 1.0
+    certain: bool = False
 
 
 def check_values(table: Table, columns: Sequence[str]) -> None:
@@ -38,8 +35,12 @@ def check_values(table: Table, columns: Sequence[str]) -> None:
     >>> from divcore.io import load_table
     >>> check_values(load_table(b"age,kg\\n-999,70\\n31,82\\n45,64\\n28,77\\n"), ["kg"])
     """
+    if doubts := [table.doubts[name] for name in columns if name in table.doubts]:
+        raise InputError(f"In {quoted(table.name)}, {doubts[0]}")
     numeric = [name for name in columns if table.frame[name].dtype.kind in "iuf"]
-    if table.unchecked and (found := [*_totals(table, numeric), *_codes(table, numeric)]):
+    if not table.options.suspects and (
+        found := [*_totals(table, numeric), *_codes(table, numeric)]
+    ):
         raise InputError(
             f"In {quoted(table.name)}, {found[0].reason} If that is no measurement, delete it or "
             "set suspect values to “drop”. If it is one, set them to “keep”. The setting is under "
@@ -47,32 +48,40 @@ def check_values(table: Table, columns: Sequence[str]) -> None:
         )
 
 
-def without_suspects(table: Table, *, ask: bool) -> Table:
-    """Drop the suspect values or, to ``ask`` about the others later, only the certain totals."""
-    numeric = list(table.numeric_columns)
+def without_suspects(table: Table) -> Table:
+    """Drop the suspect values or, if the user is to be asked later, only the certain totals."""
+    numeric, choice = list(table.numeric_columns), table.options.suspects
     # A certain total needs every number in the last row to match, so one column can rule it out.
     reaching = (c for c in numeric if table.frame[c].iloc[-1:].notna().all())
-    if ask and not any(_total(table.frame[c]) for c in islice(reaching, 1)):
-        return replace(table, unchecked=True)
-    totals = [total for total in _totals(table, numeric) if total.chance < _CERTAIN or not ask]
-    if not (found := totals if ask else [*totals, *_codes(table, numeric)]):
-        return replace(table, unchecked=ask)
-    frame = table.frame.copy()
+    if choice == "keep" or not (choice or any(_total(table.frame[c]) for c in islice(reaching, 1))):
+        return table
+    totals = [total for total in _totals(table, numeric) if total.certain or choice]
+    if not (found := [*totals, *_codes(table, numeric)] if choice else totals):
+        return table
+    frame, written = table.frame.copy(), dict(table.written)
     for suspect in found:
         frame[suspect.column] = frame[suspect.column].mask(frame.index.isin(suspect.rows))
+        written.pop(suspect.column, None)
     if totals:  # rows that held no other numbers go with them
         frame = frame.iloc[: np.flatnonzero(frame[numeric].count(axis=1))[-1] + 1]
-    unread = {c: {r: text[r] for r in text if r < len(frame)} for c, text in table.unread.items()}
     notes = [f"{suspect.reason} Left it out." for suspect in found[:3]]
-    notes += [f"Did the same in {counted(len(found) - 3, 'more case')}."] * (len(found) > 3)
-    return replace(table, frame=frame, notes=(*table.notes, *notes), unread=unread, unchecked=ask)
+    notes += [f"Did the same in {counted(len(found) - 3, 'more case')}."] if found[3:] else []
+    lines = (line for t in totals for line in table.identity(t.column).line[t.rows].tolist())
+    left_out = {**table.preview.left_out, **dict.fromkeys(lines, "of totals with no label")}
+    preview = replace(table.preview, left_out=left_out, guessed=True)
+    written = {name: cells[: len(frame)] for name, cells in written.items()}
+    return replace(
+        table, frame=frame, notes=(*table.notes, *notes), written=written, preview=preview
+    )
 
 
 def check_blocks(table: Table, group: str, starts: Ints) -> None:
     """Raise ``InputError`` if every block of rows under a label ends in its own sum or mean."""
     for name in table.numeric_columns[:_JUDGED_COLUMNS]:
         bounds = pairwise([*starts.tolist(), len(table.frame)])
-        if name != group and all(_total(table.frame[name].iloc[a:b], 2) for a, b in bounds):
+        if name != group and all(
+            _total(table.frame[name].iloc[a:b], 2, apart=True) for a, b in bounds
+        ):
             raise InputError(
                 f"Each block of {quoted(group)} ends in the sum or the mean of its values of "
                 f"{quoted(name)}. Delete those rows or, if they are measurements, write the "
@@ -105,60 +114,68 @@ def _codes(table: Table, columns: list[str]) -> Iterator[_Suspect]:
 
 
 def _totals(table: Table, columns: list[str]) -> Iterator[_Suspect]:
-    """Columns that end in the sum or the mean of their values, perhaps with an SD below."""
-    frame = table.frame
-    found = [total for name in columns if (total := _total(frame[name]))]
-    for row in sorted({total.rows[0] for total in found}):
+    """Columns that end in the sum or the mean of their values, in a row with no group's label."""
+    frame, loose = table.frame, {}
+    for name in columns:
+        if total := _total(frame[name], apart=True):
+            loose[name] = total
+    for name, total in loose.items():
+        row, lines = total.rows[0], table.identity(name).line
         labels = frame.iloc[max(0, row - 50) : row + 1].drop(columns=list(table.numeric_columns))
-        if any(labels[c].iloc[-1] in set(labels[c].iloc[:-1].dropna()) for c in labels):
-            continue  # the row belongs to a group
-        beside = sorted(total.chance for total in found if total.rows[-1] >= row)
-        all_match = len(beside) >= frame.iloc[row][columns].count()
-        for total in (total for total in found if total.rows[0] == row):
-            # Columns may be copies of each other, so a second one counts for little. A match
-            # beside ordinary values is never certain, and had every column to happen in.
-            alone = max(total.chance * len(columns), _CERTAIN)
-            together = max(math.prod(beside[:2]), beside[0] / 10)
-            if (chance := together if all_match else alone) < _SUSPECT:
-                yield replace(total, chance=chance)
+        grouped = any(labels[c].iloc[-1] in set(labels[c].iloc[:-1].dropna()) for c in labels)
+        beside = [other for other in loose.values() if other.rows[-1] >= row]
+        whole_row = len(beside) >= frame.iloc[row][columns].count()
+        alone = _total(frame[name])
+        together = whole_row and len(beside) > 1 and all(other.certain for other in beside)
+        apart = lines[row] > lines[row - 1] + 1 and whole_row and total.certain
+        if (alone or together or apart) and not (grouped or lines[row] in table.options.keep_rows):
+            sure = whole_row and alone and total.certain and (together or "the sum" in total.reason)
+            yield replace(total, certain=bool(sure))
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _total(cells: pd.Series, least: int = _LEAST_VALUES) -> _Suspect | None:
+def _total(cells: pd.Series, least: int = _LEAST_VALUES, apart: bool = False) -> _Suspect | None:
+    """A last value, or one followed by summaries, that is new to its column and matches the rest.
+
+    Unless something else sets it ``apart``, it must also look unlike a measurement.
+    """
     name, column = str(cells.name), cells.to_numpy(float, na_value=np.nan)
-    values, whole = column, float(column.sum())
-    if not math.isfinite(whole):
-        values = column[np.isfinite(column)]
-        whole = float(values.sum())
+    values = column if np.isfinite(whole := column.sum()) else column[np.isfinite(column)]
+    whole = whole if values is column else values.sum()
     for n in range(max(least, len(values) - _MOST_SUMMARIES), len(values)):
-        first, *others = values[n:].tolist()
+        above, (first, *others) = values[:n], values[n:].tolist()
         total, step = whole - first - sum(others), _step(first)
         # The sum of rounded cells strays from the rounded sum.
-        targets = {"mean": (total / n, step), "sum": (total, step * n**0.5 if step < 1 else step)}
-        for what, (target, width) in targets.items():
-            if abs(first - target) <= width / 2 and (chance := _chance(values, n, width)) < 1:
-                reason = (
-                    f"{_shown(first)} at the foot of {quoted(name)} is the {what} of the "
-                    f"{n:,} values above it."
-                )
-                return _Suspect(name, np.flatnonzero(np.isfinite(column))[n:], reason, chance)
+        is_sum = abs(first - total) <= (step * n**0.5 if step < 1 else step) / 2
+        if not (is_sum or abs(first - total / n) <= step / 2) or first in above:
+            continue
+        sd, largest, grain = above.std(ddof=1), np.abs(above).max(), _grain(above[-50:])
+        usual = [total, total / n, sd, above.std(), sd / n**0.5, np.median(above), n]
+        if not all(any(abs(v - u) <= _step(v) / 2 for u in usual) for v in others):
+            continue
+        large = is_sum and abs(first) > max(2.5 * largest, largest + 4 * grain)
+        finer = ((step < grain / 2 and n > 5)) or step < sd / 1e4
+        followed = any(_step(v) < grain / 2 for v in others) or (len(others) > 1 and step < sd / 10)
+        if (
+            large
+            or (not is_sum and (finer or followed))
+            or (apart and (least < 4 or step < sd / 50))
+        ):
+            what = "sum" if is_sum else "mean"
+            reason = f"{_shown(first)} at the foot of {quoted(name)} is the {what} of the {n:,} values above it."
+            return _Suspect(
+                name,
+                np.flatnonzero(np.isfinite(column))[n:],
+                reason,
+                abs(first) >= 1000 * step or step < sd / 50,
+            )
     return None
 
 
-def _chance(values: Floats, n: int, width: float) -> float:
-    """How often a real value would hit a target of this ``width`` after ``n`` others."""
-    above, (first, *others) = values[:n], values[n:].tolist()
-    mean, sd = above.mean(), above.std(ddof=1)
-    usual = [n * mean, mean, sd, above.std(), sd / n**0.5, np.median(above), n]
-    if not sd > 0 or not all(any(abs(v - u) <= _step(v) / 2 for u in usual) for v in others):
-        return 1.0
-    density = 1 / sd / max(1, abs(first - mean) / sd) ** 3  # generous, for heavy tails
-    latest = [*above[-50:].tolist(), first]
-    more_decimals = _step(first) < min(map(_step, latest[:-1]))
-    if all(value.is_integer() for value in latest):  # doses such as 100, 200, 300
-        width = max(width, math.gcd(*map(int, latest)))
-    # An SD or a count below it is further evidence.
-    return float(width * density / (100 if more_decimals else 1) / 10 ** len(others))
+def _grain(values: Floats) -> float:
+    """The step that values are rounded to: 0.1, or 100 for the doses 100, 200 and 300."""
+    step = min(map(_step, values.tolist()))
+    return float(max(1, np.gcd.reduce(values.astype(np.int64)))) if step == 1 else step
 
 
 def _step(value: float) -> float:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from divcore.arrays import Floats
+from divcore.arrays import Bools
 from divcore.data.identity import Identity
+from divcore.data.kinds import NOUNS, kind_of
 from divcore.errors import InputError
 from divcore.io import limits
-from divcore.io.cells import kind
-from divcore.io.grid import Grid, keep_data, upright
+from divcore.io.dates import parse_dates
+from divcore.io.grid import Grid, Preview, rows_where, upright
 from divcore.io.header import NoNumbers
-from divcore.io.numbers import Locate, Numbers, parse_numbers, settle_marks
-from divcore.io.roles import group_rank
+from divcore.io.non_data import keep_data
+from divcore.io.numbers import Locate, as_array, is_absent, parse_numbers, settle_marks
+from divcore.io.options import Options
+from divcore.io.roles import MOST_CODES, group_rank
 from divcore.wording import counted, listed, not_found, quoted
 
 
@@ -29,24 +32,18 @@ class Table:
 
     Attributes
     ----------
-    name : str
-        The file's name.
     frame : DataFrame
-        Numbers as numbers, with NaN for any other cell in their column; the rest as text.
+        Numbers, dates and times with their types, and NaN for any other cell among them.
     lines : Index
-        The line of the file that each row came from or, if ``turned``, each column.
-    notes : tuple of str
-        Sentences for the user.
+        The line that each row came from or, if the columns were ``turned`` rows, each column.
     sheets : tuple of str
         A workbook's sheets, of which ``sheet`` was read.
-    unread : mapping
-        For a numeric column, the text of the cells that became NaN, by row. Blanks are left out.
+    written : mapping
+        For a typed column, its cells as text. Null stands for a cell that is just its number.
     unnamed : frozenset of str
         The columns that had no name in the file, and are called “Column 1” and so on.
-    turned : bool
-        Whether the columns were rows in the file.
-    unchecked : bool
-        Whether the user has yet to say what to do with suspect values, such as -999.
+    doubts : mapping
+        For a column, the question that the user has to answer before it can be compared.
 
     Examples
     --------
@@ -61,21 +58,59 @@ class Table:
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    unread: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+    written: Mapping[str, pa.DictionaryArray] = field(default_factory=dict)
     unnamed: frozenset[str] = frozenset()
     turned: bool = False
-    unchecked: bool = False
+    doubts: Mapping[str, str] = field(default_factory=dict)
+    preview: Preview = field(default_factory=Preview)
+    options: Options = field(default_factory=lambda: Options(suspects="keep"))
 
     @cached_property
     def numeric_columns(self) -> tuple[str, ...]:
-        """The columns that can be compared, in the file's order."""
+        """The columns of numbers, in the file's order."""
         return tuple(str(name) for name, dtype in self.frame.dtypes.items() if dtype.kind in "iuf")
+
+    @cached_property
+    def value_columns(self) -> tuple[str, ...]:
+        """The columns that can be compared: numbers, and then dates, times and ordered levels."""
+        others = self.frame.columns.difference(self.numeric_columns, sort=False)
+        typed = (name for name in others if name in self.doubts or kind_of(self.frame[name]))
+        return (*self.numeric_columns, *typed)
+
+    @cached_property
+    def label_columns(self) -> tuple[str, ...]:
+        """The numeric columns with a few repeated labels that differ only as text: 3.1 and 3.10."""
+        found = []
+        for name in (c for c in self.numeric_columns if c in self.written):
+            words = self.written[name].dictionary
+            if (
+                len(words) <= min(MOST_CODES, len(self.frame) / 2)
+                and not self.written[name].null_count
+            ):
+                spelled = {word.replace(",", ".").removesuffix(".0") for word in words.to_pylist()}
+                plain = [word for word in spelled if word.replace(".", "", 1).isdecimal()]
+                found += [name] if len({*map(float, plain)}) < len(plain) else []
+        return tuple(found) if len(found) < len(self.value_columns) else ()
 
     @cached_property
     def group_columns(self) -> tuple[str, ...]:
         """The columns that could name groups, the most plausible first."""
-        ranks = {str(c): rank for c, column in self.frame.items() if (rank := group_rank(column))}
+        columns = dict(self.frame.items()) | {c: self.labels(c) for c in self.label_columns}
+        ranks = {str(c): rank for c, column in columns.items() if (rank := group_rank(column))}
         return tuple(sorted(ranks, key=ranks.__getitem__))
+
+    def labels(self, column: str) -> pd.Series:
+        """A column as it was written, for it to name groups."""
+        if column not in self.written or self.written[column].null_count:
+            return self.frame[column]
+        return pd.Series(_text(self.written[column]), name=column)
+
+    def unread(self, column: str) -> pd.Series:
+        """The text of a typed column's cells that became NaN, by row. Blanks are left out."""
+        if column not in self.written:
+            return pd.Series([], pd.Index([], int), "str")
+        rows = np.flatnonzero(self.frame[column].isna())
+        return pd.Series(_text(self.written[column].take(rows)), rows).dropna()
 
     def identity(self, column: str | None = None) -> Identity:
         """The rows' lines. In a turned table they are those of a column, by default the first."""
@@ -107,37 +142,93 @@ def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
     frame = frame.reset_index(drop=True)
     frame.columns = pd.Index(_unique_names(map(str, frame.columns)))
     table = Table(name, frame, Identity.numbered(len(frame)).line)
-    if not len(frame) or not table.numeric_columns:
+    if not len(frame) or not table.value_columns:
         raise no_numbers(list(frame.columns), len(frame))
     return table
 
 
-def table_from_grid(grid: Grid, name: str, decimal: str | None) -> Table:
-    """Give each column of cells its type."""
-    grid = grid if grid.turned else upright(keep_data(grid))
+def table_from_grid(grid: Grid, name: str, options: Options) -> Table:
+    """Leave out the rows that are not data, and give each column of cells its type."""
+    grid = grid if grid.turned else upright(keep_data(grid, options))
     if not len(grid.lines):
         raise no_numbers([name for name in grid.names if name], 0)
-    names = _unique_names(grid.names)
-    texts = dict(zip(names, map(pc.utf8_trim_whitespace, grid.columns), strict=True))
-    numbers = parse_numbers(texts)
-    # Several columns of repeated labels are a table of categories, such as a survey.
-    if not numbers and sum(2 * len(text.unique()) <= len(text) for text in texts.values()) < 2:
-        raise no_numbers(names, len(grid.lines))
+    cells = dict(zip(_unique_names(grid.names), grid.columns, strict=True))
+    texts = {c: column for c, column in cells.items() if isinstance(column, pa.DictionaryArray)}
 
-    def locate(column: str, row: int) -> tuple[int, str]:
-        line = grid.lines[names.index(column) if grid.turned else row]
+    def locate(column: str, words: Bools) -> tuple[int, str]:
+        row = rows_where(texts[column], words)[0]
+        line = grid.lines[list(cells).index(column) if grid.turned else row]
         return int(line), texts[column][row].as_py()
 
-    values, notes = settle_marks(numbers, decimal, grid.separator, locate)
-    unread = {c: cells for c in values if (cells := _unread(texts[c], values[c]))}
-    notes += _unread_notes(unread, locate)
-    columns = {
-        c: _array(numbers[c], values[c]) if c in values else _labels(texts[c]) for c in names
+    ready = {c: np.array(column) for c, column in cells.items() if c not in texts}
+    proven = {grid.mark for c in ready if cells[c].type == pa.float64()}
+    typed, attrs, doubts, said = _typed(texts, options, grid.separator, proven, locate)
+    said += ["Read the comma as the decimal mark."] if "," in proven else []
+    # Several columns of repeated labels are a table of categories, such as a survey.
+    repeated = sum(2 * len(text.dictionary) <= len(text) for text in texts.values())
+    if not (typed or ready or doubts or repeated > 1):
+        raise no_numbers(list(cells), len(grid.lines))
+    ready |= {c: words.take(texts[c].indices.to_numpy()) for c, words in typed.items()}
+    frame = pd.DataFrame(
+        {c: ready[c] if c in ready else _text(texts[c]) for c in cells}, copy=False
+    )
+    frame.attrs = attrs
+    written = {c: texts[c] for c in typed}
+    for c in (c for c in cells if c not in texts and cells[c].null_count and grid.gap):
+        gaps = pa.array(np.zeros(len(frame), np.int8), mask=np.asarray(cells[c].is_valid()))
+        written[c] = pa.DictionaryArray.from_arrays(gaps, [grid.gap])
+    notes = [*grid.preview.notes, *grid.notes]
+    if not (grid.preview.header or grid.notes or grid.turned or options.header is False):
+        notes.append(f"Found no header, so line {grid.lines[0]:,} is data.")
+    unnamed = frozenset(c for c, title in zip(cells, grid.names, strict=True) if not title)
+    table = Table(
+        name,
+        frame,
+        pd.Index(grid.lines, copy=False),
+        (*notes, *said),
+        written=written,
+        unnamed=unnamed,
+    )
+    preview = replace(grid.preview, guessed=bool(notes or doubts))
+    return replace(table, turned=grid.turned, doubts=doubts, preview=preview, options=options)
+
+
+def _typed(
+    texts: Mapping[str, pa.DictionaryArray],
+    options: Options,
+    separator: str | None,
+    proven: set[str],
+    locate: Locate,
+) -> tuple[dict[str, Any], dict[Any, Any], dict[str, str], list[str]]:
+    """The values of each typed column's words, the limits of detection, doubts and notes."""
+    numbers, bounds, doubts = parse_numbers(texts), dict[Any, Any](), {}
+    values, notes = settle_marks(numbers, options.decimal, separator, proven, locate)
+    typed = {c: as_array(numbers[c], values[c], texts[c].dictionary, bounds) for c in numbers}
+    for c in (c for c in texts if c not in numbers):
+        try:
+            if (dates := parse_dates(texts[c].dictionary, options.day_first)) is not None:
+                typed[c], (line, cell) = (
+                    dates,
+                    locate(c, np.arange(len(dates)) == pd.isna(dates).argmin()),
+                )
+                noun, first = NOUNS[str(kind_of(pd.Series(dates)))], dates[pd.isna(dates).argmin()]
+                if not str(first).startswith(cell):
+                    notes.append(f"Read {quoted(c)} as {noun}: {quoted(cell)} is {first}.")
+        except InputError as error:
+            doubts[c] = f"in {quoted(c)}, {error}"
+    odd = {
+        c: pd.isna(typed[c]) & ~is_absent(texts[c].dictionary)
+        for c in typed
+        if pd.isna(typed[c]).any()
     }
-    frame = pd.DataFrame(columns, copy=False)
-    unnamed = frozenset(c for c, title in zip(names, grid.names, strict=True) if not title)
-    lines, said = pd.Index(grid.lines), (*grid.notes, *notes)
-    return Table(name, frame, lines, said, unread=unread, unnamed=unnamed, turned=grid.turned)
+    if odd := {c: words for c, words in odd.items() if words.any()}:
+        count, c = sum(len(rows_where(texts[c], odd[c])) for c in odd), next(iter(odd))
+        line, cell = locate(c, odd[c])
+        notes.append(
+            f"Could not read {counted(count, 'cell')} as a number, starting with {quoted(cell)} "
+            f"in {quoted(c)} on line {line:,}."
+        )
+    return typed, bounds, doubts, notes
 
 
 def no_numbers(names: list[str], rows: int) -> InputError:
@@ -166,32 +257,6 @@ def _unique_names(titles: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def _unread(text: pa.ChunkedArray, values: Floats) -> dict[int, str]:
-    if not (gaps := np.isnan(values)).any():
-        return {}
-    rows = np.flatnonzero(gaps & pc.not_equal(text, "").to_numpy())
-    return dict(zip(rows.tolist(), text.take(rows).to_pylist(), strict=True))
-
-
-def _unread_notes(unread: Mapping[str, Mapping[int, str]], locate: Locate) -> list[str]:
-    """Show the first cell that is neither a number nor a usual mark for a missing one."""
-    kinds = cache(kind)
-    odd = [(c, row) for c in unread for row, cell in unread[c].items() if kinds(cell) != "missing"]
-    if not odd:
-        return []
-    line, cell = locate(*odd[0])
-    return [
-        f"Could not read {counted(len(odd), 'cell')} as a number, starting with {quoted(cell)} "
-        f"in {quoted(odd[0][0])} on line {line:,}."
-    ]
-
-
-def _array(numbers: Numbers, values: Floats) -> Any:
-    """Counts and codes as integers, so that they show without a decimal point."""
-    if not numbers.proven and (np.abs(values) < 2**53).all() and (np.rint(values) == values).all():
-        return values.astype(np.int64)
-    return values if values.flags.writeable else values.copy()
-
-
-def _labels(text: pa.ChunkedArray) -> Any:
-    return pd.array(pc.if_else(pc.equal(text, ""), None, text), dtype="str")
+def _text(column: pa.DictionaryArray) -> Any:
+    words = pc.if_else(pc.equal(column.dictionary, ""), None, column.dictionary)
+    return pd.array(words.cast(pa.large_string()).take(column.indices), dtype="str")

@@ -1,138 +1,216 @@
-"""Delimited text to a grid of cells."""
+"""Delimited text, or the rows of a sheet, to a grid of cells."""
 
 import io
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import dropwhile, islice, takewhile
 
 import numpy as np
 import pyarrow as pa
 
-from divcore.arrays import Ints
 from divcore.errors import InputError
 from divcore.io import limits
-from divcore.io.cells import is_comment, is_number
-from divcore.io.grid import Grid, Row, gather, turn
-from divcore.io.header import HEAD_ROWS, find_header
+from divcore.io.cells import Row, is_comment, is_number
+from divcore.io.grid import Grid, Preview, coded, gather, turn
+from divcore.io.header import ABOVE, HEAD_ROWS, Header, find_header
 from divcore.io.lists import is_list, list_rows, named_rows
-from divcore.io.separators import NONE, find_separator, split_lines
-from divcore.io.sources import Content
+from divcore.io.options import NONE, Options
+from divcore.io.separators import find_separator, join_words, split_lines
 from divcore.wording import counted, quoted
 
-_HEAD_CHARACTERS = 1_000_000
+LARGE_BYTES = 2**20
 
 
-def read_text(data: bytes, decimal: str | None, header: bool | None, one_sample: bool) -> Grid:
+def read_text(data: bytes, options: Options) -> Grid:
     """Split UTF-8 text into cells."""
-    start = _lines(data).readlines(_HEAD_CHARACTERS)[:HEAD_ROWS] or [""]
-    if len(start) < 10:  # very long lines
-        start = list(islice(_lines(data), 10)) or [""]
-    if not header and is_list(start, one_sample):
-        columns, lines = gather(list_rows(data.decode(), decimal), 1)
-        note = f"Read the text as one list of {counted(len(lines), 'value')}."
-        return Grid([""], columns, lines, (note,), NONE)
-    if not header and len(start) < 10 and (named := named_rows(start, decimal)):
-        width = max(len(row) for _, row in named)
-        return turn(Grid([""] * width, *gather(named, width), (), NONE), labelled=True)
-    return _read_delimited(data, start, decimal, header)
+    data = data if b"\n" in data else data.replace(b"\r", b"\n")
+    data, start = _up_to(data, options.last_row), first_lines(data, options)
+    if not (options.header or options.header_row or options.separator or options.skip_rows):
+        preview = Preview({i: [line[:200].strip()] for i, line in enumerate(start, 1)})
+        if is_list(start, options.one_sample):
+            columns, lines = gather(list_rows(data.decode(), options.decimal), 1)
+            note = f"Read the text as one list of {counted(len(lines), 'value')}."
+            return Grid([""], columns, lines, (note,), NONE, preview)
+        if len(start) < 10 and (named := named_rows(start, options.decimal)):
+            width = max(len(row) for _, row in named)
+            return turn(Grid([""] * width, *gather(named, width), (), NONE, preview), True)
+    return _read_delimited(data, start, options)
 
 
-def _read_delimited(
-    data: bytes, start: list[str], decimal: str | None, header: bool | None
-) -> Grid:
-    separator = find_separator(start, decimal)
+def first_lines(data: bytes, options: Options) -> list[str]:
+    """The lines to guess from: from the header row on, and fewer if they are very long."""
+    lines = islice(_lines(data), (options.header_row or 1) - 1, options.last_row)
+    start = list(islice(lines, 10)) or [""]
+    return start + list(islice(lines, min(HEAD_ROWS - 10, 10**6 // (len(start[-1]) + 1))))
+
+
+def read_rows(rows: list[Row], options: Options) -> Grid:
+    """The grid for a sheet's rows."""
+    width = len(rows[0][1]) if rows else 1
+    head = list(islice(_within(rows, options.header_row, options.last_row), HEAD_ROWS))
+    found, preview = _place(head, rows[:HEAD_ROWS], options, None)
+    body = _within(rows, found.start, found.end or options.last_row)
+    return Grid(found.names or [""] * width, *gather(body, width), (), None, preview)
+
+
+def _read_delimited(data: bytes, start: list[str], options: Options) -> Grid:
+    separator = options.delimiter or find_separator(start, options.decimal)
     limits.check_shape(0, max(line.count(separator) for line in start) if separator != " " else 0)
-    head = list(islice(split_lines(_lines(data), separator), len(start)))
-    found = find_header(head, header, separator)
-    body = [row for _, row in head[found.start :] if not is_comment(row)]
-    width = len(found.names) or max([1, *map(len, body)])
+    top = list(
+        islice(split_lines(_lines(data), separator, []), (options.header_row or 0) + len(start))
+    )
+    head = list(_within(top, options.header_row, None))
+    if joined := separator == " " and _has_spaced_labels([row for _, row in head]):
+        head = [(line, _joined(row)) for line, row in head]
+    found, preview = _place(head, top[:HEAD_ROWS], options, separator)
+    data = _up_to(data, found.end)
+    body = [row for _, row in _within(head, found.start, found.end) if not is_comment(row)]
+    width, notes = len(found.names) or max([1, *map(len, body)]), []
     if len(data) > min(limits.MAX_ROWS, limits.MAX_CELLS // width):
-        limits.check_shape(_count_lines(data) - found.start, width)
-    names, notes = found.names or [""] * width, list(found.notes)
+        limits.check_shape(_count_lines(data) - found.start + 1, width)
     if separator == NONE and not found.names and any("," in row[0] for row in body if row):
         notes.append("Read each line as one number. If there are two columns, add a header.")
-    if body and (columns := _split_fast(data, separator, head[found.start][0] - 1, width)):
-        lines: Ints = np.arange(len(columns[0])) + head[found.start][0]
-    else:
-        rows: Iterator[Row] = islice(split_lines(_lines(data), separator), found.start, None)
-        if separator == " ":
-            rows = _aligned(rows, data, width)
-        columns, lines = gather(_checked(rows, width, separator, notes), width)
-    return Grid(names, columns, lines, tuple(notes), separator)
+    grid = Grid(found.names or [""] * width, [], np.empty(0, int), tuple(notes), separator, preview)
+    if body and not joined and (fast := _split_fast(data, grid, found.start, body, options)):
+        return fast
+    rows = _within(split_lines(_lines(data), separator, notes), found.start, None)
+    rows = ((line, _joined(row)) for line, row in rows) if joined else rows
+    columns, lines = gather(_checked(rows, grid, data, options), width)
+    return replace(grid, columns=columns, lines=lines, notes=tuple(notes[:3]))
+
+
+def _place(
+    head: list[Row], top: list[Row], options: Options, separator: str | None
+) -> tuple[Header, Preview]:
+    """Find the table in ``head``, past the rows that the user left out and up to those kept."""
+    limits.check_shape(0, max((len(row) for _, row in head), default=0))
+    skipped = set(options.skip_rows)
+    found = find_header([row for row in head if row[0] not in skipped], options, separator)
+    kept = [line for line in options.keep_rows if line > (found.line or 0)]
+    found = replace(
+        found, start=min([found.start, *kept]), end=found.end and max([found.end, *kept])
+    )
+    above = {i: ABOVE for i, row in top if any(row) and i < found.start and i != found.line}
+    cells = {line: row[:50] for line, row in (*top, *head)}
+    return found, Preview(cells, found.line, above | found.left_out)
+
+
+def _within(rows: Iterable[Row], first: int | None, last: int | None) -> Iterator[Row]:
+    rows = dropwhile(lambda row: row[0] < (first or 0), rows)
+    return takewhile(lambda row: row[0] <= last, rows) if last else rows
 
 
 def _lines(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
 
 
+def _up_to(data: bytes, line: int | None) -> bytes:
+    return "".join(islice(_lines(data), line)).encode() if line else data
+
+
 def _count_lines(data: bytes) -> int:
-    end = b"\n" if b"\n" in data else b"\r"
-    return data.count(end) + (not data.endswith(end))
+    return np.count_nonzero(np.frombuffer(data, np.uint8) == 10) + (not data.endswith(b"\n"))
 
 
-def arrow_table(data: Content, separator: str, skip: int, types: list[pa.DataType]) -> pa.Table:
-    """Parse from line ``skip`` on, one row a line. Raises ``ArrowInvalid`` for any misfit."""
+def _joined(row: list[str]) -> list[str]:
+    return join_words(row) if any(map(is_number, row)) else row
+
+
+def _has_spaced_labels(rows: list[list[str]]) -> bool:
+    """Whether the rows fit a header only once runs of words are joined."""
+    records = [row for row in rows if any(map(is_number, row))][-50:]
+    headers = {len(row) for row in rows if not any(map(is_number, row))}
+    widths, raw = {len(join_words(row)) for row in records}, {*map(len, records)}
+    return len(widths) == 1 and widths <= headers and len(raw) > 1
+
+
+def _split_fast(
+    data: bytes, grid: Grid, start: int, body: list[list[str]], options: Options
+) -> Grid | None:
+    """Arrow's reading, if each line is one full row, as programs write them."""
     from pyarrow import csv
 
-    names = [str(j) for j in range(len(types))]
-    return csv.read_csv(
-        pa.BufferReader(pa.py_buffer(data)),
-        csv.ReadOptions(column_names=names, skip_rows=skip, block_size=2**20 + len(names) * 2**12),
-        csv.ParseOptions(delimiter=separator.replace(NONE, "\x1f"), ignore_empty_lines=False),
-        csv.ConvertOptions(
-            column_types=dict(zip(names, types, strict=True)),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-
-
-def _split_fast(data: bytes, separator: str, skip: int, width: int) -> list[pa.ChunkedArray]:
-    """Arrow's columns if each line is one full row, as programs write them; else none."""
-    quotes = data.count(b'"') if b'"' in data else 0
+    separator, names = str(grid.separator), [str(j) for j in range(len(grid.names))]
     # Arrow takes a quote after padding for text, and each of several spaces for a cell.
-    if quotes % 2 or (quotes and separator != " " and f'{separator} "'.encode() in data):
-        return []
-    if separator == " " and (b"\t" in data or b"  " in data):
-        return []
-    try:
-        table = arrow_table(data, separator, skip, [pa.string()] * width)
-    except pa.ArrowInvalid:
-        return []
-    if quotes and len(table) != _count_lines(data) - skip:
-        return []
-    return [column.fill_null("") if column.null_count else column for column in table.columns]
+    if (
+        (b"\t" in data or b"  " in data)
+        if separator == " "
+        else b'"' in data and b' "' in data and f'{separator} "'.encode() in data
+    ):
+        return None
+    mark = options.decimal or ("," if any("," in "".join(row) for row in body[:20]) else ".")
+    text = dict.fromkeys(names, pa.string())
+    attempts = [(text, "")]
+    if len(data) >= LARGE_BYTES:
+        types = [_type(cells, mark) for cells in zip(*filter(None, body), strict=False)]
+        gaps = sorted(["", "NA"], key=lambda gap: not any(gap in row for row in body))
+        attempts[:0] = [(text | dict(zip(names, types, strict=False)), gap) for gap in gaps]
+    for types_by_name, gap in attempts:
+        with suppress(pa.ArrowInvalid):
+            table = csv.read_csv(
+                pa.BufferReader(data),
+                csv.ReadOptions(
+                    skip_rows=start - 1, column_names=names, block_size=2**20 + len(names) * 2**12
+                ),
+                csv.ParseOptions(
+                    delimiter=separator.replace(NONE, "\x1f"), ignore_empty_lines=False
+                ),
+                csv.ConvertOptions(
+                    column_types=types_by_name, null_values=[gap], decimal_point=mark
+                ),
+            )
+            if b'"' in data and (
+                (data.count(b'"', -1000) and data.count(b'"') % 2)
+                or len(table) != _count_lines(data) - start + 1
+            ):
+                return None
+            columns = [
+                c.combine_chunks() if pa.types.is_primitive(c.type) else coded(c)
+                for c in table.columns
+            ]
+            return replace(
+                grid,
+                columns=columns,
+                lines=np.arange(start, start + len(table)),
+                mark=mark,
+                gap=gap,
+            )
+    return None
 
 
-def _checked(rows: Iterator[Row], width: int, separator: str, notes: list[str]) -> Iterator[Row]:
-    """Refuse rows whose cells would land in the wrong column, and note any that span lines."""
-    expected = None
+def _type(cells: tuple[str, ...], mark: str) -> pa.DataType:
+    """Arrow converts a column itself if it starts with varied numbers that leave no doubt."""
+    words = {*cells} - {"", "NA"}
+    if 2 * len(words) <= max(len(cells), 20):
+        return pa.dictionary(pa.int32(), pa.string())
+    if all(re.fullmatch(r"-?[1-9]\d{0,14}|0", word) for word in words):
+        return pa.int64()
+    plain = all(re.fullmatch(rf"-?\d+([{mark}]\d+)?([eE][-+]?\d+)?", word) for word in words)
+    clear = any(mark in w and not re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", w) for w in words)
+    return pa.float64() if plain and clear else pa.string()
+
+
+def _checked(rows: Iterator[Row], grid: Grid, data: bytes, options: Options) -> Iterator[Row]:
+    """Refuse rows whose cells would land in the wrong column."""
+    width, separator, texts = len(grid.names), str(grid.separator), enumerate(_lines(data), 1)
     for line, row in rows:
-        if len(row) > width and any(map(str.strip, row[width:])) and not is_comment(row):
-            if any(is_number(cell.strip()) for cell in row):
+        long = len(row) > width and any(map(str.strip, row[width:]))
+        if long or (separator == " " and 0 < len(row) < width):
+            text = next(text for number, text in texts if number == line).rstrip()
+            excused = line in options.skip_rows or text.startswith("# ") or is_comment(row)
+            # Spaces cannot show an empty cell, except at the end of a row.
+            if (
+                not excused
+                and any(is_number(c.strip()) for c in row)
+                and (long or re.search(r"^\s|\s\s", text))
+            ):
+                fix = "Quote cells that hold the separator" if long else "Write NA in empty cells"
                 raise InputError(
-                    f"Line {line:,} has {len(row):,} cells, but the table has "
-                    f"{counted(width, 'column')}: {quoted(separator.join(row))}. Put quotation "
-                    "marks around any cell that contains the separator, or add the column's name."
+                    f"Line {line:,} has {counted(len(row), 'cell')}, but the table has "
+                    f"{counted(width, 'column')}: {quoted(text)}. {fix}, or set the separator, "
+                    "the header row, the last row or the rows to skip."
                 )
-            row = [separator.join(row)]  # a remark
-        if expected and line > expected:
-            notes.append(f"A quoted cell runs from line {expected - 1:,} to line {line - 1:,}.")
-            expected = 0
-        elif expected != 0:
-            expected = line + 1
-        yield line, row
-
-
-def _aligned(rows: Iterator[Row], data: bytes, width: int) -> Iterator[Row]:
-    """Spaces cannot show an empty cell, except at the end of a row."""
-    texts = enumerate(_lines(data), 1)
-    for line, row in rows:
-        if 0 < len(row) < width and any(map(is_number, row)) and not is_comment(row):
-            text = next(text for number, text in texts if number == line)
-            if re.search(r"^\s|\s\s", text.rstrip()):
-                raise InputError(
-                    f"Line {line:,} has {counted(len(row), 'cell')} for {width:,} columns, and "
-                    "spaces do not show which is empty. Write NA there, or save the table as CSV."
-                )
+            row = [text] if long else row  # a remark
         yield line, row

@@ -1,15 +1,28 @@
-"""A sheet of an xlsx, xls or ods workbook to a grid of cells."""
+"""A sheet of an xlsx, xls or ods workbook to rows of cells."""
 
+import datetime
 import io
+import re
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
+from xml.etree import ElementTree
 
 from divcore.errors import InputError
 from divcore.io import limits
-from divcore.io.extents import check_workbook
-from divcore.io.grid import Grid, gather
-from divcore.io.header import HEAD_ROWS, find_header
+from divcore.io.cells import Row
+from divcore.io.extents import LOCKED, check_workbook
+from divcore.wording import counted
+
+# Calamine shows neither of these, so they are counted in the sheet's XML.
+_UNSEEN = {
+    "hidden row": (rb'<row [^>]*hidden="[1t]', "Hidden rows are read like the others."),
+    "uncalculated formula": (
+        rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>",
+        "With no stored value, a cell is blank. Open the workbook and save it again.",
+    ),
+}
 
 
 def is_workbook(data: bytes) -> bool:
@@ -24,13 +37,13 @@ class Workbook:
         from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
         with _damage_reported():
-            self._merges = check_workbook(data) != "ods"
+            self._data, self._merges = data, check_workbook(data) != "ods"
             self._book = load_workbook(io.BytesIO(data))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = tuple(sheet.name for sheet in sheets)
 
-    def grid(self, name: str, header: bool | None) -> Grid:
+    def rows(self, name: str) -> list[Row]:
         """The cells of one sheet. Lines are the row numbers that a spreadsheet shows."""
         with _damage_reported():
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._merges)
@@ -41,16 +54,30 @@ class Workbook:
             for (first, column), (last, _) in sheet.merged_cell_ranges if self._merges else []:
                 block = cells[first - top : last - top + 1] if first >= top else []
                 if block and 0 <= column - left < sheet.width:
-                    label = block[0][column - left]
-                    for row in block if isinstance(label, str) else []:
-                        row[column - left] = label
-        head = list(enumerate(cells[: max(10, min(HEAD_ROWS, 100_000 // (sheet.width + 1)))]))
-        found = find_header([(top + i + 1, list(map(_text, row))) for i, row in head], header)
-        body = enumerate(cells[found.start :], top + found.start + 1)
-        rows = ((line, list(map(_text, row))) for line, row in body if row.count("") < len(row))
-        columns, lines = gather(rows, sheet.width)
-        names = found.names + [""] * (sheet.width - len(found.names))
-        return Grid(names, columns, lines, found.notes)
+                    for row in block:
+                        row[column - left] = block[0][column - left]
+        return [(line, list(map(_text, row))) for line, row in enumerate(cells, top + 1)]
+
+    def notes(self, name: str) -> list[str]:
+        """Where an xlsx sheet's cells are not what a spreadsheet shows."""
+        xml = b""
+        with (
+            suppress(zipfile.BadZipFile, KeyError),
+            zipfile.ZipFile(io.BytesIO(self._data)) as file,
+        ):
+            book, links = (
+                ElementTree.fromstring(file.read(part))
+                for part in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
+            )
+            targets = {link.get("Id"): link.get("Target", "") for link in links}
+            sheets = {sheet.get("name"): sheet for sheet in book.iterfind(".//{*}sheet")}
+            target = targets[{k.split("}")[-1]: v for k, v in sheets[name].items()}["id"]]
+            xml = file.read(target[1:] if target.startswith("/") else f"xl/{target}")
+        return [
+            f"The sheet has {counted(count, noun)}. {advice}"
+            for noun, (pattern, advice) in _UNSEEN.items()
+            if (count := len(re.findall(pattern, xml)))
+        ]
 
 
 def _text(cell: object) -> str:
@@ -59,6 +86,8 @@ def _text(cell: object) -> str:
         text = repr(cell).removesuffix(".0")
         # A fourth decimal keeps 1.234 from being taken for a thousand and more.
         return text + "0" if text[-4:-3] == "." and "e" not in text and abs(cell) >= 1 else text
+    if isinstance(cell, datetime.timedelta) and not cell.days:
+        return f"0 days, {cell}"
     return str(getattr(cell, "value", cell))
 
 
@@ -69,6 +98,5 @@ def _damage_reported() -> Iterator[None]:
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
-        locked = "password" in str(error).lower()
-        cause = "is protected by a password" if locked else "is truncated or damaged"
-        raise InputError(f"The workbook {cause}. Save it again, or as CSV.") from error
+        damaged = "The workbook is truncated or damaged. Save it again, or as CSV."
+        raise InputError(LOCKED if "password" in str(error).lower() else damaged) from error

@@ -97,9 +97,9 @@ def _menu(
 
 
 def _numeric(table: io.Table) -> Sequence[str]:
-    if not table.numeric_columns:
+    if not table.value_columns:
         raise no_numbers(list(table.frame.columns), len(table.frame))
-    return table.numeric_columns
+    return table.value_columns
 
 
 def _guess(question: Call[T]) -> tuple[T | None, InputError | None]:

@@ -1,11 +1,14 @@
 """Work that a session keeps between reruns. It is bounded, private, and goes with the session."""
 
+import threading
 import time
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from divcore.errors import InputError
 from divcore.options import Progress
 from divcore.report.snippet import Call
 
@@ -23,9 +26,31 @@ def remember(slot: str, key: Hashable, compute: Callable[[], T], *, keep: int = 
     return kept[key]
 
 
+@dataclass
+class _Outcome:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    done: bool = False
+    value: Any = None
+    error: InputError | None = None
+
+
 def run(call: Call[T]) -> T:
-    """Run a call, keeping each function's latest three results: an upload is read only once."""
-    return remember(call.function.__name__, call, lambda: call.run(run), keep=3)
+    """Run a call, keeping each function's latest three outcomes: an upload is read only once.
+
+    A click starts a new run of the page while the old one is still reading. The new one then
+    waits for that reading. Bad input is remembered too, since it would only fail again.
+    """
+    outcome = remember(call.function.__name__, call, _Outcome, keep=3)
+    with outcome.lock:
+        if not outcome.done:
+            try:
+                outcome.value = call.run(run)
+            except InputError as error:
+                outcome.error = error
+            outcome.done = True
+    if outcome.error:
+        raise outcome.error.with_traceback(None)
+    return outcome.value  # type: ignore[no-any-return]
 
 
 def remember_long(

@@ -11,7 +11,7 @@ from divcore.ui.controls import IN_URL, KEPT, choice, pick
 from divcore.ui.layouts import group_menus, table_key
 from divcore.ui.memory import run
 from divcore.ui.sources import Source
-from divcore.ui.uploads import table_call, upload
+from divcore.ui.uploads import read_each, table_call, upload
 
 _PROMPT = (
     "Upload a file in the sidebar, with a row for each observation and a column of groups. Or "
@@ -42,6 +42,7 @@ def _upload() -> Source[TablePair]:
     tables: tuple[Call[io.Table], ...] = ()
     try:
         tables = tuple(table_call(file, key) for key, file in files.items() if file)
+        read_each(tables)
         return Source(_pair(tables) if tables else None, tables=tables, prompt=_PROMPT)
     except InputError as error:
         return Source(tables=tables, problem=error)

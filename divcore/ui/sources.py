@@ -8,6 +8,7 @@ import streamlit as st
 
 from divcore import io
 from divcore.data.samples import Pair
+from divcore.data.units import Units
 from divcore.errors import InputError
 from divcore.examples.real import EXAMPLES, example
 from divcore.pairs import logarithms, pair_of, swap
@@ -15,16 +16,19 @@ from divcore.report.snippet import Call, call
 from divcore.studies.distributions import Distribution
 from divcore.ui.controls import IN_URL, KEPT, choice, pick
 from divcore.ui.display import literal, show_notes, show_verdict
+from divcore.ui.import_view import show_import
 from divcore.ui.layouts import one_table, two_tables
 from divcore.ui.memory import run
 from divcore.ui.simulation import simulation_controls
-from divcore.ui.uploads import show_preview, table_call, upload
+from divcore.ui.uploads import read_each, table_call, upload
 from divcore.wording import listing
 
 P = TypeVar("P")
 
 _HANDED, _CURRENT = "source.handed", "source.current"
-_FORMATS = "CSV, text, Excel, OpenDocument or Parquet. The file goes only to this dashboard."
+_FORMATS = (
+    "CSV, text, Excel, ODS, Parquet, SPSS, Stata or SAS. The file goes only to this dashboard."
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Source(Generic[P]):
     def ready(self) -> Call[P]:
         """Preview the tables and give the pair. Without one, raise the problem or ask for data."""
         for table in self.tables:
-            show_preview(table)
+            show_import(table, unfold=self.problem is not None)
         if self.problem:
             raise self.problem
         if self.pair is None:
@@ -88,7 +92,8 @@ def current_pair() -> Pair | None:
 def open_in_compare(pair: Pair) -> None:
     """Switch to the Compare page, showing these samples."""
     values = (tuple(sample.values.tolist()) for sample in (pair.x, pair.y))
-    st.session_state[_HANDED] = call(pair_of, *values, (pair.x.name, pair.y.name), pair.variable)
+    names, units = (pair.x.name, pair.y.name), None if pair.x.units == Units() else pair.x.units
+    st.session_state[_HANDED] = call(pair_of, *values, names, pair.variable, units=units)
     st.switch_page("pages/compare.py", query_params={"data": "Column"})
 
 
@@ -148,6 +153,7 @@ def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source[
     if not tables:
         return Source(prompt=prompt)
     try:
+        read_each(tables)
         pair = two_tables(tables[0], tables[1], key) if tables[1:] else one_table(tables[0], key)
     except InputError as error:
         return Source(tables=tuple(tables), problem=error)

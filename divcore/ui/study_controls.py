@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from divcore.data.samples import Pair
 from divcore.errors import InputError
@@ -11,6 +12,7 @@ from divcore.studies.power import DEFAULT_TESTS
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.scenarios import SCENARIOS, Scenario
 from divcore.ui.controls import IN_URL, pick
+from divcore.ui.import_view import show_import
 from divcore.ui.layouts import one_table
 from divcore.ui.memory import run
 from divcore.ui.sources import current_pair
@@ -73,12 +75,17 @@ def power_options(repetitions: int, key: str) -> dict[str, Any]:
         }
 
 
-def pilot_control(source: str) -> Pair | None:
-    """The Compare page's samples, or an upload's."""
+def pilot_control(source: str, main: DeltaGenerator) -> Pair | None:
+    """The Compare page's samples, or an upload's, whose cells are shown in ``main``."""
     if source == "Compare page":
         try:
             return current_pair()
         except InputError as error:
             raise InputError(f"Fix the data on the Compare page first. {error}") from None
     file = upload("A file with both pilot samples", "pilot")
-    return run(one_table(table_call(file, "pilot"), "pilot")) if file else None
+    if file is None:
+        return None
+    reading = table_call(file, "pilot")
+    with main:
+        show_import(reading)
+    return run(one_table(reading, "pilot"))

@@ -1,19 +1,45 @@
 """Uploaded and pasted tables, which survive a page switch."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
 import streamlit as st
 
 from divcore import io
 from divcore.errors import InputError
+from divcore.io.options import SEPARATORS
+from divcore.io.sources import ENCODINGS
+from divcore.options import line_numbers
 from divcore.report.snippet import Call, File, call
 from divcore.ui.controls import KEPT
 from divcore.ui.display import literal
-from divcore.ui.memory import remember, run
-from divcore.wording import counted
+from divcore.ui.memory import run
+from divcore.wording import quoted
 
-_DECIMALS = {"Automatic": None, "Point": ".", "Comma": ","}
-_HEADERS = {"Automatic": None, "Names": True, "Values": False}
-_SUSPECTS = {"Ask": None, "Drop": "drop", "Keep": "keep"}
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 50
+# For each option of the reader, its label, its choices and its help. The first choice is None.
+_MENUS: dict[str, tuple[str, dict[str, Any], str | None]] = {
+    "header": ("Header", {"Automatic": None, "Names": True, "None": False}, None),
+    "separator": ("Separator", {"Automatic": None} | {n.title(): n for n in SEPARATORS}, None),
+    "encoding": (
+        "Encoding",
+        {"Automatic": None} | {name: name for name in ENCODINGS},
+        "cp1252 is Western, cp1250 Central European, cp1251 Cyrillic, cp1253 Greek, cp1254 "
+        "Turkish, cp1255 Hebrew, cp1256 Arabic, cp932 Japanese, cp949 Korean, and gb18030 and "
+        "big5 are Chinese.",
+    ),
+    "decimal": ("Decimal mark", {"Automatic": None, "Point": ".", "Comma": ","}, None),
+    "day_first": (
+        "Order of dates",
+        {"Automatic": None, "Day first": True, "Month first": False},
+        None,
+    ),
+    "suspects": (
+        "Suspect values",
+        {"Ask": None, "Drop": "drop", "Keep": "keep"},
+        "Codes for a missing value, such as -999, and totals that have no label.",
+    ),
+}
 
 
 def upload(label: str, key: str, *, help: str | None = None) -> File | None:
@@ -39,35 +65,48 @@ def table_call(
     """Controls for how to read a file or pasted text, and the call that reads it."""
     sheet = None
     if isinstance(source, File):
-        name, content = source.name, source.content
         # A new file starts from the automatic settings again.
-        key = f"{key}.{source.key}"
-        sheets = remember("sheets", source, lambda: io.sheet_names(content), keep=3)
+        name, key, sheets = source.name, f"{key}.{source.key}", tuple[str, ...]()
+        with suppress(InputError):  # reading the table will say what is wrong
+            sheets = run(call(io.sheet_names, source))
         if len(sheets) > 1:
             hint = "The first with data"
             sheet = st.selectbox(
                 "Sheet", sheets, None, key=f"{key}.sheet", placeholder=hint, **KEPT
             )
     with st.expander(f"How to read {literal(str(name))}"):
-        decimal = st.selectbox("Decimal mark", _DECIMALS, key=f"{key}.decimal", **KEPT)
-        header = st.selectbox("First row", _HEADERS, key=f"{key}.header", **KEPT)
-        hint = "Codes for a missing value, such as -999, and totals that have no label."
-        suspects = st.selectbox(
-            "Suspect values", _SUSPECTS, key=f"{key}.suspects", help=hint, **KEPT
+        options = _reading_options(key)
+    one = one_sample or None
+    return call(io.load_table, source, name=name, one_sample=one, sheet=sheet, **options)
+
+
+def read_each(readings: Sequence[Call[io.Table]]) -> None:
+    """Read the tables. If there are two, an error says which one it is about."""
+    for reading in readings:
+        try:
+            run(reading)
+        except InputError as error:
+            if len(readings) == 1:
+                raise
+            place = "first" if reading is readings[0] else "second"
+            name = quoted(dict(reading.options)["name"])
+            raise InputError(f"The {place} file, {name}: {error}") from None
+
+
+def _reading_options(key: str) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    rows = {"header_row": "Header row", "last_row": "Last row"}
+    for (name, label), column in zip(rows.items(), st.columns(2), strict=True):
+        options[name] = column.number_input(
+            label, 1, 2**30, None, key=f"{key}.{name}", placeholder="Auto", **KEPT
         )
-    options = {"sheet": sheet, "decimal": _DECIMALS[decimal], "header": _HEADERS[header]}
-    options["suspects"] = _SUSPECTS[suspects]
-    return call(io.load_table, source, name=name, one_sample=one_sample or None, **options)
-
-
-def show_preview(reading: Call[io.Table]) -> None:
-    """The top of a table as it was read, folded away. Nothing, if it cannot be read."""
-    try:
-        table = run(reading)
-    except InputError:
-        return
-    rows, columns = table.frame.shape
-    sheet = f", sheet {table.sheet}" if len(table.sheets) > 1 else ""
-    size = f"{counted(rows, 'row')}, {counted(columns, 'column')}"
-    with st.expander(literal(f"Read from {table.name}{sheet}: {size}"), icon=":material/table:"):
-        st.dataframe(table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS], height=250)
+    lists = {"skip_rows": "Lines to leave out", "keep_rows": "Left-out lines to restore"}
+    texts = {
+        name: st.text_input(label, key=f"{key}.{name}", placeholder="5, 12-14", **KEPT)
+        for name, label in lists.items()
+    }
+    for name, (label, choices, hint) in _MENUS.items():
+        options[name] = choices[
+            st.selectbox(label, choices, key=f"{key}.{name}", help=hint, **KEPT)
+        ]
+    return options | {name: line_numbers(text) or None for name, text in texts.items()}

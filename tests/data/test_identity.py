@@ -7,7 +7,7 @@ from divcore import compare, compare_multivariate, io
 from divcore.data.identity import Identity, identity_table
 from divcore.data.samples import finite_sample
 from divcore.density.pooled import pool
-from divcore.io import clean
+from divcore.io import text
 from divcore.pairs import logarithms, swap
 from divcore.table_pairs import split_rows
 
@@ -52,7 +52,7 @@ def test_samples_in_rows_have_the_line_of_their_row():
 
 @pytest.mark.parametrize("least", [0, 2**40])
 def test_both_readers_count_lines_past_an_empty_row(least, monkeypatch):
-    monkeypatch.setattr(clean, "MIN_BYTES", least)
+    monkeypatch.setattr(text, "LARGE_BYTES", least)
     lines = [f"{n}.5,{n % 7}.25" if n != 300 else "," for n in range(2, 1000)]
     table = io.load_table("\n".join(["a,b", *lines]).encode())
     assert (table.frame["a"] - 0.5).tolist() == table.identity().line.tolist()

@@ -33,7 +33,7 @@ def test_containers_give_the_same_values(data):
         (np.ones((3, 2)), "one column"),
         ([[1, 2], [3]], "unequal length"),
         ([1j, 2j], "complex"),
-        (np.array(["2020-01-01", "2021-01-01"], dtype="M8[D]"), "datetime"),
+        (np.array(["2020-01-01", "2021-01-01"], dtype="M8[D]"), "holds dates"),
         ([1, 2, 1.7e308], "beyond"),
     ],
 )

@@ -140,7 +140,7 @@ def test_samples_in_rows(separator, x, y):
 
 def test_rows_without_labels_and_the_line_of_a_bad_cell():
     assert samples("1.2,1.4,1.1,1.6/2.2,2.3,2.9") == {"Row 1": P, "Row 2": Q[:3]}
-    assert read("a,1.5,2,3,4/b,5,6,<7,8").notes[-1].endswith("“<7” in “b” on line 2.")
+    assert read("a,1.5,2,3,4/b,5,6,lost,8").notes[-1].endswith("“lost” in “b” on line 2.")
 
 
 @pytest.mark.parametrize(

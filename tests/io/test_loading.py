@@ -39,13 +39,14 @@ def test_one_file_a_sample():
 def test_read_table_gives_an_editable_frame_with_its_notes():
     frame = read_table(str(FILES / "title_and_blank_rows.csv"))
     assert frame.equals(read_table(CLEAN))
-    assert frame.attrs["notes"] == ["Skipped 1 line above the table, from “Trial 7 second batch”."]
+    (note,) = frame.attrs["notes"]
+    assert note == "Skipped 1 line above the table, from line 1: “Trial 7 second batch”."
     frame.loc[0, "value"] = 1.0
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize(
-    "word", ["Größe (µm)", "Año", "é", "ação €", "°C", "määrä", "«é»", "µg/m³"]
+    "word", ["Größe (µm)", "Año", "é", "ação €", "°C", "määrä", "«é»", "µg/m³", "tamaño", "år"]
 )
 def test_encodings(word, encoding):
     table = load_table((f"{word}\n" + "1.5\n" * 300).encode(encoding))
@@ -60,12 +61,13 @@ def test_utf8_is_never_taken_for_another_encoding(word):
 
 @pytest.mark.parametrize(
     ("names", "encoding"),
-    [("Пол;Рост", "cp1251"), ("id;Доза", "cp1251"), ("群;体重", "cp932"), ("id;浓度", "gbk")],
+    [("grupa;długość", "cp1250"), ("ομάδα;βάρος", "cp1253"), ("ağırlık;yaş", "cp1254"), ("그룹;체중", "cp949"), ("Пол;Рост", "cp1251"), ("id;Доза", "cp1251"), ("群;体重", "cp932"), ("id;浓度", "gbk")],
 )
-def test_another_code_page_keeps_its_numbers_and_names_the_cause(names, encoding):
+def test_other_code_pages_are_read_and_named(names, encoding):
     table = load_table(f"{names}\na;1.5\nb;2\n".encode(encoding))
     assert table.frame.iloc[:, 1].tolist() == [1.5, 2]
-    assert "CSV UTF-8" in table.notes[0]
+    assert list(table.frame) == names.split(";")
+    assert table.notes[0].startswith(f"Read the text as {encoding.replace('gbk', 'gb18030')}.")
 
 
 def test_gzip_is_recognised_by_content():
@@ -90,8 +92,8 @@ BAD_FILES = {
     "binary": np.random.default_rng(0).bytes(5000),
     "document": b'[{"a": 1}, {"a": 2}]',
     "HTML": b"<!doctype html>\n<html><td>1</td>",
-    "Line 3 opens a quotation mark": b'g,v\na,1\n"a,2\nb,3\n',
-    "Line 2 has a cell of over": b'g,v\n"a,2\n' + b"b,3\n" * 40_000,
+    "Line 3 opens a quotation mark": b'g,v\na,1\na,"2,5\nb,3\n',
+    "Line 2 has a cell of over": b'g,v\na,"2,5\n' + b"b,3\n" * 40_000,
 }
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from divcore.errors import InputError
-from divcore.io import clean, from_columns, from_groups, from_tables, load_table, read_table
+from divcore.io import from_columns, from_groups, from_tables, load_table, read_table
 from divcore.table_pairs import split_rows
 from tests.io.reading import contents, load
 
@@ -34,11 +34,11 @@ def test_totals_beyond_doubt_are_left_out(x, y):
 
 def test_a_total_under_an_unknown_label_goes_with_its_row():
     table = load(csv(id=[*range(8), "Yhteensä"], x=[*X, 35.16]))
-    assert (contents(table)["x"], table.unread["id"]) == (X, {})
+    assert (contents(table)["x"], len(table.unread("id"))) == (X, 0)
 
 
 def test_a_total_under_a_large_file(monkeypatch):
-    monkeypatch.setattr(clean, "MIN_BYTES", 0)
+    monkeypatch.setattr("divcore.io.text.LARGE_BYTES", 0)
     values = np.random.default_rng(0).normal(50, 3, 1000).round(2).tolist()
     assert contents(load(csv(v=[*values, round(sum(values), 2)])))["v"] == values
 

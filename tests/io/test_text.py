@@ -70,7 +70,7 @@ def test_spellings_of_a_wide_table(text):
         ("#,v\n1,2\n2,3", {"#": [1, 2], "v": [2, 3]}),
         ("v,v,\n1,2,3\n4,5,6", {"v": [1, 4], "v (2)": [2, 5], "Column 3": [3, 6]}),
         ("Sample 1\n1.5\n2", {"Sample 1": [1.5, 2]}),
-        ("v\n<0.5\n1\n2", {"v": [None, 1, 2]}),
+        ("v\n<0.5\n1\n2", {"v": [pytest.approx(0.5), 1, 2]}),
         ("NA\n1\n2", {"Column 1": [None, 1, 2]}),
         ("g,v\na,lost\na,1\nb,2", {"g": ["a", "a", "b"], "v": [None, 1, 2]}),
         ("a,lost\na,1\nb,2", {"Column 1": ["a", "a", "b"], "Column 2": [None, 1, 2]}),
@@ -98,20 +98,20 @@ def test_the_header_can_be_forced():
 
 def test_notes_name_what_was_skipped():
     assert load("Trial\n\ng,v\na,1\n# check\na,about 2\nb,3\nSum,4").notes == (
-        "Skipped 1 line above the table, from “Trial”.",
-        "Skipped 1 comment line, from line 5: “# check”.",
-        "Skipped 1 footer line, from line 8: “Sum 4”.",
+        "Skipped 1 line above the table, from line 1: “Trial”.",
+        "Skipped 1 line of comment, from line 5: “# check”.",
+        "Skipped 1 line of summaries, from line 8: “Sum 4”.",
         "Could not read 1 cell as a number, starting with “about 2” in “v” on line 6.",
     )
-    assert load('g,v\na,1\n",2\n",3\nb,4').notes == ("A quoted cell runs from line 3 to line 4.",)
+    assert load('g,v\na,1\n"a\nb",3\nb,4').notes == ("A quoted cell runs from line 3 to line 4.",)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("id,v\n1,4,125\n2,3,5", "Line 2 has 3 cells, but the table has 2 columns"),
-        ("g v\nlow dose 1\nb 2", "Line 2 has 3 cells"),
-        ("a    b\n1    2\n     4\n5    6", "Line 3 has 1 cell for 2 columns"),
+        ("g v\nday 7 1\nb 2", "Line 2 has 3 cells"),
+        ("a    b\n1    2\n     4\n5    6", "Line 3 has 1 cell, but the table has 2 columns"),
     ],
 )
 def test_cells_never_slip_into_another_column(text, message):

@@ -180,8 +180,8 @@ def test_dates_read_as_dates():
     assert result.tables()["Columns"].iloc[0, 4:].tolist() == ["2020-01-11", "2021-01-11"]
     assert result.cross_fit.unusual["stands_out_in"][0].startswith("day = 2020-01-")
     column = pair.column("day")
-    assert column.variable == "day, in days from 2020-01-01"
-    assert (sorted(column.x.values), column.y.values.min()) == (list(range(21)), 366)
+    assert (column.variable, column.x.units.kind, len(column.x)) == ("day", "date", 21)
+    assert column.y.values.min() == pd.Timestamp("2021-01-01").timestamp()
 
 
 def test_a_fit_without_a_duplicate_is_not_called_a_selection():

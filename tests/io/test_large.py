@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from divcore.errors import InputError
-from divcore.io import clean, load_table
+from divcore.io import load_table, text
 
 VALUES = np.random.default_rng(0).normal(size=1000).tolist()
 ROWS = [f"{i},{'NA' if i % 3 else 'low dose'},{value!r}" for i, value in enumerate(VALUES)]
@@ -11,7 +11,7 @@ ROWS = [f"{i},{'NA' if i % 3 else 'low dose'},{value!r}" for i, value in enumera
 
 @pytest.fixture(autouse=True)
 def _any_size(monkeypatch):
-    monkeypatch.setattr(clean, "MIN_BYTES", 0)
+    monkeypatch.setattr(text, "LARGE_BYTES", 0)
 
 
 def file(row=None, place=300, top="id,group,value", end="\n"):
@@ -21,14 +21,12 @@ def file(row=None, place=300, top="id,group,value", end="\n"):
 
 def assert_as_general_reader(data, monkeypatch):
     fast = load_table(data)
-    monkeypatch.setattr(clean, "MIN_BYTES", 2**40)
+    monkeypatch.setattr(text, "LARGE_BYTES", 2**40)
     general = load_table(data)
     pd.testing.assert_frame_equal(fast.frame, general.frame, check_exact=True, check_dtype=False)
-    assert (fast.notes, fast.unread, fast.unnamed) == (
-        general.notes,
-        general.unread,
-        general.unnamed,
-    )
+    assert (fast.notes, fast.unnamed) == (general.notes, general.unnamed)
+    assert fast.lines.tolist() == general.lines.tolist()
+    assert fast.unread("value").to_dict() == general.unread("value").to_dict()
 
 
 @pytest.mark.parametrize(
@@ -41,12 +39,16 @@ def assert_as_general_reader(data, monkeypatch):
         file("7,,"),
         file(",,"),
         file(""),
+        file("7,NA,NA"),
+        file("7,NA,NA", place=900),
+        file().replace(b",", b";").replace(b".", b","),
         file().replace(b",", b"\t"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_clean_file_takes_the_fast_path(data, monkeypatch):
-    assert clean.read_clean(data, "data", None, None) is not None
+    written = load_table(data).written
+    assert "value" not in written or written["value"].null_count  # Arrow converted it
     assert_as_general_reader(data, monkeypatch)
 
 

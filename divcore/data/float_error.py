@@ -1,0 +1,110 @@
+"""Values that differ only by float error, made equal.
+
+In rounded data such errors split each tie in two, and a rank test then sees a difference between
+a sample and its own copy. Values are joined only where chance cannot explain how close they are.
+"""
+
+import numpy as np
+
+from divcore.arrays import Bools, Floats
+from divcore.wording import counted
+
+# Relative errors: of float32, of a difference of large numbers or ten digits of text, and of a
+# few operations or fifteen digits.
+_SINGLE, _LOOSE, _TIGHT = 2.0**-23, 1e-9, 1e-13
+# A cluster of errors has few members, and is this many times narrower than the gaps around it.
+_MOST_MEMBERS, _ISOLATION = 32, 1e5
+# Among many continuous values a few are that close by chance, but never this share of them.
+_LEAST_SHARE = 0.01
+_PROBE = 20_000
+
+
+def equalised(pooled: Floats, n_x: int) -> tuple[Floats, int]:
+    """The finite values of x and then y with their errors removed, and how many changed."""
+    if not may_have_errors(pooled[None])[0]:
+        return pooled, 0
+    if len(pooled) > 2 * _PROBE:
+        x, y = _probe(pooled[:n_x]), _probe(pooled[n_x:])
+        if not equalised(np.concatenate([x, y]), len(x))[1]:
+            return pooled, 0
+    joined = _join_clusters(_zeroed(pooled))
+    x, y = joined[:n_x], joined[n_x:]
+    joined = np.concatenate([_widened(x, y), _widened(y, x)])
+    return joined, int((joined != pooled).sum())
+
+
+def may_have_errors(columns: Floats) -> Bools:
+    """For shape (columns, rows), a quick check for unequal values that are nearly equal."""
+    ordered = np.sort(_probe(columns), axis=1)
+    gaps, sizes = np.diff(ordered, axis=1), np.abs(ordered[:, 1:])
+    largest = np.fmax.reduce(sizes, axis=1, keepdims=True, initial=0)
+    return np.asarray(((gaps > 0) & (gaps <= _SINGLE * sizes + _LOOSE * largest)).any(axis=1))
+
+
+def error_note(count: int) -> str:
+    return (
+        "Values that differ only by the rounding error of floating-point numbers count as equal, "
+        f"which changed {counted(count, 'value')}."
+    )
+
+
+def _probe(values: Floats) -> Floats:
+    """All the values, or a random few: a stride could keep missing every second one."""
+    if values.shape[-1] <= 2 * _PROBE:
+        return values
+    return values[..., np.random.default_rng(0).integers(values.shape[-1], size=_PROBE)]
+
+
+def _zeroed(values: Floats) -> Floats:
+    """What 0.1 + 0.2 - 0.3 leaves is tiny and, unlike a tiny measurement, has only a few bits."""
+    sizes = np.abs(values)
+    tiny = np.flatnonzero((sizes > 1e-20 * sizes.max()) & (sizes < 1e-11 * sizes.max()))
+    bits = np.frexp(values[tiny])[0] * 2**12
+    if not len(tiny) or (np.abs(bits - np.rint(bits)) > 1e-6).any() or sizes[tiny].max() > _LOOSE:
+        return values
+    zeroed = values.copy()
+    zeroed[tiny] = 0
+    return zeroed
+
+
+def _join_clusters(values: Floats) -> Floats:
+    """Give each narrow, isolated cluster of values its commonest member."""
+    levels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    opens = np.diff(levels, prepend=-np.inf) > _LOOSE * np.abs(levels)
+    starts, cluster = np.flatnonzero(opens), np.cumsum(opens) - 1
+    members = np.diff(starts, append=len(levels))
+    low, high = levels[starts], levels[starts + members - 1]
+    gaps = np.concatenate([[np.inf], low[1:] - high[:-1], [np.inf]])
+    # One or two clusters may be all there is to data with a large origin.
+    widest = (_LOOSE if len(starts) > 2 else _TIGHT) * np.abs(low)
+    narrow = high - low <= np.minimum(widest, np.minimum(gaps[:-1], gaps[1:]) / _ISOLATION)
+    whole = np.logical_and.reduceat(levels == np.rint(levels), starts)
+    joined = (narrow & ~whole & (members > 1) & (members <= _MOST_MEMBERS))[cluster]
+    if counts[joined].sum() < _LEAST_SHARE * len(values):
+        return values
+    commonest = levels[np.lexsort((-counts, cluster))[starts]]
+    return np.asarray(np.where(joined, commonest[cluster], levels)[codes])
+
+
+def _widened(single: Floats, double: Floats) -> Floats:
+    """If one sample went through float32, give it the other's values that round to its own."""
+    if not (len(single) and len(double)) or not _is_single(single) or _is_single(double, 0):
+        return single
+    levels = np.unique(double)
+    images, first, counts = np.unique(_single(levels), return_index=True, return_counts=True)
+    places = np.searchsorted(images, _single(single)).clip(max=len(images) - 1)
+    matched = (images[places] == _single(single)) & (counts[places] == 1)
+    if matched.mean() < _LEAST_SHARE:
+        return single
+    return np.where(matched, levels[first[places]], single)
+
+
+def _is_single(values: Floats, tolerance: float = 5e-9) -> bool:
+    """Whether all are float32 numbers or, if not whole, those written with nine digits."""
+    allowed = np.where(values == np.rint(values), 0, tolerance * np.abs(values))
+    return bool((np.abs(values - _single(values)) <= allowed).all())
+
+
+@np.errstate(over="ignore")
+def _single(values: Floats) -> Floats:
+    return values.astype(np.float32).astype(float)

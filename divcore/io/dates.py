@@ -1,0 +1,66 @@
+"""Words to dates, times of day or durations."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from divcore.errors import InputError
+from divcore.io import cells
+from divcore.io.numbers import is_absent
+from divcore.wording import quoted
+
+_DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]"
+
+
+def parse_dates(words: pa.Array, day_first: bool | None) -> Any:
+    """A column's distinct words as an array of one of these types; None if under 4 in 5 fit.
+
+    Raises ``InputError`` if day and month could be either way round.
+    """
+    if "date" not in map(cells.kind, words[:10].to_pylist()):
+        return None
+    least = 0.8 * (~is_absent(words)).sum()
+    for pattern in (cells.DATE, cells.TIME, cells.DURATION):
+        fits = np.asarray(pc.match_substring_regex(words, f"(?i)^(?:{pattern})$"))
+        text = pd.Series(pc.if_else(fits, words, None), dtype="str")
+        if fits.sum() >= least and pattern == cells.DATE:
+            return _dates(text, day_first).array
+        if fits.sum() >= least and pattern == cells.TIME:
+            times = pd.to_datetime("2000-01-01 " + text, format="mixed", errors="coerce")
+            spans = pc.match_substring_regex(words, f"^{cells.DURATION}$")
+            if not (times.isna() & np.asarray(spans)).any():  # 25:30 is no time of day
+                return pd.arrays.ArrowExtensionArray(
+                    pa.array(times).cast(pa.time64("us"), safe=False)
+                )
+        elif fits.sum() >= least:
+            text = text.str.replace(r"^([^:]*:\d\d)$", r"\1:00", regex=True)
+            return pd.to_timedelta(text, errors="coerce").array
+    return None
+
+
+def _dates(text: pd.Series, day_first: bool | None) -> pd.Series:
+    with suppress(ValueError):
+        return pd.to_datetime(text, format="ISO8601", utc=True).dt.tz_localize(None)
+    first, marks, second = (part for _, part in text.str.extract(_DAY_AND_MONTH).items())
+    first, second = first.astype(float), second.astype(float)
+    # Nobody writes the month first with dots.
+    days, months = (first > 12).any() or (marks == ".").any(), (second > 12).any()
+    if day_first is None and days == months and (doubts := (first != second) & first.notna()).any():
+        raise InputError(
+            f"{quoted(text[doubts].iloc[0])} could have the day or the month first, and the other "
+            "dates do not settle it. Set the order of dates (day_first, --day-first/--month-first)."
+        )
+    day_first = bool(days) if day_first is None else day_first
+    # pandas would swap day and month in the cells that do not fit, so the order is made plain.
+    order = r"\3-\2-\1" if day_first else r"\3-\1-\2"
+    text = text.str.replace(r"^(\d\d?[-/.]\d\d?[-/.])(69|[7-9]\d)\b", r"\g<1>19\2", regex=True)
+    text = text.str.replace(r"^(\d\d?[-/.]\d\d?[-/.])(\d\d)\b", r"\g<1>20\2", regex=True)
+    text = text.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", order, regex=True)
+    dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    rest = dates.isna() & ~text.str.match(r"\d{4}-(1[3-9]|[23]\d)", na=True)
+    dates = dates.fillna(pd.to_datetime(text[rest], format="mixed", errors="coerce", utc=True))
+    return dates.dt.tz_localize(None)

@@ -1,0 +1,167 @@
+"""The rows under a header that are not data: comments, repeats of it, summaries and remarks."""
+
+import re
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from divcore.arrays import Ints
+from divcore.errors import InputError
+from divcore.io.cells import kind
+from divcore.io.grid import Grid, coded, rows_where
+from divcore.io.options import Options
+
+CHOSEN = "by choice"
+
+_CLEAR = (
+    r"(grand |sub)?totals?|sum|mean|average|avg|median|variance|m(in|ax)imum|count"
+    r"|st(an)?d(ard)?\.? ?(dev(iation)?|err(or)?)?\.?|p[- ]?value|t[- ]?test"
+    r"|summe|gesamt|mittelwert|stabw|moyenne|écart[- ]type|promedio|desv\. est\.?"
+    r"|итого|среднее|合计|合計|平均"
+)
+# These are also people, states, countries and analytes, such as “Total protein”.
+_DOUBTFUL = r"s\.?d\.?|s\.?e\.?(m\.?)?|min|max|n|p|%? ?(cv|rsd) ?%?|iqr|range|(\d+ ?% )?ci"
+_END = r" ?(\(.*\))? ?[:=]?$"
+_SUMMARY = rf"(?i)^(({_CLEAR})([ _]\w.*)?|\w+ (total|mean|average)|{_DOUBTFUL}){_END}"
+_LAST_ROWS, _SHOWN_ROWS = 12, 200
+
+
+def keep_data(grid: Grid, options: Options) -> Grid:
+    """Remove blank rows and margins, and the rows that are flagged or that the user left out."""
+    kept = np.ones(len(grid.lines), bool)
+    kept[_rows_equal(grid, [""] * len(grid.names))] = False
+    left_out, cells = dict(grid.preview.left_out), dict(grid.preview.cells)
+
+    def skip(rows: Ints, why: str) -> None:
+        rows = rows[kept[rows] & ~np.isin(grid.lines[rows], list(options.keep_rows))]
+        kept[rows] = False
+        left_out.update({line: left_out.get(line, why) for line in grid.lines[rows].tolist()})
+        cells.update({int(grid.lines[row]): grid.row(row) for row in rows[:_SHOWN_ROWS]})
+
+    chosen = np.array([*options.skip_rows, *left_out], int)
+    skip(np.flatnonzero(np.isin(grid.lines, chosen) if len(chosen) else []), CHOSEN)
+    skip(_comments(grid.columns[0]), "of comment")
+    if any(grid.names):
+        skip(_rows_equal(grid, grid.names), "repeating the header")
+    skip(_remarks(grid, np.flatnonzero(kept[-100:]) + max(0, len(kept) - 100)), "of remarks")
+    summaries = [_summaries(grid, c, kept) for c in grid.columns[:30] if _is_text(c)]
+    skip(np.unique(np.concatenate([np.empty(0, int), *summaries])), "of summaries")
+    if not (options.last_row or kept.all()):
+        _check_one_table(grid, np.flatnonzero(kept[1:] & ~kept[:-1])[:_SHOWN_ROWS] + 1)
+    cells |= {int(grid.lines[row]): grid.row(row) for row in range(len(kept))[-5:]}
+    left_out = {line: why for line, why in left_out.items() if line not in options.keep_rows}
+    preview = replace(grid.preview, cells=cells | dict(grid.preview.cells), left_out=left_out)
+    columns, lines = grid.columns, grid.lines
+    if not kept.all():
+        columns, lines = [column.filter(kept) for column in columns], lines[kept]
+        columns = [coded(c.cast(pa.string())) if _is_text(c) else c for c in columns]
+    used = [j for j, c in enumerate(columns) if grid.names[j] or not _is_blank(c)]
+    names, columns = [grid.names[j] for j in used], [columns[j] for j in used]
+    return replace(grid, names=names, columns=columns, lines=lines, preview=preview)
+
+
+def _is_text(column: pa.Array) -> bool:
+    return isinstance(column, pa.DictionaryArray)
+
+
+def _is_blank(column: pa.Array) -> bool:
+    return _is_text(column) and column.dictionary[:2].to_pylist() in ([], [""])
+
+
+def _rows_equal(grid: Grid, cells: list[str]) -> Ints:
+    """The rows that hold exactly these cells."""
+    found = []
+    for column, cell in zip(grid.columns, cells, strict=True):
+        if _is_text(column):
+            found.append(rows_where(column, pc.equal(column.dictionary, cell)))
+        else:
+            found.append(np.flatnonzero(column.is_null() if cell == grid.gap else []))
+        if not len(found[-1]):
+            return found[-1]
+    return reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), found)
+
+
+def _comments(first: pa.Array) -> Ints:
+    """Lines that start with “# ”. Among other labels, “# 1” is a label too."""
+    if not _is_text(first):
+        return np.empty(0, int)
+    words = first.dictionary
+    numeric = any(kind(word) == "number" for word in words[:20].to_pylist())
+    marked = np.asarray(pc.match_substring_regex(words, "^(# |#$|```)"))
+    labels = np.asarray(pc.match_substring_regex(words, r"^# \d+$")) if marked.any() else marked
+    return rows_where(first, marked if numeric else marked & ~labels)
+
+
+def _remarks(grid: Grid, last: Ints) -> Ints:
+    """The last rows, as long as each is a credit, a lone new word or a sentence with no number."""
+    end = len(last)
+    while end > 1 and _is_text(first := grid.columns[0]):
+        row = grid.row(last[end - 1])
+        kinds = [kind(cell) for cell in row if cell]
+        prose = {*kinds} == {"text"} and row[0] and row[1:] and (not kinds[1:] or len(row[0]) > 20)
+        remark = prose or re.match(r"(?i)(source|notes?|quelle):", row[0])
+        if not remark or len(rows_where(first, pc.equal(first.dictionary, row[0]))) > 1:
+            break
+        end -= 1
+    return last[end:]
+
+
+def _summaries(grid: Grid, column: pa.DictionaryArray, kept: np.ndarray) -> Ints:
+    """Rows labelled Mean or the like, if the label is out of place in its column or ends it."""
+    marked = np.asarray(pc.match_substring_regex(column.dictionary, _SUMMARY))
+    if not marked.any():
+        return np.empty(0, int)
+    rows, words = np.flatnonzero(kept), column.dictionary.to_pylist()
+    codes = column.indices.to_numpy()[rows]
+    counts = np.bincount(codes, minlength=len(words))
+    marked = marked & ((counts < 2) | (3 * counts <= len(rows)))  # a common label is a group
+    worded = np.asarray(pc.match_substring_regex(column.dictionary, r"^\pL")) & ~marked
+    clear = np.asarray(pc.match_substring_regex(column.dictionary, f"(?i)^({_CLEAR}){_END}"))
+    places = np.flatnonzero(marked[codes])
+    # Under the IDs 1, 2, 3, any last words beside a known one are summaries too.
+    body = np.flatnonzero(~(marked | worded)[codes])
+    foot = np.arange(body[-1] + 1 if len(body) else len(rows), len(rows))
+    if len(foot) <= _LAST_ROWS and not worded[codes[: len(rows) - len(foot)]].any():
+        known = marked if len(body) and words[codes[body[-1]]] else clear & marked
+        if known[codes[foot]].any():
+            return rows[np.union1d(places, foot)]
+    if len(places) in (0, len(rows)):
+        return np.empty(0, int)
+    runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
+    if not (counts[worded] > 1).any():  # among IDs or names
+        found = [run for run in runs[:-1] if clear[codes[run]].any()]
+    else:  # among groups, each block has to end as the table does
+        alike = all(codes[run].tolist() == codes[runs[-1]].tolist() for run in runs)
+        blocks = all(len({*codes[max(0, run[0] - 3) : run[0]]}) in (1, 3) for run in runs)
+        ends = places[-1] == len(rows) - 1 and len({*codes[runs[-1]]}) == len(runs[-1])
+        spaced = (np.diff([-1, *(run[0] for run in runs)]) > 2).all()
+        if not ends or (runs[1:] and not (alike and blocks and spaced)):
+            return np.empty(0, int)
+        found = runs[:-1]
+    last, labels = runs[-1], [words[code] for code in codes[runs[-1]]]
+    several = len(last) > 1 or len(labels[0]) > 8
+    if clear[codes[last]].any() or (
+        several and last[-1] == len(rows) - 1 and _alone(grid, rows[last[0]])
+    ):
+        found.append(last)
+    return rows[np.concatenate([np.empty(0, int), *found])]
+
+
+def _alone(grid: Grid, row: int) -> bool:
+    """Whether a row has just one word, and so belongs to no group."""
+    return [*map(kind, grid.row(row))].count("text") == 1
+
+
+def _check_one_table(grid: Grid, rows: Ints) -> None:
+    """Far down, a row with only words after a blank one may head a second table."""
+    for row in rows[(rows > 400) & (rows < len(grid.lines) - _LAST_ROWS)]:
+        if {*map(kind, grid.row(row))} <= {"text", "empty"} and "number" in map(
+            kind, grid.row(row + 2)
+        ):
+            raise InputError(
+                f"A second table seems to start on line {grid.lines[row]:,}. Set the last row to "
+                "say where the first one ends, or the header row to read the second."
+            )
