@@ -94,7 +94,7 @@ def _widened(single: Floats, double: Floats) -> Floats:
     images, first, counts = np.unique(_single(levels), return_index=True, return_counts=True)
     places = np.searchsorted(images, _single(single)).clip(max=len(images) - 1)
     matched = (images[places] == _single(single)) & (counts[places] == 1)
-    if matched.mean() < _LEAST_SHARE:
+    if (matched := matched & (single != 0)).mean() < _LEAST_SHARE:
         return single
     return np.where(matched, levels[first[places]], single)
 

@@ -55,7 +55,7 @@ class Grid:
     def row(self, index: int) -> list[str]:
         """The first cells of a row."""
         cells = (column[index].as_py() for column in self.columns[:50])
-        return [self.gap if cell is None else str(cell) for cell in cells]
+        return [self.gap if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells]
 
 
 def coded(cells: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:

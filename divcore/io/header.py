@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median_low
 
 from divcore.errors import InputError
-from divcore.io.cells import LIMIT, Row, is_comment, kind
+from divcore.io.cells import Kind, Row, is_comment, kind
 from divcore.io.options import Options
 from divcore.wording import listing, quoted
 
@@ -16,6 +17,7 @@ ROW_NAMES = "Row name"
 ABOVE, BELOW, UNITS = "above the table", "below the table", "of units or further headings"
 
 _JUDGED_COLUMNS, _MOST_SETTINGS = 30, 20
+_KINDS: tuple[Kind, ...] = ("number", "date", "text")
 _UNIT = re.compile(
     r"[(\[{<].*[)\]}>]|units?|[-%°1]|°[CF]|[kcmµμunp]?(g|m|s|[lL]|mol|Pa|Hz)[²³23]?|[kmµμn][MVAW]"
     r"|sec|min|h|days?|years?|ppm|mmHg|bpm|a\.u\.|\w{1,4}/\w{1,3}|USD|EUR|[$€£]|[-:+]{3,}"
@@ -40,8 +42,8 @@ class Header:
 class _Head:
     """The rows with the kind of each cell. A record is a row that holds a number or a date."""
 
-    def __init__(self, rows: list[Row], spaced: bool) -> None:
-        self.lines, self.spaced = [line for line, _ in rows], spaced
+    def __init__(self, rows: list[Row], separator: str | None) -> None:
+        self.lines, self.separator = [line for line, _ in rows], separator
         self.rows = [[cell.strip() for cell in row] for _, row in rows]
         self.kinds = [[kind(cell) for cell in row[:_JUDGED_COLUMNS]] for row in self.rows]
         self.filled = [len(kinds) - kinds.count("empty") for kinds in self.kinds]
@@ -56,221 +58,201 @@ class _Head:
         """Whether row ``i`` shares a word with other records, as the rows of a group do."""
         return any(self.labels[label] > (i in self.records) for label in self.words(i))
 
-    def misfits(self, i: int, block: list[int]) -> int:
-        """How many words or dates row ``i`` has in columns where a block mostly has numbers."""
-        kinds = Counter(cell for k in block[:50] for cell in enumerate(self.kinds[k]))
-        return sum(
-            found in ("text", "date")
-            and kinds[j, "number"] + kinds[j, "date"] > 2 * kinds[j, found]
-            for j, found in enumerate(self.kinds[i])
-        )
-
-    def width(self, block: list[int]) -> int:
-        return median_low(self.filled[i] for i in block[1:6] or block)
-
     def names(self, i: int) -> list[str]:
         """Row ``i`` without the mark of a comment, as NumPy and gnuplot write a header."""
         row = self.rows[i]
-        if not is_comment(row) or (row[0] == "#" and not self.spaced):  # a column called “#”
+        if not is_comment(row) or (row[0] == "#" and self.separator != " "):  # a column called “#”
             return row
         return [cell for cell in [row[0].lstrip("# ")] if cell] + row[1:]
 
-    def heading(self, block: list[int]) -> int | None:
-        """Of the rows of words just above a block, the one that names most of its columns."""
-        first, width = block[0], self.width(block)
-        scores = {}
-        for i in range(max((k + 1 for k in self.records if k < first), default=0), first):
-            cells = [cell for cell in self.names(i)[:_JUDGED_COLUMNS] if cell]
-            close = all(self.filled[i:first]) and (len(cells) > 1 or not self.rows[i][0])
-            fits = len(cells) >= width or close or _has_row_names(self, i, block)
-            if is_comment(self.rows[i]) or self.spaced:  # prose has a cell for each word
-                fits = fits and len(cells) <= max(self.filled[k] for k in block[:5])
-            if fits and cells and not cells[0].startswith(("```", "sep=")) and self.words(i):
-                names = not all(map(_UNIT.fullmatch, cells)) and not is_comment(self.rows[i])
+
+class _Block:
+    """A run of records and what is regular in them, judged past any titles at their start."""
+
+    def __init__(self, head: _Head, records: list[int]) -> None:
+        self.head, self.records = head, records
+        self.typical = records[min((len(records) + 1) // 3, _MOST_SETTINGS) :][:50]
+        tally = Counter(cell for i in self.typical for cell in enumerate(head.kinds[i]))
+        kinds = {j: max(_KINDS, key=lambda k: tally[j, k]) for j, k in tally if k in _KINDS}
+        self.values = {j: found for j, found in kinds.items() if found != "text"}
+        self.used, self.most = kinds.keys(), max(head.filled[i] for i in self.typical)
+        self.width = median_low(head.filled[i] for i in self.typical)
+
+    def misfits(self, i: int) -> bool:
+        """Whether row ``i`` has a word where values belong."""
+        cells = enumerate(self.head.kinds[i])
+        return any(k in ("text", "date") and self.values.get(j, k) != k for j, k in cells)
+
+    def fits(self, i: int) -> bool:
+        """Whether row ``i`` has values, or marks for missing ones, in most of their columns."""
+        found = sum(k != "empty" for j, k in enumerate(self.head.kinds[i]) if j in self.values)
+        return not self.misfits(i) and 2 * found > len(self.values)
+
+    def heading(self, first: int) -> int | None:
+        """Of the rows of words just above the record ``first``, the one that names most columns."""
+        head, scores = self.head, {}
+        for i in range(max((k + 1 for k in head.records if k < first), default=0), first):
+            cells = [cell for cell in head.names(i)[:_JUDGED_COLUMNS] if cell]
+            close = all(head.filled[i:first]) and (len(cells) > 1 or not head.rows[i][0])
+            covers = len(cells) >= self.width or close or _has_row_names(head, i, self.records)
+            if is_comment(head.rows[i]) or head.separator == " ":  # prose has a cell for each word
+                covers = covers and len(cells) <= self.most
+            worded = head.words(i) and not head.rows[i][0].startswith(("```", "sep="))
+            if covers and worded and not head.has_label(i) and (self.misfits(i) or not scores):
+                named = not all(map(_UNIT.fullmatch, cells)) and not is_comment(head.rows[i])
                 # Titles and settings have one or two cells, and stand above the header.
-                order = i if len(cells) < 3 else -i
-                if not self.has_label(i) and (not scores or self.misfits(i, block) or close):
-                    scores[i] = (names, len(cells), len({*cells}), order)
+                over = [c for j, c in enumerate(head.names(i)) if c and j in self.used]
+                scores[i] = (named, len(over), len({*over}), i if len(cells) < 3 else -i)
         return max(scores, key=scores.__getitem__, default=None)
+
+    def full_heading(self, first: int) -> int | None:
+        line = self.heading(first)
+        full = line is not None and self.misfits(line) and self.head.filled[line] >= self.width - 1
+        return line if full else None
+
+    def is_data(self, i: int) -> bool:
+        """Whether a row with no number is data all the same: its label recurs, or it says NA."""
+        head = self.head
+        gaps = "missing" in head.kinds[i] and not all(map(_UNIT.fullmatch, filter(None, head.rows[i])))
+        return i not in head.records and (head.has_label(i) or (gaps and not self.misfits(i)))
 
 
 def find_header(rows: list[Row], options: Options, separator: str | None) -> Header:
     """Place the table. With a header row in the ``options``, the ``rows`` start there."""
-    head, given = _Head(rows, separator == " "), options.header_row
-    if given and not (rows and head.lines[0] == given and head.filled[0]):
+    head, given = _Head(rows, separator), options.header_row
+    if given and not (rows and head.lines[0] == given and any(head.rows[0])):
         raise InputError(f"Line {given:,} is empty, so it cannot be the header row.")
     if not any(map(any, head.rows)):
         raise NoNumbers("The file is empty, apart from blank lines or cells.")
     head.records = [i for i in head.records if i or not given]
-    block, end = _choose_block(head, options)
-    if not block:  # the numbers may yet come, further down or further right
+    if not head.records:  # the numbers may yet come, further down or further right
         top = 0 if given else max(range(len(rows)), key=lambda i: sum(map(bool, head.rows[i])))
-        block, line = [top + (options.header is not False)], top
-    else:
-        line = 0 if given else _header_line(head, block, options)
-    start = first = block[0] + (line == block[0] and options.header is not False)
-    while start > (0 if line is None else line + 1) and _lacks_values(head, start - 1, block):
+        if options.header is False:
+            return Header([], None, head.lines[top])
+        return Header(head.rows[top], head.lines[top], head.lines[top] + 1)
+    block, end = _largest_block(head, options)
+    line, start = (0, block.records[0]) if given else _find_names(block, options)
+    while start > (0 if line is None else line + 1) and block.is_data(start - 1):
         start -= 1
     if options.header is False and line is not None:
-        start, line = min(line, first), None
+        start, line = line, None
     reasons = {i: ABOVE if line is None or i < line else UNITS for i in range(start) if i != line}
     reasons |= dict.fromkeys(range(end or len(rows), len(rows)), BELOW)
     left_out = {head.lines[i]: why for i, why in reasons.items() if head.filled[i]}
-    first_line = head.lines[start] if start < len(rows) else head.lines[-1] + 1
-    last_line = end and head.lines[end] - 1
+    span = [*head.lines, head.lines[-1] + 1][start], end and head.lines[end] - 1
     if line is None:
-        return Header([], None, first_line, last_line, left_out)
-    names = [ROW_NAMES] * _has_row_names(head, line, block) + head.names(line)
-    if separator == "," and all(_may_be_decimal(head.rows[i]) for i in block if i < len(rows)):
-        names = head.names(line)
-    return Header(names, head.lines[line], first_line, last_line, left_out)
+        return Header([], None, *span, left_out)
+    names = [ROW_NAMES] if _has_row_names(head, line, block.records) else []
+    return Header(names + head.names(line), head.lines[line], *span, left_out)
 
 
-def _choose_block(head: _Head, options: Options) -> tuple[list[int], int | None]:
-    """The records of the largest table, and the row where the next one starts."""
-    blocks = [head.records[:1]]
-    for place, i in enumerate(head.records[1:], 1):
-        if _starts_table(head, blocks[-1], head.records[place:], options):
-            blocks.append([])
-        blocks[-1].append(i)
+def _largest_block(head: _Head, options: Options) -> tuple[_Block, int | None]:
+    """The largest table and the row after it. A blank line and a new heading start another."""
+    records, starts = head.records, {0: _Block(head, head.records[:6]).heading(head.records[0])}
+    for place, (last, first) in enumerate(pairwise(records), 1):
+        if first > last + 2 and not (options.header_row and options.last_row):
+            line, own = _Block(head, records[place:][:6]).full_heading(first), starts[max(starts)]
+            # The header may just be repeated, as on each page of a printout.
+            new = [i for i in range(last + 1, first) if head.rows[i] not in head.rows[: (own or 0) + 1]]
+            if line is not None and not all(head.filled[last:line]) and any(head.filled[i] for i in new):
+                starts[place] = line
+    blocks = [records[a:b] for a, b in pairwise([*starts, len(records)])]
     sizes = [sum(head.kinds[i].count("number") + 0.01 for i in block) for block in blocks]
     best = 0 if options.header_row else max(range(len(blocks)), key=lambda k: (sizes[k], k))
     rivals = [
-        head.lines[line]
-        for block, size in zip(blocks, sizes, strict=True)
-        if len(block) > 2 and 4 * size > sizes[best] and (line := head.heading(block)) is not None
+        f"{head.lines[line]}"
+        for line, block, size in zip(starts.values(), blocks, sizes, strict=True)
+        if line is not None and len(block) > 2 and 4 * size > sizes[best]
     ]
     if len(rivals) > 1 and not options.header_row:
         raise InputError(
-            f"There are {len(rivals)} tables, headed by lines {listing([*map(str, rivals[:9])])}. "
+            f"There are {len(rivals)} tables, headed by lines {listing(rivals[:9])}. "
             "Set the header row to the one that you want."
         )
-    if options.header_row and options.last_row:
-        return head.records, None
-    if best + 1 == len(blocks):
-        return blocks[best], None
-    end = blocks[best][-1] + 1
-    while end < blocks[best + 1][0] and _lacks_values(head, end, blocks[best]):
-        end += 1
-    return blocks[best], end
+    end = head.filled.index(0, blocks[best][-1]) if blocks[best + 1 :] else None
+    return _Block(head, blocks[best]), end
 
 
-def _starts_table(head: _Head, above: list[int], below: list[int], options: Options) -> bool:
-    """Whether the records ``above`` are titles, settings or another table than those ``below``."""
-    last, first = above[-1], below[0]
-    if first == last + 1 and len(above) > _MOST_SETTINGS:
-        return False
-    width, own, line = head.width(below), head.heading(above), head.heading(below)
-    if line is not None and head.filled[line] >= width - 1 and head.misfits(line, below):
-        if own is not None and head.rows[own] == head.rows[line]:  # a repeat, or a second table
-            return any(
-                head.rows[i] not in head.rows[:own] for i in range(last + 1, line) if head.filled[i]
-            )
-        if not all(head.filled[last:line]):
-            return True
-    else:
-        line = None
-    if options.header_row or len(above) > _MOST_SETTINGS:
-        return False
-    headed = own is not None and head.filled[own] >= width
-    settings = all(head.kinds[i][0] == "text" and not head.has_label(i) for i in above)
-    if line is None:
-        apart = not all(head.filled[last:first]) or all(head.misfits(i, below) for i in above)
-        lone = head.filled[last] == 1 and _oddness(head, last, below) > 0
-        return (apart or lone) and not headed and all(head.filled[i] != width for i in above)
-    narrow = all(head.filled[i] < head.filled[line] for i in above)
-    if narrow or (settings and (not headed or head.has_label(first) or head.misfits(last, below))):
-        return True
-    if (settings or _oddness(head, last, below)) and len(above) < min(len(below), 4):
-        raise _doubt(head, line, f"{head.lines[line if own is None else own]:,}")
-    return False
+def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
+    """The header, if any, and the first record of the data. Titles may hold numbers too."""
+    head, records = block.head, block.records
+    line, grouped = block.heading(records[0]), all(map(head.has_label, block.typical[:3]))
+    for place, first in enumerate(block.records[1:_MOST_SETTINGS], 1):
+        later, above = block.full_heading(first), block.records[block.records.index(records[0]) : place]
+        if later is None or (line is not None and head.rows[later] == head.rows[line]):
+            continue
+        if not all(block.fits(i) and (head.has_label(i) or not grouped) for i in above) or (
+            line is None and head.kinds[above[0]][0] == "text"
+        ):
+            line, records = later, block.records[place:]
+        elif len(above) < min(4, len(records) / 2) and options.header is None:
+            raise _doubt(head, later, line)
+    first = next((i for i in records[:_MOST_SETTINGS] if block.fits(i)), records[0])
+    headed = line is not None and head.filled[line] >= block.width
+    top = records[max(0, records.index(first) - 1)]  # the last title, or a header: “time, 10, 20”
+    mixed = block.misfits(top) and block.width <= head.filled[top] <= block.most and not head.has_label(top)
+    if options.header is None and not head.has_label(first):
+        oddness = _oddness(head, first, [i for i in records if i > first])
+        if headed and oddness < 2 and line == first - 1 and not any(head.filled[:line]):
+            return line, first
+        if oddness == 1 or (oddness and headed and all(head.filled[line:first])):
+            raise _doubt(head, first, top if mixed else line)
+        if oddness:
+            return first, first + 1
+    if mixed and not (headed and all(head.filled[line:top])):
+        return top, top + 1
+    if line is None and options.header:
+        return first, first + 1
+    titles = not headed and (block.misfits(top) or not all(head.filled[top:first]))
+    return (None, first) if titles and not head.has_label(top) else (line, records[0])
 
 
-def _header_line(head: _Head, block: list[int], options: Options) -> int | None:
-    """The row of words above the block, unless its own first row is the header."""
-    line, first = head.heading(block), block[0]
-    headed = line is not None and head.filled[line] >= head.width(block)
-    if options.header is False or (options.header and line is not None) or head.has_label(first):
-        return line
-    if options.header or (head.misfits(first, block[1:]) and not (headed and line == first - 1)):
-        return first  # “time, 10, 20”
-    oddness = _oddness(head, first, block[1:])
-    if headed and line is not None and all(head.filled[line:first]):
-        if oddness < 2:
-            return line
-    elif oddness != 1:
-        return first if oddness else line
-    raise _doubt(head, first, "" if line is None else f"{head.lines[line]:,}")
-
-
-def _oddness(head: _Head, i: int, block: list[int]) -> int:
-    """Signs that a row's numbers are names: 0 for none, 1 for some and 2 for enough."""
+def _oddness(head: _Head, i: int, below: list[int]) -> int:
+    """Signs that a row's numbers are names, such as doses or years: 0, 1 for some, 2 for enough."""
     names = {j: head.rows[i][j] for j, found in enumerate(head.kinds[i]) if found == "number"}
-    if (
-        len(names) > 1
-        and len({*names.values()}) == len(names)
-        and all(re.match(LIMIT, name) for name in names.values())
-    ):
-        return int(not any(re.match(LIMIT, cell) for k in block for cell in head.rows[k]))
-    values = [value for name in names.values() if (value := _value(name)) is not None]
-    columns = [
-        [v for k in block if (v := _value("".join(head.rows[k][j : j + 1]))) is not None]
-        for j in names
-    ]
-    rising = all(a < b for a, b in pairwise(values))
-    if len(values) != len(names) or not (names and all(columns) and (rising or values[0] > 1900)):
+    values = [value for name in names.values() for value in _numbers([name])]
+    columns = [_numbers("".join(head.rows[k][j : j + 1]) for k in below) for j in names]
+    if not (names and len(values) == len(names) and all(columns)):
         return 0
     whole = all(name.isdigit() for name in names.values())
-    fractions = whole and all(
-        sum(v % 1 > 0 for v in column) > 0.6 * len(column) for column in columns
-    )
-    far = sum(
-        len(column) > 4 and max(min(column) - v, v - max(column)) > max(column) - min(column) > 0
-        for v, column in zip(values, columns, strict=True)
-    ) >= max(min(2, len(values)), len(values) / 2)
-    years = whole and all(1900 <= v < 2100 for v in values)
-    if years and not any(1000 <= v < 3000 for column in columns for v in column):
-        return 2
-    counting = values == [*range(len(values))] or (
-        values[:4] == [1, 2, 3, 4] and (far or fractions)
-    )
-    if len(values) < 2 or not rising:
+    if whole and all(1900 <= v < 2100 for v in values):
+        return 0 if any(1000 <= v < 3000 for column in columns for v in column) else 2
+    if len(values) < 2 or any(a >= b for a, b in pairwise(values)):
         return 0
-    if far + fractions + counting > 1:
+    fractions = whole and all(sum(v % 1 > 0 for v in c) > 0.6 * len(c) for c in columns)
+    far = sum(
+        len(c) > 4 and max(min(c) - v, v - max(c)) > max(c) - min(c) > 0
+        for v, c in zip(values, columns, strict=True)
+    )
+    counting = values == [*range(len(values))] or values[:4] == [1, 2, 3, 4]
+    mostly_far = far >= max(2, len(values) / 2)
+    if mostly_far + fractions + counting > 1:
         return 2
     # Two whole numbers may well start a table of fractions, unless something stands above them.
-    return int(far or (fractions and len(block) > 4 and (len(values) > 2 or any(head.filled[:i]))))
+    unusual = far or len(values) > 2 or any(head.filled[:i])
+    return int(mostly_far or (fractions and len(below) > 4 and unusual))
 
 
-def _value(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if re.fullmatch(r"-?\d{1,99}([.,]\d+)?", cell) else None
+def _numbers(cells: Iterable[str]) -> list[float]:
+    return [float(c.replace(",", ".")) for c in cells if re.fullmatch(r"-?\d+([.,]\d+)?", c)]
 
 
-def _doubt(head: _Head, i: int, other: str) -> InputError:
-    otherwise = f"to {other}" if other else "to none (header=False, --no-header)"
+def _doubt(head: _Head, i: int, other: int | None) -> InputError:
+    otherwise = "say that there is no header" if other is None else f"to {head.lines[other]:,}"
     return InputError(
         f"Line {head.lines[i]:,}, {quoted(' '.join(head.rows[i]))}, could be the columns' names or "
-        f"a row of data. Set the header row to {head.lines[i]:,} if it is names, or {otherwise}."
+        f"a row of data. Set the header row to {head.lines[i]:,} if it is names, or else {otherwise}."
     )
 
 
-def _lacks_values(head: _Head, i: int, block: list[int]) -> bool:
-    """Whether a row with no number is data all the same: its label recurs, or it says NA."""
-    missing = "missing" in head.kinds[i] and not all(
-        map(_UNIT.fullmatch, filter(None, head.rows[i]))
-    )
-    absent = head.filled[i] > 0 and not head.misfits(i, block) and (missing or head.filled[i] > 1)
-    return i not in head.records and not is_comment(head.rows[i]) and (head.has_label(i) or absent)
-
-
-def _has_row_names(head: _Head, line: int, block: list[int]) -> bool:
+def _has_row_names(head: _Head, line: int, records: list[int]) -> bool:
     """R leaves the column of row names out of the header."""
-    names, below = (
-        head.names(line),
-        [row for i in block if i > line for row in head.rows[i : i + 1]],
-    )
-    firsts = [row[0] for row in below if row]
+    names, below = head.names(line), [head.rows[i] for i in records if i > line]
+    firsts = [row[0] for row in below]
     numbers = [(len(cell), cell) for cell in firsts if cell.isdigit()]
+    # An unquoted decimal comma adds a cell to every row too.
+    if head.separator == "," and all(re.fullmatch(r"-?\d+,\d+", ",".join(r[-2:])) for r in below):
+        return False
     return (
         {len(row) for row in below} == {len(names) + 1}
         and any(row[-1] for row in below)
@@ -279,8 +261,3 @@ def _has_row_names(head: _Head, line: int, block: list[int]) -> bool:
         and (len(names) > 1 or numbers == sorted(numbers))
         and all(cell.isdigit() or kind(cell) == "text" for cell in firsts)
     )
-
-
-def _may_be_decimal(row: list[str]) -> bool:
-    """An unquoted decimal comma adds a cell to every row, as row names do."""
-    return bool(re.fullmatch(r"-?\d+,\d+", ",".join(row[-2:])))

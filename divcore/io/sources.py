@@ -18,9 +18,11 @@ Source = str | PathLike[str] | bytes
 
 ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
 ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
-# A byte-order mark, or a word that is not ASCII. Signs such as µ and ³ belong to no language.
-_WORD = re.compile(rb"\A\0*[\xfe\xff]{2}[\0-\xff]{0,98}|[A-Za-z]{0,9}[\x80-\xff][@-\xff]*")
-_LETTER = re.compile(rb"[\x80-\x9f\xc0-\xff]|[\xa0-\xbf]{2}")
+# What tells encodings apart: a byte-order mark, UTF-8, or a word with three letters beyond ASCII.
+_TELLING = re.compile(
+    rb"\A\0*[\xfe\xff]{2}[\0-\xff]*|(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2})[@-\xff]*"
+    rb"|(?:[@-z]{0,9}[\x80-\xaa\xac-\xba\xbc-\xff]){3}[@-\xff]*"
+)
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(<[!?a-z][^>]*>\s*<|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
 _SAVE_AS = "Save the table as CSV, xlsx or Parquet."
@@ -39,7 +41,8 @@ def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, tuple[str,
     """The text in UTF-8 with no byte-order mark, which is what Arrow parses, and notes."""
     found = encoding or ("ascii" if data.isascii() else _detect(data))
     try:
-        text = data if found == "ascii" and not encoding else data.decode(found).encode()
+        errors = "strict" if encoding or found.startswith("utf") else "replace"
+        text = data if found == "ascii" and not encoding else data.decode(found, errors).encode()
     except LookupError:
         raise InputError(f"There is no encoding {quoted(found)}. Try utf-8 or cp1252.") from None
     except UnicodeError:
@@ -60,14 +63,11 @@ def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, tuple[str,
 def _detect(data: bytes) -> str:
     import chardet
 
-    # Digits drown the statistics of languages, so chardet gets only the words.
+    # Digits and lone accents mislead chardet, so it gets only the telling words.
     start = max(0, int((np.frombuffer(data, np.int8) < 0).argmax()) - 9)
-    words = filter(_LETTER.search, _WORD.findall(data, start, start + 2**18)[:2000])
-    text, known = b" ".join([*dict.fromkeys(words), b" "]), ("utf-8-sig", *ENCODINGS)
-    found = chardet.detect(
-        text, include_encodings=known, compat_names=False, empty_input_encoding="cp1252"
-    )
-    return found["encoding"] or "cp1252"
+    words = dict.fromkeys(_TELLING.findall(data, start, start + 2**16))
+    found = chardet.detect(b" ".join(words), include_encodings=["utf-8-sig", *ENCODINGS], compat_names=False)
+    return found["encoding"] if words and found["encoding"] else "cp1252"
 
 
 def _read_path(source: str | PathLike[str]) -> bytes:

@@ -161,9 +161,10 @@ def table_from_grid(grid: Grid, name: str, options: Options) -> Table:
         return int(line), texts[column][row].as_py()
 
     ready = {c: np.array(column) for c, column in cells.items() if c not in texts}
-    proven = {grid.mark for c in ready if cells[c].type == pa.float64()}
+    floats = [c for c in ready if cells[c].type == pa.float64()]
+    proven = {grid.mark} if floats else set()
     typed, attrs, doubts, said = _typed(texts, options, grid.separator, proven, locate)
-    said += ["Read the comma as the decimal mark."] if "," in proven else []
+    said += [f"Read the comma as the decimal mark in {listed(floats, 3)}."] if "," in proven else []
     # Several columns of repeated labels are a table of categories, such as a survey.
     repeated = sum(2 * len(text.dictionary) <= len(text) for text in texts.values())
     if not (typed or ready or doubts or repeated > 1):
