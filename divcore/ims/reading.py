@@ -36,13 +36,13 @@ def read(source: Source, *, name: str | None = None, sign: int | None = None) ->
     """
     if sign not in (None, 1, -1):
         raise InputError(f"sign must be 1 or -1, not {sign!r}.")
-    data = read_content(source)
+    data = read_content(source)[:]
     name = name or ("measurement" if isinstance(source, bytes) else PurePath(source).name)
 
     if is_mea(data):
         stored = read_mea(data, name)
     elif is_standard(data):
-        stored = read_standard(as_utf8(data)[0], name)
+        stored = read_standard(as_utf8(data)[0][:], name)
     else:
         stored = read_matrix(data, name)
     return stored if (sign or _sign(stored)) == 1 else _flipped(stored)

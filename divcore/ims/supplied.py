@@ -37,7 +37,7 @@ def read_fit(source: Source, *, name: str | None = None) -> pd.DataFrame | Spect
     >>> read_fit(b"spectrum;weight;mean;sd;skewness\\n0;1;16,9;0,2;0,3\\n")["mean"].tolist()
     [16.9]
     """
-    data = read_content(source)
+    data = read_content(source)[:]
     name = name or ("fit" if isinstance(source, bytes) else PurePath(source).name)
     if not (is_mea(data) or is_standard(data)):
         frame = load_table(data, name=name, header=True).frame

@@ -54,6 +54,8 @@ DATE = (
 )
 
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
+# Shortcuts past the full patterns, for a plain number and for a line of several cells.
+_PLAIN, _RUN = re.compile(r"-?[0-9]+(?:([.,])[0-9]+)?"), re.compile(r"[;|\t]|[0-9]{4}[.,].*[.,]")
 _ERROR, _MARKS = re.compile(ERROR), re.compile(f"{LIMIT}|{FLAG}")
 _DATE = re.compile(f"(?i){DATE}|{TIME}|{DURATION}")
 # Chinese and Japanese keyboards type full-width digits. NFKC would also turn 10² into 102.
@@ -62,8 +64,10 @@ NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 def is_number(cell: str, marks: str = ".,") -> bool:
     """Whether a trimmed cell is a number with one of the decimal ``marks``."""
-    if len(cell) > 400:
+    if len(cell) > 400 or _RUN.search(cell):
         return False
+    if plain := _PLAIN.fullmatch(cell):
+        return (plain[1] or marks[0]) in marks or bool(_NUMBER[marks[0]].match(cell))
     narrow = cell if cell.isascii() else cell.translate(NARROW)
     return any(_NUMBER[mark].match(narrow) for mark in marks)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -44,7 +45,7 @@ class Grid:
 
     names: list[str]  # empty where the header has none
     columns: list[pa.Array]
-    lines: Ints
+    lines: pd.Index
     notes: tuple[str, ...] = ()
     separator: str | None = None  # None for a sheet
     preview: Preview = field(default_factory=Preview)
@@ -55,7 +56,10 @@ class Grid:
     def row(self, index: int) -> list[str]:
         """The first cells of a row."""
         cells = (column[index].as_py() for column in self.columns[:50])
-        return [self.gap if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells]
+        return [
+            self.gap if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+            for cell in cells
+        ]
 
 
 def coded(cells: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
@@ -73,7 +77,7 @@ def rows_where(column: pa.DictionaryArray, words: Bools | pa.Array) -> Ints:
     return np.flatnonzero(marked[column.indices.to_numpy()] if marked.any() else [])
 
 
-def gather(rows: Iterable[Row], width: int) -> tuple[list[pa.Array], Ints]:
+def gather(rows: Iterable[Row], width: int) -> tuple[list[pa.Array], pd.Index]:
     """Turn rows into ``width`` columns, padding the short ones and cutting the long ones."""
     chunks: list[list[pa.Array]] = [[pa.array([], pa.string())] for _ in range(width)]
     lines = [np.empty(0, int)]
@@ -84,7 +88,7 @@ def gather(rows: Iterable[Row], width: int) -> tuple[list[pa.Array], Ints]:
         columns = zip_longest([""] * width, *(row for _, row in batch), fillvalue="")
         for chunk, column in zip(chunks, columns, strict=False):
             chunk.append(pa.array(column[1:], pa.string()))
-    return [coded(pa.concat_arrays(chunk)) for chunk in chunks], np.concatenate(lines)
+    return [coded(pa.concat_arrays(chunk)) for chunk in chunks], pd.Index(np.concatenate(lines))
 
 
 def upright(grid: Grid) -> Grid:

@@ -113,7 +113,9 @@ class _Block:
     def is_data(self, i: int) -> bool:
         """Whether a row with no number is data all the same: its label recurs, or it says NA."""
         head = self.head
-        gaps = "missing" in head.kinds[i] and not all(map(_UNIT.fullmatch, filter(None, head.rows[i])))
+        gaps = "missing" in head.kinds[i] and not all(
+            map(_UNIT.fullmatch, filter(None, head.rows[i]))
+        )
         return i not in head.records and (head.has_label(i) or (gaps and not self.misfits(i)))
 
 
@@ -153,8 +155,14 @@ def _largest_block(head: _Head, options: Options) -> tuple[_Block, int | None]:
         if first > last + 2 and not (options.header_row and options.last_row):
             line, own = _Block(head, records[place:][:6]).full_heading(first), starts[max(starts)]
             # The header may just be repeated, as on each page of a printout.
-            new = [i for i in range(last + 1, first) if head.rows[i] not in head.rows[: (own or 0) + 1]]
-            if line is not None and not all(head.filled[last:line]) and any(head.filled[i] for i in new):
+            new = [
+                i for i in range(last + 1, first) if head.rows[i] not in head.rows[: (own or 0) + 1]
+            ]
+            if (
+                line is not None
+                and not all(head.filled[last:line])
+                and any(head.filled[i] for i in new)
+            ):
                 starts[place] = line
     blocks = [records[a:b] for a, b in pairwise([*starts, len(records)])]
     sizes = [sum(head.kinds[i].count("number") + 0.01 for i in block) for block in blocks]
@@ -178,7 +186,10 @@ def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
     head, records = block.head, block.records
     line, grouped = block.heading(records[0]), all(map(head.has_label, block.typical[:3]))
     for place, first in enumerate(block.records[1:_MOST_SETTINGS], 1):
-        later, above = block.full_heading(first), block.records[block.records.index(records[0]) : place]
+        later, above = (
+            block.full_heading(first),
+            block.records[block.records.index(records[0]) : place],
+        )
         if later is None or (line is not None and head.rows[later] == head.rows[line]):
             continue
         if not all(block.fits(i) and (head.has_label(i) or not grouped) for i in above) or (
@@ -190,9 +201,14 @@ def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
     first = next((i for i in records[:_MOST_SETTINGS] if block.fits(i)), records[0])
     headed = line is not None and head.filled[line] >= block.width
     top = records[max(0, records.index(first) - 1)]  # the last title, or a header: “time, 10, 20”
-    mixed = block.misfits(top) and block.width <= head.filled[top] <= block.most and not head.has_label(top)
+    mixed = (
+        block.misfits(top)
+        and block.width <= head.filled[top] <= block.most
+        and not head.has_label(top)
+    )
     if options.header is None and not head.has_label(first):
-        oddness = _oddness(head, first, [i for i in records if i > first])
+        below = [i for i in records if i > first]
+        oddness = _oddness(head, first, below[: max(5, len(below) - 3)])  # not any totals
         if headed and oddness < 2 and line == first - 1 and not any(head.filled[:line]):
             return line, first
         if oddness == 1 or (oddness and headed and all(head.filled[line:first])):
@@ -229,7 +245,8 @@ def _oddness(head: _Head, i: int, below: list[int]) -> int:
     if mostly_far + fractions + counting > 1:
         return 2
     # Two whole numbers may well start a table of fractions, unless something stands above them.
-    unusual = far or len(values) > 2 or any(head.filled[:i])
+    outside = all(not min(c) <= v <= max(c) for v, c in zip(values, columns, strict=True))
+    unusual = far or (outside and values[0] == 0) or len(values) > 2 or any(head.filled[:i])
     return int(mostly_far or (fractions and len(below) > 4 and unusual))
 
 

@@ -82,8 +82,8 @@ def load_table(source: Source, *, name: str | None = None, **options: Any) -> Ta
     """
     chosen, data = Options(**options), read_content(source)
     name = name or ("data" if isinstance(source, bytes) else PurePath(source).name)
-    if is_workbook(data):
-        table = _load_sheet(Workbook(data), name, chosen)
+    if is_workbook(data[:4]):
+        table = _load_sheet(Workbook(data[:]), name, chosen)
     elif chosen.sheet is not None:
         raise InputError(
             f"{quoted(name)} is not a workbook, so it has no sheet {quoted(chosen.sheet)}."
@@ -101,8 +101,8 @@ def load_table(source: Source, *, name: str | None = None, **options: Any) -> Ta
 def first_rows(source: Source, **options: Any) -> dict[int, list[str]]:
     """The raw cells of a file's first lines, for choosing options when it cannot be read."""
     chosen, data = Options(**options), read_content(source)
-    if is_workbook(data):
-        book = Workbook(data)
+    if is_workbook(data[:4]):
+        book = Workbook(data[:])
         return dict(book.rows(chosen.sheet or book.sheets[0])[:HEAD_ROWS]) if book.sheets else {}
     lines = first_lines(as_utf8(data, chosen.encoding)[0], Options())
     with suppress(InputError):
@@ -120,7 +120,7 @@ def sheet_names(source: Source) -> tuple[str, ...]:
     ()
     """
     data = read_content(source)
-    return Workbook(data).sheets if is_workbook(data) else ()
+    return Workbook(data[:]).sheets if is_workbook(data[:4]) else ()
 
 
 def _noted(table: Table, *notes: str) -> Table:

@@ -1,8 +1,8 @@
 """From a path or an upload to bytes, and from bytes to UTF-8."""
 
-import codecs
 import gzip
 import io
+import mmap
 import re
 import zlib
 from os import PathLike
@@ -15,6 +15,7 @@ from divcore.io import limits
 from divcore.wording import quoted
 
 Source = str | PathLike[str] | bytes
+Content = bytes | mmap.mmap
 
 ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
 ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
@@ -28,36 +29,35 @@ _MARKUP = re.compile(rb'\s*(<[!?a-z][^>]*>\s*<|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.I
 _SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
-def read_content(source: Source) -> bytes:
+def read_content(source: Source) -> Content:
     """The content of a file, unpacked if it is gzipped."""
     data = source if isinstance(source, bytes) else _read_path(source)
     limits.check_bytes(len(data))
-    if not (data := _gunzip(data) if data.startswith(b"\x1f\x8b") else data):
+    if not len(data := _gunzip(data[:]) if data[:2] == b"\x1f\x8b" else data):
         raise InputError("The file is empty.")
     return data
 
 
-def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, tuple[str, ...]]:
+def as_utf8(data: Content, encoding: str | None = None) -> tuple[Content, tuple[str, ...]]:
     """The text in UTF-8 with no byte-order mark, which is what Arrow parses, and notes."""
-    found = encoding or ("ascii" if data.isascii() else _detect(data))
-    try:
-        errors = "strict" if encoding or found.startswith("utf") else "replace"
-        text = data if found == "ascii" and not encoding else data.decode(found, errors).encode()
-    except LookupError:
-        raise InputError(f"There is no encoding {quoted(found)}. Try utf-8 or cp1252.") from None
-    except UnicodeError:
-        cause = f"The file is binary, or text in another encoding than {found}."
-        raise InputError(f"{cause} {_SAVE_AS} Or set its encoding.") from None
-    text = text.removeprefix(codecs.BOM_UTF8)
-    controls = max(len(_CONTROL.findall(part)) for part in (text[:4096], text[-4096:]))
-    if controls > 2 + min(len(text), 4096) / 200 or text[:4096].count(0) > 2 + len(text[:4096]) / 3:
+    found, padding = "utf-8", 0
+    if encoding or np.frombuffer(data, np.int8).min() <= 0 or data[-1:] == b"\x1a":
+        found = encoding or _detect(data[:])
+        try:
+            text = str(data, found, "strict" if encoding or "utf" in found else "replace")
+        except (LookupError, UnicodeError):
+            cause = f"The file is binary, or {quoted(found)} is not its encoding."
+            raise InputError(f"{cause} {_SAVE_AS} Or set the encoding.") from None
+        # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
+        padding = text[:4096].count("\0") / len(text[:4096] or " ")
+        data = text.removeprefix("\ufeff").replace("\0", "").removesuffix("\x1a").encode()
+    controls = max(len(_CONTROL.findall(part)) for part in (data[:4096], data[-4096:]))
+    if controls > 2 + len(data[:4096]) / 200 or padding > 0.3:
         raise InputError(f"The file is binary, and not a table that divcore reads. {_SAVE_AS}")
-    if _MARKUP.match(text[:4096]):
+    if _MARKUP.match(data[:4096]):
         raise InputError(f"The file is a document (such as HTML, JSON or PDF). {_SAVE_AS}")
     note = f"Read the text as {found}. If names look garbled, set the encoding."
-    # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
-    text = text.replace(b"\0", b"").removesuffix(b"\x1a")
-    return text, () if encoding or found.startswith(("ascii", "utf")) else (note,)
+    return data, () if encoding or "utf" in found else (note,)
 
 
 def _detect(data: bytes) -> str:
@@ -66,15 +66,19 @@ def _detect(data: bytes) -> str:
     # Digits and lone accents mislead chardet, so it gets only the telling words.
     start = max(0, int((np.frombuffer(data, np.int8) < 0).argmax()) - 9)
     words = dict.fromkeys(_TELLING.findall(data, start, start + 2**16))
-    found = chardet.detect(b" ".join(words), include_encodings=["utf-8-sig", *ENCODINGS], compat_names=False)
+    found = chardet.detect(
+        b" ".join(words), include_encodings=["utf-8-sig", *ENCODINGS], compat_names=False
+    )
     return found["encoding"] if words and found["encoding"] else "cp1252"
 
 
-def _read_path(source: str | PathLike[str]) -> bytes:
+def _read_path(source: str | PathLike[str]) -> Content:
     if not isinstance(source, str | PathLike):
         raise InputError(f"Pass a path or the bytes of a file, not a {type(source).__name__}.")
     try:
         with Path(source).expanduser().open("rb") as file:
+            if Path(file.name).stat().st_size > 2**20:  # a copy would take half as long as parsing
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             return file.read(limits.MAX_FILE_BYTES + 1)
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error

@@ -16,6 +16,7 @@ from divcore.wording import counted, quoted
 
 _MOST_SUMMARIES, _LEAST_VALUES = 5, 4
 _LEAST_GAP, _JUDGED_COLUMNS = 5, 50
+_MOST_ROWS = 100_000  # beyond this, totals are looked for only in the columns that are compared
 _CODE = re.compile(r"-?99+|(-9+|999+)\.9+|-9|-999\.25")
 
 
@@ -53,6 +54,7 @@ def without_suspects(table: Table) -> Table:
     numeric, choice = list(table.numeric_columns), table.options.suspects
     # A certain total needs every number in the last row to match, so one column can rule it out.
     reaching = (c for c in numeric if table.frame[c].iloc[-1:].notna().all())
+    reaching = (c for c in reaching if len(table.frame) <= _MOST_ROWS)
     if choice == "keep" or not (choice or any(_total(table.frame[c]) for c in islice(reaching, 1))):
         return table
     totals = [total for total in _totals(table, numeric) if total.certain or choice]
@@ -154,7 +156,7 @@ def _total(cells: pd.Series, least: int = _LEAST_VALUES, apart: bool = False) ->
         if not all(any(abs(v - u) <= _step(v) / 2 for u in usual) for v in others):
             continue
         large = is_sum and abs(first) > max(2.5 * largest, largest + 4 * grain)
-        finer = ((step < grain / 2 and n > 5)) or step < sd / 1e4
+        finer = (step < grain / 2 and n > 5) or step < sd / 1e4
         followed = any(_step(v) < grain / 2 for v in others) or (len(others) > 1 and step < sd / 10)
         if (
             large

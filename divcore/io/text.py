@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile, islice, takewhile
+from itertools import dropwhile, islice, product, takewhile
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from divcore.errors import InputError
@@ -18,28 +19,30 @@ from divcore.io.header import ABOVE, HEAD_ROWS, Header, find_header
 from divcore.io.lists import is_list, list_rows, named_rows
 from divcore.io.options import NONE, Options
 from divcore.io.separators import find_separator, join_words, split_lines
+from divcore.io.sources import Content
 from divcore.wording import counted, quoted
 
 LARGE_BYTES = 2**20
 
 
-def read_text(data: bytes, options: Options) -> Grid:
+def read_text(data: Content, options: Options) -> Grid:
     """Split UTF-8 text into cells."""
-    data = data if b"\n" in data else data.replace(b"\r", b"\n")
+    data = data if data.find(b"\n") >= 0 else data[:].replace(b"\r", b"\n")
     data, start = _up_to(data, options.last_row), first_lines(data, options)
-    if not (options.header or options.header_row or options.separator or options.skip_rows):
+    if not (options.header or options.header_row or options.separator):
         preview = Preview({i: [line[:200].strip()] for i, line in enumerate(start, 1)})
         if is_list(start, options.one_sample):
-            columns, lines = gather(list_rows(data.decode(), options.decimal), 1)
+            columns, lines = gather(list_rows(data[:].decode(), options.decimal), 1)
             note = f"Read the text as one list of {counted(len(lines), 'value')}."
             return Grid([""], columns, lines, (note,), NONE, preview)
         if len(start) < 10 and (named := named_rows(start, options.decimal)):
-            width = max(len(row) for _, row in named)
+            named = [row for row in named if row[0] not in options.skip_rows]
+            width = max([1, *(len(row) for _, row in named)])
             return turn(Grid([""] * width, *gather(named, width), (), NONE, preview), True)
     return _read_delimited(data, start, options)
 
 
-def first_lines(data: bytes, options: Options) -> list[str]:
+def first_lines(data: Content, options: Options) -> list[str]:
     """The lines to guess from: from the header row on, and fewer if they are very long."""
     lines = islice(_lines(data), (options.header_row or 1) - 1, options.last_row)
     start = list(islice(lines, 10)) or [""]
@@ -55,7 +58,7 @@ def read_rows(rows: list[Row], options: Options) -> Grid:
     return Grid(found.names or [""] * width, *gather(body, width), (), None, preview)
 
 
-def _read_delimited(data: bytes, start: list[str], options: Options) -> Grid:
+def _read_delimited(data: Content, start: list[str], options: Options) -> Grid:
     separator = options.delimiter or find_separator(start, options.decimal)
     limits.check_shape(0, max(line.count(separator) for line in start) if separator != " " else 0)
     top = list(
@@ -72,7 +75,7 @@ def _read_delimited(data: bytes, start: list[str], options: Options) -> Grid:
         limits.check_shape(_count_lines(data) - found.start + 1, width)
     if separator == NONE and not found.names and any("," in row[0] for row in body if row):
         notes.append("Read each line as one number. If there are two columns, add a header.")
-    grid = Grid(found.names or [""] * width, [], np.empty(0, int), tuple(notes), separator, preview)
+    grid = Grid(found.names or [""] * width, [], pd.Index([]), tuple(notes), separator, preview)
     if body and not joined and (fast := _split_fast(data, grid, found.start, body, options)):
         return fast
     rows = _within(split_lines(_lines(data), separator, notes), found.start, None)
@@ -102,16 +105,17 @@ def _within(rows: Iterable[Row], first: int | None, last: int | None) -> Iterato
     return takewhile(lambda row: row[0] <= last, rows) if last else rows
 
 
-def _lines(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+def _lines(data: Content) -> io.TextIOWrapper:
+    return io.TextIOWrapper(pa.BufferReader(pa.py_buffer(data)), encoding="utf-8")
 
 
-def _up_to(data: bytes, line: int | None) -> bytes:
+def _up_to(data: Content, line: int | None) -> Content:
     return "".join(islice(_lines(data), line)).encode() if line else data
 
 
-def _count_lines(data: bytes) -> int:
-    return np.count_nonzero(np.frombuffer(data, np.uint8) == 10) + (not data.endswith(b"\n"))
+def _count_lines(data: Content) -> int:
+    parts = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
+    return sum(int(np.count_nonzero(part == 10)) for part in parts) + (data[-1:] != b"\n")
 
 
 def _joined(row: list[str]) -> list[str]:
@@ -127,56 +131,36 @@ def _has_spaced_labels(rows: list[list[str]]) -> bool:
 
 
 def _split_fast(
-    data: bytes, grid: Grid, start: int, body: list[list[str]], options: Options
+    data: Content, grid: Grid, start: int, body: list[list[str]], options: Options
 ) -> Grid | None:
     """Arrow's reading, if each line is one full row, as programs write them."""
     from pyarrow import csv
 
     separator, names = str(grid.separator), [str(j) for j in range(len(grid.names))]
+    quotes = data.find(b'"') >= 0
     # Arrow takes a quote after padding for text, and each of several spaces for a cell.
-    if (
-        (b"\t" in data or b"  " in data)
-        if separator == " "
-        else b'"' in data and b' "' in data and f'{separator} "'.encode() in data
-    ):
+    hazards = ["\t", "  "] if separator == " " else [f'{separator} "'] if quotes else []
+    if any(data.find(hazard.encode()) >= 0 for hazard in hazards) or data[-999:].rstrip().split(b"\n")[-1].count(b'"') % 2:
         return None
     mark = options.decimal or ("," if any("," in "".join(row) for row in body[:20]) else ".")
     text = dict.fromkeys(names, pa.string())
     attempts = [(text, "")]
     if len(data) >= LARGE_BYTES:
-        types = [_type(cells, mark) for cells in zip(*filter(None, body), strict=False)]
+        found = (_type(cells, mark) for cells in zip(*filter(None, body[-100:]), strict=False))
         gaps = sorted(["", "NA"], key=lambda gap: not any(gap in row for row in body))
-        attempts[:0] = [(text | dict(zip(names, types, strict=False)), gap) for gap in gaps]
-    for types_by_name, gap in attempts:
+        attempts[:0] = product([text | dict(zip(names, found, strict=False))], gaps)
+    block = 2**20 + len(names) * 2**12
+    reading = csv.ReadOptions(skip_rows=start - 1, column_names=names, block_size=block)
+    parsing = csv.ParseOptions(delimiter=separator.replace(NONE, "\x1f"), ignore_empty_lines=False)
+    for types, gap in attempts:
         with suppress(pa.ArrowInvalid):
-            table = csv.read_csv(
-                pa.BufferReader(data),
-                csv.ReadOptions(
-                    skip_rows=start - 1, column_names=names, block_size=2**20 + len(names) * 2**12
-                ),
-                csv.ParseOptions(
-                    delimiter=separator.replace(NONE, "\x1f"), ignore_empty_lines=False
-                ),
-                csv.ConvertOptions(
-                    column_types=types_by_name, null_values=[gap], decimal_point=mark
-                ),
-            )
-            if b'"' in data and (
-                (data.count(b'"', -1000) and data.count(b'"') % 2)
-                or len(table) != _count_lines(data) - start + 1
-            ):
+            typing = csv.ConvertOptions(column_types=types, null_values=[gap], decimal_point=mark)
+            table = csv.read_csv(pa.py_buffer(data), reading, parsing, typing)
+            if quotes and len(table) != _count_lines(data) - start + 1:
                 return None
-            columns = [
-                c.combine_chunks() if pa.types.is_primitive(c.type) else coded(c)
-                for c in table.columns
-            ]
-            return replace(
-                grid,
-                columns=columns,
-                lines=np.arange(start, start + len(table)),
-                mark=mark,
-                gap=gap,
-            )
+            columns = [c if pa.types.is_primitive(c.type) else coded(c) for c in table.columns]
+            lines = pd.RangeIndex(start, start + len(table))
+            return replace(grid, columns=columns, lines=lines, mark=mark, gap=gap)
     return None
 
 
@@ -192,7 +176,7 @@ def _type(cells: tuple[str, ...], mark: str) -> pa.DataType:
     return pa.float64() if plain and clear else pa.string()
 
 
-def _checked(rows: Iterator[Row], grid: Grid, data: bytes, options: Options) -> Iterator[Row]:
+def _checked(rows: Iterator[Row], grid: Grid, data: Content, options: Options) -> Iterator[Row]:
     """Refuse rows whose cells would land in the wrong column."""
     width, separator, texts = len(grid.names), str(grid.separator), enumerate(_lines(data), 1)
     for line, row in rows:

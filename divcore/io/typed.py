@@ -12,6 +12,7 @@ from divcore.errors import InputError
 from divcore.io import limits
 from divcore.io.grid import coded
 from divcore.io.header import ROW_NAMES
+from divcore.io.sources import Content
 from divcore.io.table import Table, table_from_frame
 from divcore.wording import listed
 
@@ -24,13 +25,13 @@ _SIGNATURES = {
 }
 
 
-def read_typed(data: bytes, name: str, encoding: str | None) -> Table | None:
+def read_typed(data: Content, name: str, encoding: str | None) -> Table | None:
     """The table in a file of one of these formats, or None for any other."""
     # A truncated Parquet file counts, and text that starts with PAR1 does not.
     if data[:4] == b"PAR1" and (data[4:5] == b"\x15" or data[-4:] == b"PAR1"):
-        return _read_parquet(data, name)
+        return _read_parquet(data[:], name)
     form = next((form for form, start in _SIGNATURES.items() if re.match(start, data)), None)
-    return _read_statistical(data, name, form, encoding) if form else None
+    return _read_statistical(data[:], name, form, encoding) if form else None
 
 
 def _read_statistical(data: bytes, name: str, form: str, encoding: str | None) -> Table:

@@ -41,6 +41,7 @@ class Workbook:
             self._book = load_workbook(io.BytesIO(data))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+        self._repeated = 0  # numbers that merging repeated, in the sheet last read
         self.sheets = tuple(sheet.name for sheet in sheets)
 
     def rows(self, name: str) -> list[Row]:
@@ -50,10 +51,12 @@ class Workbook:
             limits.check_cells(sheet.height * sheet.width)  # for xlsb, or an untrue extent
             cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
             top, left = sheet.start or (0, 0)
+            self._repeated = 0
             # A label merged down over several rows belongs to each of them.
             for (first, column), (last, _) in sheet.merged_cell_ranges if self._merges else []:
                 block = cells[first - top : last - top + 1] if first >= top else []
                 if block and 0 <= column - left < sheet.width:
+                    self._repeated += len(block) > 1 and isinstance(block[0][column - left], float)
                     for row in block:
                         row[column - left] = block[0][column - left]
         return [(line, list(map(_text, row))) for line, row in enumerate(cells, top + 1)]
@@ -73,7 +76,8 @@ class Workbook:
             sheets = {sheet.get("name"): sheet for sheet in book.iterfind(".//{*}sheet")}
             target = targets[{k.split("}")[-1]: v for k, v in sheets[name].items()}["id"]]
             xml = file.read(target[1:] if target.startswith("/") else f"xl/{target}")
-        return [
+        merged = f"Repeated {counted(self._repeated, 'number')} merged over several rows in each row."
+        return [merged][: self._repeated] + [
             f"The sheet has {counted(count, noun)}. {advice}"
             for noun, (pattern, advice) in _UNSEEN.items()
             if (count := len(re.findall(pattern, xml)))
