@@ -56,9 +56,7 @@ def main(megabytes: float) -> int:
         for name, block, style, options in files():
             write(block, path, megabytes, **style)
             readers = (load_table, partial(pd.read_csv, **options))
-            ours, theirs = (
-                seconds(partial(read, path), budget=5) for read in readers
-            )
+            ours, theirs = (seconds(partial(read, path), budget=5) for read in readers)
             ratios.append(ours / theirs)
             rows.append([name, duration(ours), duration(theirs), f"{ratios[-1]:.2f}"])
     print_table([f"File of {megabytes:g} MB", "`load_table`", "`pandas.read_csv`", "Ratio"], rows)

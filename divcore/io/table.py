@@ -160,7 +160,11 @@ def table_from_grid(grid: Grid, name: str, options: Options) -> Table:
         line = grid.lines[list(cells).index(column) if grid.turned else row]
         return int(line), texts[column][row].as_py()
 
-    ready = {c: np.require(column.to_numpy(), requirements="W") for c, column in cells.items() if c not in texts}
+    ready = {
+        c: np.require(column.to_numpy(), requirements="W")
+        for c, column in cells.items()
+        if c not in texts
+    }
     floats = [c for c in ready if cells[c].type == pa.float64()]
     proven = {grid.mark} if floats else set()
     typed, attrs, doubts, said = _typed(texts, options, grid.separator, proven, locate)

@@ -140,7 +140,10 @@ def _split_fast(
     quotes = data.find(b'"') >= 0
     # Arrow takes a quote after padding for text, and each of several spaces for a cell.
     hazards = ["\t", "  "] if separator == " " else [f'{separator} "'] if quotes else []
-    if any(data.find(hazard.encode()) >= 0 for hazard in hazards) or data[-999:].rstrip().split(b"\n")[-1].count(b'"') % 2:
+    if (
+        any(data.find(hazard.encode()) >= 0 for hazard in hazards)
+        or data[-999:].rstrip().split(b"\n")[-1].count(b'"') % 2
+    ):
         return None
     mark = options.decimal or ("," if any("," in "".join(row) for row in body[:20]) else ".")
     text = dict.fromkeys(names, pa.string())

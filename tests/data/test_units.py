@@ -46,7 +46,7 @@ COPIES = {
     "float32": lambda x: x.astype(np.float32),
     "float32 as text": lambda x: [float(f"{v:.9g}") for v in x.astype(np.float32)],
     "arithmetic": lambda x: x * 0.1 * 10,
-    "a difference": lambda x: (x + 70.3) - 70.1 - 0.2,
+    "a difference": lambda x: (x + 7000.3) - 7000.1 - 0.2,
 }
 
 

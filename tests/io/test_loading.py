@@ -61,7 +61,16 @@ def test_utf8_is_never_taken_for_another_encoding(word):
 
 @pytest.mark.parametrize(
     ("names", "encoding"),
-    [("grupa;długość", "cp1250"), ("ομάδα;βάρος", "cp1253"), ("ağırlık;yaş", "cp1254"), ("그룹;체중", "cp949"), ("Пол;Рост", "cp1251"), ("id;Доза", "cp1251"), ("群;体重", "cp932"), ("id;浓度", "gbk")],
+    [
+        ("grupa;długość", "cp1250"),
+        ("ομάδα;βάρος", "cp1253"),
+        ("ağırlık;yaş", "cp1254"),
+        ("그룹;체중", "cp949"),
+        ("Пол;Рост", "cp1251"),
+        ("id;Доза", "cp1251"),
+        ("群;体重", "cp932"),
+        ("id;浓度", "gbk"),
+    ],
 )
 def test_other_code_pages_are_read_and_named(names, encoding):
     table = load_table(f"{names}\na;1.5\nb;2\n".encode(encoding))

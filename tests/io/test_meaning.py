@@ -24,7 +24,9 @@ def seconds(dates):
 
 
 def long(cells, **options):
-    return load("g\tv\n" + "".join(f"{'aabb'[i % 4]}\t{c}\n" for i, c in enumerate(cells)), **options)
+    return load(
+        "g\tv\n" + "".join(f"{'aabb'[i % 4]}\t{c}\n" for i, c in enumerate(cells)), **options
+    )
 
 
 def pooled(pair):

@@ -40,7 +40,9 @@ def test_spellings_of_a_number(cell, value):
     assert column(cell, cell) == [value, value]
 
 
-@pytest.mark.parametrize("cell", ["1,2,3", "1.2.2024", "10²", "0x10", "1_0", "12:30", "4.5 mg", "5%"])
+@pytest.mark.parametrize(
+    "cell", ["1,2,3", "1.2.2024", "10²", "0x10", "1_0", "12:30", "4.5 mg", "5%"]
+)
 def test_other_text_is_never_a_number(cell):
     assert column("1", cell, "2") == [1, None, 2]
 

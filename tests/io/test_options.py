@@ -60,7 +60,9 @@ def test_a_second_table_far_down_is_asked_about():
 
 
 def test_a_list_can_lose_a_line():
-    assert contents(load("1 2 3\n4 5\n6 7 8 9", skip_rows=[2])) == {"Column 1": [1, 2, 3, 6, 7, 8, 9]}
+    assert contents(load("1 2 3\n4 5\n6 7 8 9", skip_rows=[2])) == {
+        "Column 1": [1, 2, 3, 6, 7, 8, 9]
+    }
 
 
 def test_a_total_with_no_label_can_be_restored():
@@ -106,7 +108,9 @@ def test_the_command_line_takes_the_choices_and_names_a_bad_file(tmp_path):
     (good := tmp_path / "good.csv").write_text(TEXT)
     (bad := tmp_path / "bad.csv").write_text("a,b\n1,2\n3,4,5\n")
     choices = "--header-row 2 --last-row 8 --skip-rows 5 --separator comma --encoding utf-8"
-    assert "n = 3" in CliRunner().invoke(command, [str(good), *choices.split()]).output
+    output = CliRunner().invoke(command, [str(good), *choices.split()]).output
+    assert "Skipped 1 line by choice, from line 5" in output
+    assert "Mean" not in output.partition("Skipped")[2]
     assert "bad.csv" in str(CliRunner().invoke(command, [str(good), str(bad)]).exception)
 
 
