@@ -1,6 +1,7 @@
 """Words to dates, times of day or durations."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,38 +9,48 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from divcore.arrays import Bools
 from divcore.errors import InputError
 from divcore.io import cells
-from divcore.io.numbers import is_absent
 from divcore.wording import quoted
 
 _DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]"
 
 
-def parse_dates(words: pa.Array, day_first: bool | None) -> Any:
+def parse_dates(words: pa.Array, filled: Bools, day_first: bool | None) -> Any:
     """A column's distinct words as an array of one of these types; None if under 4 in 5 fit.
 
     Raises ``InputError`` if day and month could be either way round.
     """
     if "date" not in map(cells.kind, words[:10].to_pylist()):
         return None
-    least = 0.8 * (~is_absent(words)).sum()
-    for pattern in (cells.DATE, cells.TIME, cells.DURATION):
-        fits = np.asarray(pc.match_substring_regex(words, f"(?i)^(?:{pattern})$"))
-        text = pd.Series(pc.if_else(fits, words, None), dtype="str")
-        if fits.sum() >= least and pattern == cells.DATE:
-            return _dates(text, day_first).array
-        if fits.sum() >= least and pattern == cells.TIME:
-            times = pd.to_datetime("2000-01-01 " + text, format="mixed", errors="coerce")
-            spans = pc.match_substring_regex(words, f"^{cells.DURATION}$")
-            if not (times.isna() & np.asarray(spans)).any():  # 25:30 is no time of day
-                return pd.arrays.ArrowExtensionArray(
-                    pa.array(times).cast(pa.time64("us"), safe=False)
-                )
-        elif fits.sum() >= least:
-            text = text.str.replace(r"^([^:]*:\d\d)$", r"\1:00", regex=True)
-            return pd.to_timedelta(text, errors="coerce").array
+    least = 0.8 * filled.sum()
+    for pattern, parse in (
+        (cells.DATE, partial(_dates, day_first=day_first)),
+        (cells.TIME, _times),
+        (cells.DURATION, _durations),
+    ):
+        fits = pc.match_substring_regex(words, f"(?i)^(?:{pattern})$")
+        if np.sum(fits) >= least:
+            parsed = parse(pd.Series(pc.if_else(fits, words, None), dtype="str"))
+            if parsed.count() >= least:
+                return parsed.array
     return None
+
+
+def _times(text: pd.Series) -> pd.Series:
+    times = pd.to_datetime("2000-01-01 " + text, format="mixed", errors="coerce")
+    clock = pa.array(times).cast(pa.time64("us"), safe=False)
+    # 25:30 is no time of day, and makes durations of the rest.
+    return pd.Series(
+        clock if times.count() == text.count() else [], dtype=pd.ArrowDtype(clock.type)
+    )
+
+
+def _durations(text: pd.Series) -> pd.Series:
+    return pd.to_timedelta(
+        text.str.replace(r"^([^:]*:\d\d)$", r"\1:00", regex=True), errors="coerce"
+    )
 
 
 def _dates(text: pd.Series, day_first: bool | None) -> pd.Series:

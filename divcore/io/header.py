@@ -258,7 +258,7 @@ def _doubt(head: _Head, i: int, other: int | None) -> InputError:
     otherwise = "say that there is no header" if other is None else f"to {head.lines[other]:,}"
     return InputError(
         f"Line {head.lines[i]:,}, {quoted(' '.join(head.rows[i]))}, could be the columns' names or "
-        f"a row of data. Set the header row to {head.lines[i]:,} if it is names, or else {otherwise}."
+        f"data. Set the header row to {head.lines[i]:,} if it is names, or else {otherwise}."
     )
 
 

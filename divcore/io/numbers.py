@@ -4,10 +4,10 @@ Each distinct word is read twice, with a decimal point and with a decimal comma.
 one reading proves that mark; one whose readings differ, such as 1,234, is in doubt.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,72 +36,57 @@ def ambiguous(line: int, value: str, readings: str) -> AmbiguousNumbers:
     )
 
 
-@dataclass(frozen=True)
-class Numbers:
-    """A column's words under each decimal mark, NaN if they are no number."""
+class Numbers(NamedTuple):
+    """For each word, its value under each decimal mark (NaN if none), and what stands around it."""
 
     point: Floats
     comma: Floats
-    proven: set[str]
+    units: Ints
     sides: Ints  # -1 for <, 1 for >, and twice that if the limit itself is included
-    has_unit: bool
-    flagged: bool
+    flags: Bools
+
+    @property
+    def proven(self) -> set[str]:
+        only = {".": np.isnan(self.comma), ",": np.isnan(self.point)}
+        return {mark for mark in only if (only[mark] & ~(only["."] & only[","])).any()}
 
 
-def parse_numbers(columns: Mapping[str, pa.DictionaryArray]) -> dict[str, Numbers]:
-    """Read each column that has at least as many numbers as other words."""
+def parse_numbers(columns: Mapping[str, pa.Array]) -> tuple[dict[str, Numbers], dict[str, Bools]]:
+    """Read each column with at least as many numbers as other words, and mark the filled words."""
     # All at once, since compiling the patterns costs more than a short column does.
     words = pa.concat_arrays([pa.array([], pa.string()), *(c.dictionary for c in columns.values())])
     if (wide := _matches(words, "[\uff01-\uff5e]")).any():
         words = pc.if_else(wide, pc.utf8_normalize(words, "NFKC"), words)
-    sides, flags = np.zeros(len(words), int), np.zeros(len(words), bool)
-    if _matches(words, marks := f"{cells.LIMIT}|{cells.FLAG}").any():
-        sides = _matches(words, "^[>≥]").astype(int) - _matches(words, "^[<≤]")
+    absent = np.asarray(pc.is_in(pc.utf8_lower(words), pa.array([*cells.MISSING, ""])))
+    absent, flags = absent | _matches(words, cells.ERROR), _matches(words, cells.FLAG)
+    sides = _matches(words, "^[>≥]").astype(int) - _matches(words, "^[<≤]")
+    if sides.any() or flags.any():
         sides[_matches(words, "^([<>]=|[≤≥])")] *= 2
-        flags = _matches(words, cells.FLAG)
-    bare = pc.replace_substring_regex(words, marks, "") if (flags | (sides != 0)).any() else words
-    readings = (_read(bare, "."), _read(bare, ","), _units(bare), sides, flags, ~is_absent(words))
-    found, start = {}, 0
+        words = pc.replace_substring_regex(words, f"{cells.LIMIT}|{cells.FLAG}", "")
+    point, comma = _read(words, "."), _read(words, ",")
+    number = ~np.isnan(np.fmin(point, comma))
+    readings = (point, comma, _units(words) * number, sides * number, flags & number)
+    found, filled, start = {}, {}, 0
     for name, column in columns.items():
         own = slice(start, start := start + len(column.dictionary))
-        if numbers := _column(column, *(reading[own] for reading in readings)):
+        numbers, filled[name] = Numbers(*(reading[own] for reading in readings)), ~absent[own]
+        if number[own].any() and _is_numeric(column, numbers, number[own], filled[name]):
             found[name] = numbers
-    return found
+    return found, filled
 
 
-def is_absent(words: pa.Array) -> Bools:
-    """Which words are blank, a mark for a missing value, or a spreadsheet's error."""
-    missing = np.asarray(pc.is_in(pc.utf8_lower(words), pa.array([*cells.MISSING, ""])))
-    return np.asarray(missing | _matches(words, cells.ERROR))
-
-
-def _column(
-    column: pa.DictionaryArray,
-    point: Floats,
-    comma: Floats,
-    units: Ints,
-    sides: Ints,
-    flags: Bools,
-    written: Bools,
-) -> Numbers | None:
-    fits_point, fits_comma = ~np.isnan(point), ~np.isnan(comma)
-    number, counts = fits_point | fits_comma, np.ones(len(point), int)
-    if number.any() and (units.any() or (written & ~number).any()):
-        counts = np.bincount(column.indices.to_numpy(), minlength=len(point))
-    # With no plain number, “5 u” has a unit, and “<40” and “≥40” name groups.
-    labels = not (number & ~flags & (sides == 0)).any() and (
-        flags.any() or len({*np.sign(sides[number])}) > 1
-    )
-    if labels or 2 * counts[number].sum() < max(1, counts[written].sum()):
-        return None
-    proofs = {".": fits_point & ~fits_comma, ",": fits_comma & ~fits_point}
-    point, comma = np.where(fits_point, point, comma), np.where(fits_comma, comma, point)
+def _is_numeric(column: pa.Array, numbers: Numbers, number: Bools, filled: Bools) -> bool:
+    """Whether numbers are in the majority. Those on another scale than most become NaN."""
+    counts = np.bincount(column.indices.to_numpy(), minlength=len(number))
     # 5% and 0.05 are not on one scale, nor are $5 and €5. But people leave a currency off.
-    unit = np.bincount(units[number], counts[number]).argmax()
-    odd = (units != unit) & ((units != 0) | (unit == ord("%")))
-    point[odd] = comma[odd] = np.nan
-    proven = {mark for mark in proofs if proofs[mark].any()}
-    return Numbers(point, comma, proven, sides * number, bool(unit), bool(flags[number].any()))
+    unit = np.bincount(numbers.units[number], counts[number]).argmax()
+    odd = (numbers.units != unit) & ((numbers.units != 0) | (unit == ord("%")))
+    numbers.point[odd] = numbers.comma[odd] = np.nan
+    numbers.units[odd] = 0
+    # With no plain number, “5 u” has a unit, and “<40” and “≥40” name groups.
+    plain = (number & ~numbers.flags & (numbers.sides == 0)).any()
+    labels = not plain and (numbers.flags.any() or numbers.sides.min() < 0 < numbers.sides.max())
+    return bool(not labels and 2 * counts[number].sum() >= counts[filled].sum())
 
 
 def settle_marks(
@@ -115,45 +100,33 @@ def settle_marks(
     proven = proven.union(*(column.proven for column in columns.values()))
     if separator is None:  # numbers that a sheet stores say nothing of how its text was typed
         proven.discard(".")
-    values, commas, grouped, guesses = {}, [], [], []
+    values, changes, guesses = {}, defaultdict(list), []
     for name, column in columns.items():
         own, point, comma = column.proven & proven, np.abs(column.point), np.abs(column.comma)
         marks = own if len(own) == 1 else {decimal} if decimal else proven
-        doubts = {
-            mark: found
-            for mark, found in ((",", point > comma), (".", point < comma))
-            if found.any()
-        }
-        if doubts and len(marks) != 1:
-            line, cell = locate(name, doubts[mark := min(doubts)])
+        doubts = {",": point > comma, ".": point < comma}
+        doubted = [mark for mark in doubts if doubts[mark].any()]
+        if doubted and len(marks) != 1:
+            line, cell = locate(name, doubts[mark := doubted[0]])
             # Three decimals are ordinary, except among whole numbers or between semicolons.
-            if (
-                marks
-                or mark == ","
-                or separator == ";"
-                or (not column.proven and (point == comma).any())
-            ):
+            among_whole = not column.proven and (point == comma).any()
+            if marks or mark == "," or separator == ";" or among_whole:
                 whole, fraction = cell.replace(mark, ""), cell.replace(mark, ".")
                 raise ambiguous(line, cell, f"{whole} or the decimal number {fraction}")
             guesses.append(f"Read {quoted(cell)} on line {line:,} with a decimal point.")
-        decimal_mark = "," if marks == {","} else "."
-        values[name] = column.comma if decimal_mark == "," else column.point
-        if "," in own or (decimal_mark == "," and "," in doubts):
-            commas.append(name)
-        if doubts.keys() - {decimal_mark}:
-            grouped.append(name)
-    changes = {
-        "Read the comma as the decimal mark in": commas,
-        "Removed thousands separators from": grouped,
-        "Removed percent or currency signs from": [c for c in columns if columns[c].has_unit],
-        "Ignored flags, such as “p” or “*”, after numbers in": [
-            c for c in columns if columns[c].flagged
-        ],
-        "Kept values such as “<0.5” as lying beyond that limit in": [
-            c for c in columns if columns[c].sides.any()
-        ],
-    }
-    notes = [f"{change} {listed(names, 3)}." for change, names in changes.items() if names]
+        by_comma = marks == {","}
+        first, second = (column.comma, column.point) if by_comma else (column.point, column.comma)
+        values[name] = np.where(np.isnan(first), second, first)
+        applies = {
+            "Read the comma as the decimal mark in": "," in own or (by_comma and "," in doubted),
+            "Removed thousands separators from": ("." if by_comma else ",") in doubted,
+            "Removed percent or currency signs from": column.units.any(),
+            "Ignored flags after numbers, such as “p” or “*”, in": column.flags.any(),
+            "Kept values such as “<0.5” as lying beyond that limit in": column.sides.any(),
+        }
+        for change in filter(applies.__getitem__, applies):
+            changes[change].append(name)
+    notes = [f"{change} {listed(names, 3)}." for change, names in changes.items()]
     return values, notes + ([] if separator == "," else guesses[:1])
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,8 @@ class _Suspect:
     column: str
     rows: Ints
     reason: str
+    unlike: bool = False  # for a total: it does not look like one more measurement
+    precise: bool = False  # it matches to so many digits that chance is unlikely
     certain: bool = False
 
 
@@ -53,9 +55,9 @@ def without_suspects(table: Table) -> Table:
     """Drop the suspect values or, if the user is to be asked later, only the certain totals."""
     numeric, choice = list(table.numeric_columns), table.options.suspects
     # A certain total needs every number in the last row to match, so one column can rule it out.
-    reaching = (c for c in numeric if table.frame[c].iloc[-1:].notna().all())
-    reaching = (c for c in reaching if len(table.frame) <= _MOST_ROWS)
-    if choice == "keep" or not (choice or any(_total(table.frame[c]) for c in islice(reaching, 1))):
+    last = next((table.frame[c] for c in numeric if pd.notna(table.frame[c].iloc[-1])), None)
+    possible = last is not None and len(last) <= _MOST_ROWS and _total(last)
+    if choice == "keep" or not (choice or possible):
         return table
     totals = [total for total in _totals(table, numeric) if total.certain or choice]
     if not (found := [*totals, *_codes(table, numeric)] if choice else totals):
@@ -72,18 +74,15 @@ def without_suspects(table: Table) -> Table:
     left_out = {**table.preview.left_out, **dict.fromkeys(lines, "of totals with no label")}
     preview = replace(table.preview, left_out=left_out, guessed=True)
     written = {name: cells[: len(frame)] for name, cells in written.items()}
-    return replace(
-        table, frame=frame, notes=(*table.notes, *notes), written=written, preview=preview
-    )
+    said = (*table.notes, *notes)
+    return replace(table, frame=frame, notes=said, written=written, preview=preview)
 
 
 def check_blocks(table: Table, group: str, starts: Ints) -> None:
     """Raise ``InputError`` if every block of rows under a label ends in its own sum or mean."""
     for name in table.numeric_columns[:_JUDGED_COLUMNS]:
         bounds = pairwise([*starts.tolist(), len(table.frame)])
-        if name != group and all(
-            _total(table.frame[name].iloc[a:b], 2, apart=True) for a, b in bounds
-        ):
+        if name != group and all(_total(table.frame[name].iloc[a:b], 2) for a, b in bounds):
             raise InputError(
                 f"Each block of {quoted(group)} ends in the sum or the mean of its values of "
                 f"{quoted(name)}. Delete those rows or, if they are measurements, write the "
@@ -117,33 +116,26 @@ def _codes(table: Table, columns: list[str]) -> Iterator[_Suspect]:
 
 def _totals(table: Table, columns: list[str]) -> Iterator[_Suspect]:
     """Columns that end in the sum or the mean of their values, in a row with no group's label."""
-    frame, loose = table.frame, {}
-    for name in columns:
-        if total := _total(frame[name], apart=True):
-            loose[name] = total
-    for name, total in loose.items():
-        row, lines = total.rows[0], table.identity(name).line
+    frame = table.frame
+    found = [total for name in columns if (total := _total(frame[name]))]
+    for total in found:
+        row, lines = total.rows[0], table.identity(total.column).line
         labels = frame.iloc[max(0, row - 50) : row + 1].drop(columns=list(table.numeric_columns))
         grouped = any(labels[c].iloc[-1] in set(labels[c].iloc[:-1].dropna()) for c in labels)
-        beside = [other for other in loose.values() if other.rows[-1] >= row]
-        whole_row = len(beside) >= frame.iloc[row][columns].count()
-        alone = _total(frame[name])
-        together = whole_row and len(beside) > 1 and all(other.certain for other in beside)
-        apart = lines[row] > lines[row - 1] + 1 and whole_row and total.certain
-        if (alone or together or apart) and not (grouped or lines[row] in table.options.keep_rows):
-            sure = whole_row and alone and total.certain and (together or "the sum" in total.reason)
-            yield replace(total, certain=bool(sure))
+        beside = [other.precise for other in found if other.rows[-1] >= row]
+        whole_row = all(beside) and len(beside) >= frame.iloc[row][columns].count()
+        apart = whole_row and (len(beside) > 1 or lines[row] > lines[row - 1] + 1)
+        if (total.unlike or apart) and not (grouped or lines[row] in table.options.keep_rows):
+            sure = apart or (whole_row and "is the sum" in total.reason)
+            yield replace(total, certain=total.unlike and sure)
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _total(cells: pd.Series, least: int = _LEAST_VALUES, apart: bool = False) -> _Suspect | None:
-    """A last value, or one followed by summaries, that is new to its column and matches the rest.
-
-    Unless something else sets it ``apart``, it must also look unlike a measurement.
-    """
+def _total(cells: pd.Series, least: int = _LEAST_VALUES) -> _Suspect | None:
+    """A value, new to its column, that is the sum or mean of those above; with any SD below."""
     name, column = str(cells.name), cells.to_numpy(float, na_value=np.nan)
-    values = column if np.isfinite(whole := column.sum()) else column[np.isfinite(column)]
-    whole = whole if values is column else values.sum()
+    values = column if np.isfinite(column).all() else column[np.isfinite(column)]
+    whole = values.sum()
     for n in range(max(least, len(values) - _MOST_SUMMARIES), len(values)):
         above, (first, *others) = values[:n], values[n:].tolist()
         total, step = whole - first - sum(others), _step(first)
@@ -155,22 +147,14 @@ def _total(cells: pd.Series, least: int = _LEAST_VALUES, apart: bool = False) ->
         usual = [total, total / n, sd, above.std(), sd / n**0.5, np.median(above), n]
         if not all(any(abs(v - u) <= _step(v) / 2 for u in usual) for v in others):
             continue
-        large = is_sum and abs(first) > max(2.5 * largest, largest + 4 * grain)
-        finer = (step < grain / 2 and n > 5) or step < sd / 1e4
-        followed = any(_step(v) < grain / 2 for v in others) or (len(others) > 1 and step < sd / 10)
-        if (
-            large
-            or (not is_sum and (finer or followed))
-            or (apart and (least < 4 or step < sd / 50))
-        ):
-            what = "sum" if is_sum else "mean"
-            reason = f"{_shown(first)} at the foot of {quoted(name)} is the {what} of the {n:,} values above it."
-            return _Suspect(
-                name,
-                np.flatnonzero(np.isfinite(column))[n:],
-                reason,
-                abs(first) >= 1000 * step or step < sd / 50,
-            )
+        # A sum stands out by its size, and a mean by more decimals or the summaries below it.
+        finer = n > 5 and min(map(_step, [first, *others])) < grain / 2
+        unlike = finer or step < sd / 1e4 or (len(others) > 1 and step < sd / 10)
+        unlike = abs(first) > max(2.5 * largest, largest + 4 * grain) if is_sum else unlike
+        what = f"is the {'sum' if is_sum else 'mean'} of the {n:,} values above it"
+        reason = f"{_shown(first)} at the foot of {quoted(name)} {what}."
+        precise = step < sd / 50 or (unlike and abs(first) >= 1000 * step)
+        return _Suspect(name, np.flatnonzero(np.isfinite(column))[n:], reason, unlike, precise)
     return None
 
 

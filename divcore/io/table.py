@@ -11,19 +11,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from divcore.arrays import Bools
 from divcore.data.identity import Identity
-from divcore.data.kinds import NOUNS, kind_of
+from divcore.data.kinds import kind_of
 from divcore.errors import InputError
 from divcore.io import limits
-from divcore.io.dates import parse_dates
-from divcore.io.grid import Grid, Preview, rows_where, upright
+from divcore.io.column_types import type_columns
+from divcore.io.grid import Grid, Preview, upright
 from divcore.io.header import NoNumbers
 from divcore.io.non_data import keep_data
-from divcore.io.numbers import Locate, as_array, is_absent, parse_numbers, settle_marks
 from divcore.io.options import Options
 from divcore.io.roles import MOST_CODES, group_rank
-from divcore.wording import counted, listed, not_found, quoted
+from divcore.wording import listed, not_found
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,87 +151,32 @@ def table_from_grid(grid: Grid, name: str, options: Options) -> Table:
     if not len(grid.lines):
         raise no_numbers([name for name in grid.names if name], 0)
     cells = dict(zip(_unique_names(grid.names), grid.columns, strict=True))
-    texts = {c: column for c, column in cells.items() if isinstance(column, pa.DictionaryArray)}
-
-    def locate(column: str, words: Bools) -> tuple[int, str]:
-        row = rows_where(texts[column], words)[0]
-        line = grid.lines[list(cells).index(column) if grid.turned else row]
-        return int(line), texts[column][row].as_py()
-
-    ready = {
-        c: np.require(column.to_numpy(), requirements="W")
-        for c, column in cells.items()
-        if c not in texts
-    }
-    floats = [c for c in ready if cells[c].type == pa.float64()]
-    proven = {grid.mark} if floats else set()
-    typed, attrs, doubts, said = _typed(texts, options, grid.separator, proven, locate)
-    said += [f"Read the comma as the decimal mark in {listed(floats, 3)}."] if "," in proven else []
+    typed = type_columns(grid, cells, options)
     # Several columns of repeated labels are a table of categories, such as a survey.
-    repeated = sum(2 * len(text.dictionary) <= len(text) for text in texts.values())
-    if not (typed or ready or doubts or repeated > 1):
+    texts = [column for name, column in cells.items() if name not in typed.values]
+    repeated = sum(2 * len(text.dictionary) <= len(text) for text in texts)
+    if not (typed.values or typed.doubts or repeated > 1):
         raise no_numbers(list(cells), len(grid.lines))
-    ready |= {c: words.take(texts[c].indices.to_numpy()) for c, words in typed.items()}
-    frame = pd.DataFrame(
-        {c: ready[c] if c in ready else _text(texts[c]) for c in cells}, copy=False
-    )
-    frame.attrs = attrs
-    written = {c: texts[c] for c in typed}
-    for c in (c for c in cells if c not in texts and cells[c].null_count and grid.gap):
-        gaps = pa.array(np.zeros(len(frame), np.int8), mask=np.asarray(cells[c].is_valid()))
-        written[c] = pa.DictionaryArray.from_arrays(gaps, [grid.gap])
+    columns = {c: typed.values[c] if c in typed.values else _text(cells[c]) for c in cells}
+    frame = pd.DataFrame(columns, copy=False)
+    frame.attrs.update(typed.limits.items())
     notes = [*grid.preview.notes, *grid.notes]
     if not (grid.preview.header or grid.notes or grid.turned or options.header is False):
         notes.append(f"Found no header, so line {grid.lines[0]:,} is data.")
-    unnamed = frozenset(c for c, title in zip(cells, grid.names, strict=True) if not title)
-    table = Table(
+    if options.last_row:
+        notes.append(f"Read no further than line {options.last_row:,}.")
+    return Table(
         name,
         frame,
         grid.lines,
-        (*notes, *said),
-        written=written,
-        unnamed=unnamed,
+        (*notes, *typed.notes),
+        written=typed.written,
+        unnamed=frozenset(c for c, title in zip(cells, grid.names, strict=True) if not title),
+        turned=grid.turned,
+        doubts=typed.doubts,
+        preview=replace(grid.preview, guessed=bool(notes or typed.doubts)),
+        options=options,
     )
-    preview = replace(grid.preview, guessed=bool(notes or doubts))
-    return replace(table, turned=grid.turned, doubts=doubts, preview=preview, options=options)
-
-
-def _typed(
-    texts: Mapping[str, pa.DictionaryArray],
-    options: Options,
-    separator: str | None,
-    proven: set[str],
-    locate: Locate,
-) -> tuple[dict[str, Any], dict[Any, Any], dict[str, str], list[str]]:
-    """The values of each typed column's words, the limits of detection, doubts and notes."""
-    numbers, bounds, doubts = parse_numbers(texts), dict[Any, Any](), {}
-    values, notes = settle_marks(numbers, options.decimal, separator, proven, locate)
-    typed = {c: as_array(numbers[c], values[c], texts[c].dictionary, bounds) for c in numbers}
-    for c in (c for c in texts if c not in numbers):
-        try:
-            if (dates := parse_dates(texts[c].dictionary, options.day_first)) is not None:
-                typed[c], (line, cell) = (
-                    dates,
-                    locate(c, np.arange(len(dates)) == pd.isna(dates).argmin()),
-                )
-                noun, first = NOUNS[str(kind_of(pd.Series(dates)))], dates[pd.isna(dates).argmin()]
-                if not str(first).startswith(cell):
-                    notes.append(f"Read {quoted(c)} as {noun}: {quoted(cell)} is {first}.")
-        except InputError as error:
-            doubts[c] = f"in {quoted(c)}, {error}"
-    odd = {
-        c: pd.isna(typed[c]) & ~is_absent(texts[c].dictionary)
-        for c in typed
-        if pd.isna(typed[c]).any()
-    }
-    if odd := {c: words for c, words in odd.items() if words.any()}:
-        count, c = sum(len(rows_where(texts[c], odd[c])) for c in odd), next(iter(odd))
-        line, cell = locate(c, odd[c])
-        notes.append(
-            f"Could not read {counted(count, 'cell')} as a number, starting with {quoted(cell)} "
-            f"in {quoted(c)} on line {line:,}."
-        )
-    return typed, bounds, doubts, notes
 
 
 def no_numbers(names: list[str], rows: int) -> InputError:

@@ -17,6 +17,7 @@ from divcore.io.cells import Row, is_comment, is_number
 from divcore.io.grid import Grid, Preview, coded, gather, turn
 from divcore.io.header import ABOVE, HEAD_ROWS, Header, find_header
 from divcore.io.lists import is_list, list_rows, named_rows
+from divcore.io.non_data import CHOSEN
 from divcore.io.options import NONE, Options
 from divcore.io.separators import find_separator, join_words, split_lines
 from divcore.io.sources import Content
@@ -96,6 +97,7 @@ def _place(
         found, start=min([found.start, *kept]), end=found.end and max([found.end, *kept])
     )
     above = {i: ABOVE for i, row in top if any(row) and i < found.start and i != found.line}
+    above |= {line: CHOSEN for line in skipped if line < found.start}
     cells = {line: row[:50] for line, row in (*top, *head)}
     return found, Preview(cells, found.line, above | found.left_out)
 

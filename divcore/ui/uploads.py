@@ -96,9 +96,9 @@ def read_each(readings: Sequence[Call[io.Table]]) -> None:
 def _reading_options(key: str) -> dict[str, Any]:
     options: dict[str, Any] = {}
     rows = {"header_row": "Header row", "last_row": "Last row"}
-    for (name, label), column in zip(rows.items(), st.columns(2), strict=True):
-        options[name] = column.number_input(
-            label, 1, 2**30, None, key=f"{key}.{name}", placeholder="Auto", **KEPT
+    for name, label in rows.items():
+        options[name] = st.number_input(
+            label, 1, 2**30, None, key=f"{key}.{name}", placeholder="Automatic", **KEPT
         )
     lists = {"skip_rows": "Lines to leave out", "keep_rows": "Left-out lines to restore"}
     texts = {

@@ -34,7 +34,6 @@ def test_a_question_is_answered_from_the_raw_cells_and_the_script_remembers(page
     expect(page.get_by_text("Read from sections.txt: 37 rows")).to_be_visible()
     expect(cell(page, "Left out: line above the table")).to_be_attached()
     settle(page, charts=4)
-    page.screenshot(path="/tmp/r1.png")
 
     script = download(page, "Python").decode()
     assert "header_row=47, skip_rows=(48, 49, 50)" in script
@@ -63,4 +62,3 @@ def test_the_pilot_upload_shows_its_cells_and_restores_a_row(page):
     page.get_by_text("How to read").first.click()
     enter(page, "Left-out lines to restore", "24")
     expect(page.get_by_text("61 rows, 3 columns")).to_be_visible()
-    page.screenshot(path="/tmp/r2.png")

@@ -64,7 +64,7 @@ def test_utf8_is_never_taken_for_another_encoding(word):
     [
         ("grupa;długość", "cp1250"),
         ("ομάδα;βάρος", "cp1253"),
-        ("ağırlık;yaş", "cp1254"),
+        ("düşüş;ölçüm", "cp1254"),
         ("그룹;체중", "cp949"),
         ("Пол;Рост", "cp1251"),
         ("id;Доза", "cp1251"),

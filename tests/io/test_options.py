@@ -42,7 +42,7 @@ def test_rows_can_be_chosen(options, lines, as_sheet):
     table = load_table(data, **options)
     assert table.lines.tolist() == lines
     assert not {*lines} & {*table.preview.left_out}
-    assert {*options.get("skip_rows", ())} <= {*table.preview.left_out}
+    assert all(table.preview.left_out[i] == "by choice" for i in options.get("skip_rows", ()))
 
 
 def test_a_header_far_down_and_a_malformed_line_to_skip():

@@ -66,18 +66,18 @@ def cluttered(rng):
     return saved(rng, rows), values
 
 
-def test_a_table_under_any_clutter_is_read_rightly_or_asked_about(cases=400):
-    asked = 0
+def test_a_table_under_any_clutter_is_read_rightly_or_asked_about():
+    cases, questions = 400, []
     for seed in range(cases):
         data, values = cluttered(np.random.default_rng(seed))
         try:
             frame = read_table(data)
         except InputError as error:
-            assert "set " in str(error).lower(), data.decode()  # noqa: PT017
-            asked += 1
+            questions.append(str(error).lower())
             continue
         assert frame.iloc[:, -values.shape[1] :].to_numpy().tolist() == values.tolist(), seed
-    assert asked < cases / 5
+    assert all("set " in question for question in questions)
+    assert len(questions) < cases / 5
 
 
 def clean(rng, kind):
