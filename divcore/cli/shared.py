@@ -13,7 +13,6 @@ from divcore import io
 from divcore.errors import InputError
 from divcore.options import Progress, line_numbers
 from divcore.resampling.runner import MAX_RESAMPLES
-from divcore.wording import quoted
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -97,7 +96,7 @@ def load_tables(files: Sequence[Path], options: dict[str, Any]) -> list[io.Table
         try:
             tables.append(io.load_table(file, **reading))
         except InputError as error:
-            raise InputError(f"{quoted(file)}: {error}") if files[1:] else error from None
+            raise InputError(f"In “{file}”: {error}") if files[1:] else error from None
     return tables
 
 

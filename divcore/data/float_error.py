@@ -25,8 +25,12 @@ def equalised(pooled: Floats, n_x: int) -> tuple[Floats, int]:
         return pooled, 0
     if len(pooled) > 2 * _PROBE:
         x, y = _probe(pooled[:n_x]), _probe(pooled[n_x:])
-        if not equalised(np.concatenate([x, y]), len(x))[1]:
+        if not _joined(np.concatenate([x, y]), len(x))[1]:
             return pooled, 0
+    return _joined(pooled, n_x)
+
+
+def _joined(pooled: Floats, n_x: int) -> tuple[Floats, int]:
     joined = _join_clusters(_zeroed(pooled))
     x, y = joined[:n_x], joined[n_x:]
     joined = np.concatenate([_widened(x, y), _widened(y, x)])

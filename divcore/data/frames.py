@@ -87,7 +87,7 @@ def stack(x: TableLike | Records, y: TableLike | Records, names: tuple[str, str]
     notes += _keep_integers_apart(first, second, values, names)
     notes += _remove_float_error(values, len(first))
     others = first.columns[[dtype.kind not in "iuf" for dtype in first.dtypes.tolist()]]
-    kinds = {name: kind_of(first[name]) for name in others if name not in levels}
+    kinds: dict[Hashable, str | None] = {c: kind_of(first[c]) for c in others if c not in levels}
     keep, left_out = _informative(columns, values, levels, labelling, len(first), kinds)
     filled = np.asarray(~np.isnan(values[keep]).all(axis=0))
     in_x = (np.arange(size) < len(first))[filled]

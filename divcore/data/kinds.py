@@ -102,7 +102,7 @@ def _seconds(column: pd.Series, kind: Kind) -> Floats:
         return np.asarray(pa.array(column, pa.time64("us")).cast(pa.int64()), float) / 1e6
     if kind == "date":
         column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
-    return pd.to_timedelta(column).dt.total_seconds().to_numpy(float, na_value=np.nan)
+    return np.asarray(pd.to_timedelta(column).dt.total_seconds().to_numpy(float, na_value=np.nan))
 
 
 def _origin(column: pd.Series) -> int:

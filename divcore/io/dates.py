@@ -31,7 +31,7 @@ def parse_dates(words: pa.Array, filled: Bools, day_first: bool | None) -> Any:
         (cells.DURATION, _durations),
     ):
         fits = pc.match_substring_regex(words, f"(?i)^(?:{pattern})$")
-        if np.sum(fits) >= least:
+        if fits.true_count >= least:
             parsed = parse(pd.Series(pc.if_else(fits, words, None), dtype="str"))
             if parsed.count() >= least:
                 return parsed.array

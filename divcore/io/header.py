@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median_low
 
 from divcore.errors import InputError
@@ -90,7 +90,7 @@ class _Block:
 
     def heading(self, first: int) -> int | None:
         """Of the rows of words just above the record ``first``, the one that names most columns."""
-        head, scores = self.head, {}
+        head, scores = self.head, dict[int, tuple[int, ...]]()
         for i in range(max((k + 1 for k in head.records if k < first), default=0), first):
             cells = [cell for cell in head.names(i)[:_JUDGED_COLUMNS] if cell]
             close = all(head.filled[i:first]) and (len(cells) > 1 or not head.rows[i][0])
@@ -145,7 +145,7 @@ def find_header(rows: list[Row], options: Options, separator: str | None) -> Hea
     if line is None:
         return Header([], None, *span, left_out)
     names = [ROW_NAMES] if _has_row_names(head, line, block.records) else []
-    return Header(names + head.names(line), head.lines[line], *span, left_out)
+    return Header(names + _told_apart(head, line), head.lines[line], *span, left_out)
 
 
 def _largest_block(head: _Head, options: Options) -> tuple[_Block, int | None]:
@@ -181,41 +181,44 @@ def _largest_block(head: _Head, options: Options) -> tuple[_Block, int | None]:
     return _Block(head, blocks[best]), end
 
 
-def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
-    """The header, if any, and the first record of the data. Titles may hold numbers too."""
+def _past_titles(block: _Block, options: Options) -> tuple[int | None, list[int]]:
+    """A block's row of words and the records below it. Titles above that may hold numbers too."""
     head, records = block.head, block.records
     line, grouped = block.heading(records[0]), all(map(head.has_label, block.typical[:3]))
-    for place, first in enumerate(block.records[1:_MOST_SETTINGS], 1):
-        later, above = (
-            block.full_heading(first),
-            block.records[block.records.index(records[0]) : place],
-        )
+    for first in block.records[1:_MOST_SETTINGS]:
+        later, above = block.full_heading(first), [i for i in records if i < first]
         if later is None or (line is not None and head.rows[later] == head.rows[line]):
             continue
-        if not all(block.fits(i) and (head.has_label(i) or not grouped) for i in above) or (
-            line is None and head.kinds[above[0]][0] == "text"
-        ):
-            line, records = later, block.records[place:]
-        elif len(above) < min(4, len(records) / 2) and options.header is None:
+        headed = line is not None and head.filled[line] >= block.width
+        odd = any(block.misfits(i) or (grouped and not head.has_label(i)) for i in above)
+        settings = head.kinds[above[0]][0] == "text" or not all(map(block.fits, above))
+        slip = any(re.match(r"\W*\d", cell) for cell in head.rows[later])  # “4.5 mg”
+        if odd or (settings and not headed):
+            line, records = later, records[len(above) :]
+        elif len(above) < min(4, len(records) / 2) and options.header is None and not slip:
             raise _doubt(head, later, line)
+    return line, records
+
+
+def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
+    """The header, if any, and the first row of the data. A header may hold numbers."""
+    head, (line, records) = block.head, _past_titles(block, options)
     first = next((i for i in records[:_MOST_SETTINGS] if block.fits(i)), records[0])
-    headed = line is not None and head.filled[line] >= block.width
     top = records[max(0, records.index(first) - 1)]  # the last title, or a header: “time, 10, 20”
-    mixed = (
-        block.misfits(top)
-        and block.width <= head.filled[top] <= block.most
-        and not head.has_label(top)
-    )
+    covers = block.width - (not head.rows[top][0]) <= head.filled[top] <= block.most
+    mixed = covers and block.misfits(top) and not head.has_label(top)
+    headed = line is not None and head.filled[line] >= block.width
+    adjoins = headed and all(head.filled[line:top])
     if options.header is None and not head.has_label(first):
         below = [i for i in records if i > first]
         oddness = _oddness(head, first, below[: max(5, len(below) - 3)])  # not any totals
-        if headed and oddness < 2 and line == first - 1 and not any(head.filled[:line]):
+        if oddness == 1 and headed and line == first - 1 and not any(head.filled[:line]):
             return line, first
-        if oddness == 1 or (oddness and headed and all(head.filled[line:first])):
+        if oddness == 1 or (oddness and adjoins):
             raise _doubt(head, first, top if mixed else line)
         if oddness:
             return first, first + 1
-    if mixed and not (headed and all(head.filled[line:top])):
+    if mixed and not adjoins:
         return top, top + 1
     if line is None and options.header:
         return first, first + 1
@@ -226,6 +229,8 @@ def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
 def _oddness(head: _Head, i: int, below: list[int]) -> int:
     """Signs that a row's numbers are names, such as doses or years: 0, 1 for some, 2 for enough."""
     names = {j: head.rows[i][j] for j, found in enumerate(head.kinds[i]) if found == "number"}
+    if {name[0] for name in names.values()} in ({"<", ">"}, {"<", "≥"}, {"≤", ">"}):
+        return 1  # “<40” and “≥40”
     values = [value for name in names.values() for value in _numbers([name])]
     columns = [_numbers("".join(head.rows[k][j : j + 1]) for k in below) for j in names]
     if not (names and len(values) == len(names) and all(columns)):
@@ -233,7 +238,7 @@ def _oddness(head: _Head, i: int, below: list[int]) -> int:
     whole = all(name.isdigit() for name in names.values())
     if whole and all(1900 <= v < 2100 for v in values):
         return 0 if any(1000 <= v < 3000 for column in columns for v in column) else 2
-    if len(values) < 2 or any(a >= b for a, b in pairwise(values)):
+    if len({*values}) < max(2, len(values)) or sorted(values) not in (values, values[::-1]):
         return 0
     fractions = whole and all(sum(v % 1 > 0 for v in c) > 0.6 * len(c) for c in columns)
     far = sum(
@@ -246,8 +251,17 @@ def _oddness(head: _Head, i: int, below: list[int]) -> int:
         return 2
     # Two whole numbers may well start a table of fractions, unless something stands above them.
     outside = all(not min(c) <= v <= max(c) for v, c in zip(values, columns, strict=True))
-    unusual = far or (outside and values[0] == 0) or len(values) > 2 or any(head.filled[:i])
+    unusual = far or (outside and 0 in values) or len(values) > 2 or any(head.filled[:i])
     return int(mostly_far or (fractions and len(below) > 4 and unusual))
+
+
+def _told_apart(head: _Head, line: int) -> list[str]:
+    """Names that repeat get the heading that spans them from the row above: “Control pre”."""
+    names, above = head.names(line), head.rows[line - 1] if line else []
+    if len({*names}) == len(names) or not 1 < sum(map(bool, above)) <= len(names) / 2:
+        return names
+    spans = accumulate(above + [""] * len(names), lambda last, cell: cell or last)
+    return [f"{span} {name}".strip() for span, name in zip(spans, names, strict=False)]
 
 
 def _numbers(cells: Iterable[str]) -> list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from divcore.arrays import Ints
+from divcore.arrays import Bools, Ints
 from divcore.errors import InputError
 from divcore.io.cells import kind
 from divcore.io.grid import Grid, coded, rows_where
@@ -98,6 +98,10 @@ def _comments(first: pa.Array) -> Ints:
 def _remarks(grid: Grid, last: Ints) -> Ints:
     """The last rows, as long as each is a credit, a lone new word or a sentence with no number."""
     end = len(last)
+    # Words under numbers, after a blank line, are settings or results whatever stands beside them.
+    for start in np.flatnonzero(np.diff(grid.lines[last]) > 1)[-1:] + 1:
+        above, *below = (kind(grid.row(row)[0]) for row in last[start - 1 :])
+        end = start if above == "number" and {*below} == {"text"} else end
     while end > 1 and _is_text(first := grid.columns[0]):
         row = grid.row(last[end - 1])
         kinds = [kind(cell) for cell in row if cell]
@@ -109,7 +113,7 @@ def _remarks(grid: Grid, last: Ints) -> Ints:
     return last[end:]
 
 
-def _summaries(grid: Grid, column: pa.DictionaryArray, kept: np.ndarray) -> Ints:
+def _summaries(grid: Grid, column: pa.DictionaryArray, kept: Bools) -> Ints:
     """Rows labelled Mean or the like, if the label is out of place in its column or ends it."""
     marked = np.asarray(pc.match_substring_regex(column.dictionary, _SUMMARY))
     if not marked.any():
@@ -147,7 +151,7 @@ def _summaries(grid: Grid, column: pa.DictionaryArray, kept: np.ndarray) -> Ints
         several and last[-1] == len(rows) - 1 and _alone(grid, rows[last[0]])
     ):
         found.append(last)
-    return rows[np.concatenate([np.empty(0, int), *found])]
+    return np.asarray(rows[np.concatenate([np.empty(0, int), *found])])
 
 
 def _alone(grid: Grid, row: int) -> bool:

@@ -40,7 +40,7 @@ def read_content(source: Source) -> Content:
 
 def as_utf8(data: Content, encoding: str | None = None) -> tuple[Content, tuple[str, ...]]:
     """The text in UTF-8 with no byte-order mark, which is what Arrow parses, and notes."""
-    found, padding = "utf-8", 0
+    found, padding = "utf-8", 0.0
     if encoding or np.frombuffer(data, np.int8).min() <= 0 or data[-1:] == b"\x1a":
         found = encoding or _detect(data[:])
         try:

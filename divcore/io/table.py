@@ -71,7 +71,7 @@ class Table:
     @cached_property
     def value_columns(self) -> tuple[str, ...]:
         """The columns that can be compared: numbers, and then dates, times and ordered levels."""
-        others = self.frame.columns.difference(self.numeric_columns, sort=False)
+        others = self.frame.columns.difference(list(self.numeric_columns), sort=False)
         typed = (name for name in others if name in self.doubts or kind_of(self.frame[name]))
         return (*self.numeric_columns, *typed)
 

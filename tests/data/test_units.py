@@ -69,6 +69,7 @@ def test_a_round_trip_through_text():
     "draw",
     [
         lambda rng: rng.normal(size=(2, 15_000)),
+        lambda rng: rng.normal(size=(2, 30_000)),
         lambda rng: rng.normal(size=(2, 500_000)),
         lambda rng: (rng.normal(size=15_000), rng.normal(size=15_000).astype(np.float32)),
         lambda rng: rng.normal(size=(2, 200)) * 1e-12,

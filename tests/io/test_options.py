@@ -130,3 +130,13 @@ def test_three_digits_after_a_point_among_whole_numbers_are_asked_about():
     with pytest.raises(InputError, match=r"“1\.234” could be 1234"):
         load(text)
     assert contents(load(text, decimal=","))["b"] == [1234, 850]
+
+
+@pytest.mark.parametrize(
+    "top", ["0.1,1", "<40,>=40", "Dose,Dose\n0,50", "Title\n20,19", "a,b\n1.5,\nlost,lost"]
+)
+def test_a_row_that_could_be_names_or_data_is_asked_about(top):
+    rows = "".join(f"\n{20 + i % 3}.5,{19 + i % 4}.25" for i in range(12))
+    with pytest.raises(InputError, match="could be the columns' names or data"):
+        load(top + rows)
+    assert list(load(top + rows, header_row=top.count("\n") + 1).lines[:1]) == [top.count("\n") + 2]
