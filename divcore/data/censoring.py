@@ -29,11 +29,11 @@ def just_beyond(limit: Any, sign: Any) -> Any:
 
 def limits_in(values: Floats, attrs: Mapping[Any, Any]) -> Limits:
     """The innermost of a frame's limits that some of these values are beyond."""
-    below, above = (
-        [limit for limit in attrs.get(side, ()) if (values == just_beyond(limit, sign)).any()]
-        for side, sign in SIDES.items()
-    )
-    return max(below, default=None), min(above, default=None)
+    found: dict[str, list[float]] = {}
+    for side in SIDES.keys() & attrs.keys():
+        limits = np.asarray(attrs[side], float)
+        found[side] = limits[np.isin(just_beyond(limits, SIDES[side]), values)].tolist()
+    return max(found.get("below", []), default=None), min(found.get("above", []), default=None)
 
 
 def shared_limits(first: Limits, second: Limits) -> Limits:

@@ -99,7 +99,8 @@ def _shared_levels(
 
 def _seconds(column: pd.Series, kind: Kind) -> Floats:
     if kind == "time":
-        return np.asarray(pa.array(column, pa.time64("us")).cast(pa.int64()), float) / 1e6
+        micros: Floats = np.asarray(pa.array(column, pa.time64("us")).cast(pa.int64()), float)
+        return micros / 1e6
     if kind == "date":
         column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
     return np.asarray(pd.to_timedelta(column).dt.total_seconds().to_numpy(float, na_value=np.nan))

@@ -260,7 +260,7 @@ def _told_apart(head: _Head, line: int) -> list[str]:
     names, above = head.names(line), head.rows[line - 1] if line else []
     if len({*names}) == len(names) or not 1 < sum(map(bool, above)) <= len(names) / 2:
         return names
-    spans = accumulate(above + [""] * len(names), lambda last, cell: cell or last)
+    spans: Iterable[str] = accumulate(above + [""] * len(names), lambda last, cell: cell or last)
     return [f"{span} {name}".strip() for span, name in zip(spans, names, strict=False)]
 
 

@@ -65,7 +65,13 @@ def parse_numbers(columns: Mapping[str, pa.Array]) -> tuple[dict[str, Numbers], 
         words = pc.replace_substring_regex(words, f"{cells.LIMIT}|{cells.FLAG}", "")
     point, comma = _read(words, "."), _read(words, ",")
     number = ~np.isnan(np.fmin(point, comma))
-    readings = (point, comma, _units(words) * number, sides * number, flags & number)
+    readings: tuple[Any, ...] = (
+        point,
+        comma,
+        _units(words) * number,
+        sides * number,
+        flags & number,
+    )
     found, filled, start = {}, {}, 0
     for name, column in columns.items():
         own = slice(start, start := start + len(column.dictionary))

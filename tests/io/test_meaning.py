@@ -12,6 +12,8 @@ import pytest
 from divcore import InputError, compare
 from divcore.data.units import Units
 from divcore.io import from_columns, from_groups, from_tables, group_labels, load_table, read_table
+from divcore.pairs import pair_of
+from divcore.report.snippet import call, snippet
 from divcore.table_pairs import split_rows
 from tests.io.reading import contents, load, proposed_pair
 from tests.io.test_workbooks import workbook
@@ -186,3 +188,11 @@ def test_a_password_is_called_that():
     for data in (container, ods.getvalue()):
         with pytest.raises(InputError, match="protected by a password"):
             load_table(data)
+
+
+def test_a_column_handed_to_another_page_keeps_its_units_in_the_script():
+    pair = proposed_pair(long(["<0.5", "2", "<0.5", "4"]))
+    values = (tuple(sample.values.tolist()) for sample in (pair.x, pair.y))
+    handed, scope = call(pair_of, *values, ("a", "b"), "v", units=pair.x.units), {}
+    exec(snippet(compare, handed, {}), scope)
+    assert (pooled(scope["pair"]), scope["pair"].x.units) == (pooled(pair), Units(below=0.5))
