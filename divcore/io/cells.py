@@ -81,6 +81,8 @@ def kind(cell: str) -> Kind:
     """Classify a trimmed cell. Errors count as missing."""
     if not cell:
         return "empty"
+    if _PLAIN.fullmatch(cell):
+        return "number"
     if cell.lower() in MISSING or is_error(cell):
         return "missing"
     if is_number(_MARKS.sub("", cell[:500])):

@@ -211,7 +211,7 @@ def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
     adjoins = headed and all(head.filled[line:top])
     if options.header is None and not head.has_label(first):
         below = [i for i in records if i > first]
-        oddness = _oddness(head, first, below[: max(5, len(below) - 3)])  # not any totals
+        oddness = _oddness(head, first, below[: max(5, len(below) - 3)][:60])  # not any totals
         if oddness == 1 and headed and line == first - 1 and not any(head.filled[:line]):
             return line, first
         if oddness == 1 or (oddness and adjoins):

@@ -82,7 +82,7 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     """The separator that turns most lines into numbers, ``NONE`` for a single column."""
     if declared := re.fullmatch(r'"?sep=([\t ,;:|^~])"?\W*', lines[0]):
         return declared[1]
-    lines = [line[:5000] for line in lines[:60] + lines[60:][-20:]]
+    lines = [line[:5000] for line in lines[:20] + lines[20:][-30:]]
     if len(lines) > 2 and ", " in lines[0] and not lines[1].strip():
         # The comma in a sentence above columns of spaces is no sign of a header.
         lines[0] = "" if 1 < len(lines[2].split()) < len(lines[0].split()) else lines[0]

@@ -32,7 +32,7 @@ def read_text(data: Content, options: Options) -> Grid:
     data, start = _up_to(data, options.last_row), first_lines(data, options)
     if not (options.header or options.header_row or options.separator):
         preview = Preview({i: [line[:200].strip()] for i, line in enumerate(start, 1)})
-        if is_list(start, options.one_sample):
+        if is_list(start[:50], options.one_sample):
             columns, lines = gather(list_rows(data[:].decode(), options.decimal), 1)
             note = f"Read the text as one list of {counted(len(lines), 'value')}."
             return Grid([""], columns, lines, (note,), NONE, preview)
@@ -72,7 +72,8 @@ def _read_delimited(data: Content, start: list[str], options: Options) -> Grid:
     data = _up_to(data, found.end)
     body = [row for _, row in _within(head, found.start, found.end) if not is_comment(row)]
     width, notes = len(found.names) or max([1, *map(len, body)]), []
-    if len(data) > min(limits.MAX_ROWS, limits.MAX_CELLS // width):
+    # A cell takes two bytes, so a shorter file is near no limit and is checked once it is parsed.
+    if len(data) > 2 * min(limits.MAX_ROWS, limits.MAX_CELLS // width):
         limits.check_shape(_count_lines(data) - found.start + 1, width)
     if separator == NONE and not found.names and any("," in row[0] for row in body if row):
         notes.append("Read each line as one number. If there are two columns, add a header.")
@@ -163,6 +164,7 @@ def _split_fast(
             table = csv.read_csv(pa.py_buffer(data), reading, parsing, typing)
             if quotes and len(table) != _count_lines(data) - start + 1:
                 return None
+            limits.check_shape(*table.shape)
             columns = [c if pa.types.is_primitive(c.type) else coded(c) for c in table.columns]
             lines = pd.RangeIndex(start, start + len(table))
             return replace(grid, columns=columns, lines=lines, mark=mark, gap=gap)
