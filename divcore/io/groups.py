@@ -56,7 +56,8 @@ def find_groups(table: Table, group: str) -> Groups:
     """Assign each row to its group."""
     group = table.find(group)
     column = table.labels(group)
-    codes, distinct = pd.factorize(column.astype(str) if column.dtype.kind in "OMm" else column)
+    mixed = column.dtype == object or column.dtype.kind in "Mm"
+    codes, distinct = pd.factorize(column.astype(str) if mixed else column)
     notes: list[str] = []
     if _heads_blocks(codes, len(distinct)):
         check_blocks(table, group, np.flatnonzero(codes >= 0))

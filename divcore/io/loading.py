@@ -64,6 +64,8 @@ def read_table(source: Source, **options: Any) -> pd.DataFrame:
     table = load_table(source, **options)
     check_values(table, table.numeric_columns)
     frame = table.frame.assign(**{name: table.labels(name) for name in table.label_columns})
+    if table.preview.cells:  # not from a typed file, so any categories are just text
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
     frame.attrs["notes"] = [*table.notes, *(f"Kept as text: {d}" for d in table.doubts.values())]
     return frame
 

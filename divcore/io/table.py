@@ -23,6 +23,8 @@ from divcore.io.options import Options
 from divcore.io.roles import MOST_CODES, group_rank
 from divcore.wording import listed, not_found
 
+_LONG = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -206,5 +208,11 @@ def _unique_names(titles: Iterable[str]) -> list[str]:
 
 
 def _text(column: pa.DictionaryArray) -> Any:
+    """Labels as text, or as categories in a long table, where copying them would be slow."""
+    if len(column) > _LONG and len(column.dictionary) <= MOST_CODES:
+        labels = pd.Categorical.from_codes(
+            column.indices, column.dictionary.to_pylist(), validate=False
+        )
+        return labels.remove_categories("") if "" in labels.categories else labels
     words = pc.if_else(pc.equal(column.dictionary, ""), None, column.dictionary)
     return pd.array(words.cast(pa.large_string()).take(column.indices), dtype="str")

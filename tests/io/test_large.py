@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from divcore.errors import InputError
-from divcore.io import load_table, text
+from divcore.io import from_groups, load_table, read_table, text
 
 VALUES = np.random.default_rng(0).normal(size=1000).tolist()
 ROWS = [f"{i},{'NA' if i % 3 else 'low dose'},{value!r}" for i, value in enumerate(VALUES)]
@@ -72,3 +72,11 @@ def test_a_large_file_on_disk(tmp_path):
     frame = load_table(path).frame
     assert frame["value"].tolist() == VALUES * 50
     frame.loc[0, "value"] = 1.0
+
+
+def test_labels_and_gaps_in_a_long_table():
+    data = b"g,v\n" + b"b,1.5\na,NA\n,4\na,2.5\nb,<1\n" * 25_000
+    pair = from_groups(load_table(data), "v", "g")
+    assert (pair.x.name, len(pair.x), pair.y.dropped) == ("b", 50_000, {"missing": 25_000})
+    frame = read_table(data)
+    assert (frame["g"].dtype, frame["g"].count(), frame.attrs["below"]) == ("str", 100_000, [1])
