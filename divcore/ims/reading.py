@@ -42,7 +42,7 @@ def read(source: Source, *, name: str | None = None, sign: int | None = None) ->
     if is_mea(data):
         stored = read_mea(data, name)
     elif is_standard(data):
-        stored = read_standard(as_utf8(data)[0], name)
+        stored = read_standard(as_utf8(data)[0][:], name)
     else:
         stored = read_matrix(data, name)
     return stored if (sign or _sign(stored)) == 1 else _flipped(stored)

@@ -1,23 +1,26 @@
-"""Where the table starts among a file's first rows, and what its columns are called."""
+"""Where the table is among a file's first rows: the largest block, and the row that heads it."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from statistics import median_low
 
 from divcore.errors import InputError
-from divcore.io import limits
-from divcore.io.cells import is_comment, kind
-from divcore.io.grid import Row
-from divcore.wording import counted, quoted
+from divcore.io.cells import Kind, Row, is_comment, kind
+from divcore.io.options import Options
+from divcore.wording import listing, quoted
 
 HEAD_ROWS = 500
 ROW_NAMES = "Row name"
+ABOVE, BELOW, UNITS = "above the table", "below the table", "of units or further headings"
 
-_JUDGED_COLUMNS = 30
-_SPOILED = re.compile(r"(?i)([<>≤≥~≈]=?|about|approx\.?|ca\.) ?[-.,\d]+$|[-.,\d]+[*?]+$")
+_JUDGED_COLUMNS, _MOST_SETTINGS = 30, 20
+_KINDS: tuple[Kind, ...] = ("number", "date", "text")
 _UNIT = re.compile(
-    r"[(\[{<].*[)\]}>]|units?|[-%°1]|°?[CFK]|[kcmµμunp]?(g|m|s|[lL]|M|mol|V|A|W|J|N|Pa|Hz)[²³23]?"
-    r"|sec|min|h|days?|years?|ppm|mmHg|bpm|a\.u\.|\w{1,4}/\w{1,3}|USD|EUR|[$€£]"
+    r"[(\[{<].*[)\]}>]|units?|[-%°1]|°[CF]|[kcmµμunp]?(g|m|s|[lL]|mol|Pa|Hz)[²³23]?|[kmµμn][MVAW]"
+    r"|sec|min|h|days?|years?|ppm|mmHg|bpm|a\.u\.|\w{1,4}/\w{1,3}|USD|EUR|[$€£]|[-:+]{3,}"
 )
 
 
@@ -27,183 +30,255 @@ class NoNumbers(InputError):
 
 @dataclass(frozen=True)
 class Header:
-    """The columns' names, and the index of the first row of data."""
+    """The columns' names and their line, if any, and the first and last lines of the data."""
 
-    names: list[str]  # empty without a header
+    names: list[str]
+    line: int | None
     start: int
-    notes: tuple[str, ...]
+    end: int | None = None
+    left_out: dict[int, str] = field(default_factory=dict)
 
 
 class _Head:
-    """A file's first rows, with the kind of each cell and of each column."""
+    """The rows with the kind of each cell. A record is a row that holds a number or a date."""
 
     def __init__(self, rows: list[Row], separator: str | None) -> None:
-        self.separator, self.spaced = separator, separator == " "
+        self.lines, self.separator = [line for line, _ in rows], separator
         self.rows = [[cell.strip() for cell in row] for _, row in rows]
         self.kinds = [[kind(cell) for cell in row[:_JUDGED_COLUMNS]] for row in self.rows]
-        self.records = [
-            i
-            for i, row in enumerate(self.rows)
-            if "number" in self.kinds[i] and not is_comment(row)
-        ]
-        if self.spaced and len(self.records) > 1:
-            # Spaces also split a title, and “Results of trial 7” then looks like a long record.
-            first, *rest = self.records
-            longest = max(len(self.rows[i]) for i in rest)
-            if len(self.rows[first]) > longest and self.kinds[first].count("text") > 1:
-                self.records = rest
-        tally = Counter(pair for i in self.records for pair in enumerate(self.kinds[i]))
-        self.used = {j for j, what in tally if what != "empty"}
-        self.numeric = {j for j in self.used if tally[j, "number"] >= max(1, tally[j, "text"])}
-        self.records = [i for i in self.records if self.count(i, "number")] or self.records
-        self.labels = Counter(
-            (j, cell.casefold())
-            for i in self.records
-            for j, cell in enumerate(self.rows[i][:_JUDGED_COLUMNS])
-            if cell and j not in self.numeric
-        )
+        self.filled = [len(kinds) - kinds.count("empty") for kinds in self.kinds]
+        valued = (i for i, kinds in enumerate(self.kinds) if {"number", "date"} & {*kinds})
+        self.records = [i for i in valued if not is_comment(self.rows[i])]
+        self.labels = Counter(label for i in self.records for label in self.words(i))
 
-    def count(self, i: int, what: str) -> int:
-        """How many cells of one kind row ``i`` has in the numeric columns."""
-        return sum(found == what for j, found in enumerate(self.kinds[i]) if j in self.numeric)
-
-    def values(self, i: int) -> list[str]:
-        """What row ``i`` has written in the numeric columns."""
-        return [cell for j, cell in enumerate(self.rows[i]) if j in self.numeric and cell]
-
-    def filled(self, i: int) -> int:
-        return sum(found != "empty" for j, found in enumerate(self.kinds[i]) if j in self.used)
+    def words(self, i: int) -> list[tuple[int, str]]:
+        return [(j, self.rows[i][j].casefold()) for j, k in enumerate(self.kinds[i]) if k == "text"]
 
     def has_label(self, i: int) -> bool:
-        """Whether row ``i`` shares a group label with another record."""
-        own = i in self.records
-        return any(self.labels[j, cell.casefold()] > own for j, cell in enumerate(self.rows[i]))
+        """Whether row ``i`` shares a word with other records, as the rows of a group do."""
+        return any(self.labels[label] > (i in self.records) for label in self.words(i))
 
-    def is_names(self, i: int) -> bool:
-        worded = "text" in self.kinds[i] and not self.count(i, "number")
-        return worded and not self.has_label(i)
-
-    def words(self, i: int) -> list[str]:
+    def names(self, i: int) -> list[str]:
         """Row ``i`` without the mark of a comment, as NumPy and gnuplot write a header."""
         row = self.rows[i]
-        if not is_comment(row) or (row[0] == "#" and not self.spaced):  # a column called “#”
+        if not is_comment(row) or (row[0] == "#" and self.separator != " "):  # a column called “#”
             return row
         return [cell for cell in [row[0].lstrip("# ")] if cell] + row[1:]
 
-    def width(self, start: int) -> int:
-        """How many cells the fullest of the first records from ``start`` on spans."""
-        rows = [self.rows[i] for i in self.records if i >= start][:5]
-        return max((j + 1 for row in rows for j, cell in enumerate(row) if cell), default=0)
+
+class _Block:
+    """A run of records and what is regular in them, judged past any titles at their start."""
+
+    def __init__(self, head: _Head, records: list[int]) -> None:
+        self.head, self.records = head, records
+        self.typical = records[min((len(records) + 1) // 3, _MOST_SETTINGS) :][:50]
+        tally = Counter(cell for i in self.typical for cell in enumerate(head.kinds[i]))
+        kinds = {j: max(_KINDS, key=lambda k: tally[j, k]) for j, k in tally if k in _KINDS}
+        self.values = {j: found for j, found in kinds.items() if found != "text"}
+        self.used, self.most = kinds.keys(), max(head.filled[i] for i in self.typical)
+        self.width = median_low(head.filled[i] for i in self.typical)
+
+    def misfits(self, i: int) -> bool:
+        """Whether row ``i`` has a word where values belong."""
+        cells = enumerate(self.head.kinds[i])
+        return any(k in ("text", "date") and self.values.get(j, k) != k for j, k in cells)
+
+    def fits(self, i: int) -> bool:
+        """Whether row ``i`` has values, or marks for missing ones, in most of their columns."""
+        found = sum(k != "empty" for j, k in enumerate(self.head.kinds[i]) if j in self.values)
+        return not self.misfits(i) and 2 * found > len(self.values)
+
+    def heading(self, first: int) -> int | None:
+        """Of the rows of words just above the record ``first``, the one that names most columns."""
+        head, scores = self.head, dict[int, tuple[int, ...]]()
+        for i in range(max((k + 1 for k in head.records if k < first), default=0), first):
+            cells = [cell for cell in head.names(i)[:_JUDGED_COLUMNS] if cell]
+            close = all(head.filled[i:first]) and (len(cells) > 1 or not head.rows[i][0])
+            covers = len(cells) >= self.width or close or _has_row_names(head, i, self.records)
+            if is_comment(head.rows[i]) or head.separator == " ":  # prose has a cell for each word
+                covers = covers and len(cells) <= self.most
+            worded = head.words(i) and not head.rows[i][0].startswith(("```", "sep="))
+            if covers and worded and not head.has_label(i) and (self.misfits(i) or not scores):
+                named = not all(map(_UNIT.fullmatch, cells)) and not is_comment(head.rows[i])
+                # Titles and settings have one or two cells, and stand above the header.
+                over = [c for j, c in enumerate(head.names(i)) if c and j in self.used]
+                scores[i] = (named, len(over), len({*over}), i if len(cells) < 3 else -i)
+        return max(scores, key=scores.__getitem__, default=None)
+
+    def full_heading(self, first: int) -> int | None:
+        line = self.heading(first)
+        full = line is not None and self.misfits(line) and self.head.filled[line] >= self.width - 1
+        return line if full else None
+
+    def is_data(self, i: int) -> bool:
+        """Whether a row with no number is data all the same: its label recurs, or it says NA."""
+        head = self.head
+        gaps = "missing" in head.kinds[i] and not all(
+            map(_UNIT.fullmatch, filter(None, head.rows[i]))
+        )
+        return i not in head.records and (head.has_label(i) or (gaps and not self.misfits(i)))
 
 
-def find_header(rows: list[Row], header: bool | None, separator: str | None = None) -> Header:
-    """Find the header, if there is one. ``separator`` is None for a sheet."""
-    limits.check_shape(0, max((len(row) for _, row in rows), default=0))
-    head = _Head(rows, separator)
+def find_header(rows: list[Row], options: Options, separator: str | None) -> Header:
+    """Place the table. With a header row in the ``options``, the ``rows`` start there."""
+    head, given = _Head(rows, separator), options.header_row
+    if given and not (rows and head.lines[0] == given and any(head.rows[0])):
+        raise InputError(f"Line {given:,} is empty, so it cannot be the header row.")
     if not any(map(any, head.rows)):
         raise NoNumbers("The file is empty, apart from blank lines or cells.")
+    head.records = [i for i in head.records if i or not given]
     if not head.records:  # the numbers may yet come, further down or further right
-        top = max(range(len(head.rows)), key=lambda i: sum(map(bool, head.rows[i])))
-        return Header([], top, ()) if header is False else Header(head.rows[top], top + 1, ())
-    first = _first_record(head)
-    line = _names_row(head, first)
+        top = 0 if given else max(range(len(rows)), key=lambda i: sum(map(bool, head.rows[i])))
+        if options.header is False:
+            return Header([], None, head.lines[top])
+        return Header(head.rows[top], head.lines[top], head.lines[top] + 1)
+    block, end = _largest_block(head, options)
+    line, start = (0, block.records[0]) if given else _find_names(block, options)
+    while start > (0 if line is None else line + 1) and block.is_data(start - 1):
+        start -= 1
+    if options.header is False and line is not None:
+        start, line = line, None
+    reasons = {i: ABOVE if line is None or i < line else UNITS for i in range(start) if i != line}
+    reasons |= dict.fromkeys(range(end or len(rows), len(rows)), BELOW)
+    left_out = {head.lines[i]: why for i, why in reasons.items() if head.filled[i]}
+    span = [*head.lines, head.lines[-1] + 1][start], end and head.lines[end] - 1
     if line is None:
-        line = first if header or _numbers_are_names(head, first) else None
-    elif head.count(first, "text") and not any(head.rows[first - 1]):
-        line = first if head.filled(line) < head.filled(first) else line  # “time, 10, 20”
-    if line is None or header is False:
-        start = line if line is not None else _first_row(head, first)
-        notes = [] if header is False else [f"Found no header, so line {rows[start][0]:,} is data."]
-        return Header([], start, (*_skipped(rows[:start]), *notes))
-    start, notes = line + 1, _skipped(rows[:line])
-    if start < first and _is_units(head, start):
-        notes.append(f"Skipped line {rows[start][0]:,}, which holds units or a rule.")
-        start += 1
-    return Header([ROW_NAMES] * _has_row_names(head, line) + head.words(line), start, tuple(notes))
+        return Header([], None, *span, left_out)
+    names = [ROW_NAMES] if _has_row_names(head, line, block.records) else []
+    return Header(names + _told_apart(head, line), head.lines[line], *span, left_out)
 
 
-def _first_record(head: _Head) -> int:
-    """The first row with numbers, not counting settings such as “Rate, 100” above a header."""
-    first = head.records[0]
-    for i in range(first + 1, head.records[-1]):
-        if not (head.is_names(i) and head.count(i, "text")):
-            continue
-        above = [j for j in head.records if j < i]
-        below = head.records[len(above) :]
-        if any(head.kinds[j][0] in ("number", "missing") or head.has_label(j) for j in above):
-            break
-        wider = head.filled(i) > max(map(head.filled, above))
-        apart = not any(head.rows[i - 1]) or head.has_label(below[0]) or 0 in head.numeric
-        if head.filled(i) >= head.filled(below[0]) and (
-            wider or (apart and len(above) < len(below))
-        ):
-            first = below[0]
-    return first
-
-
-def _names_row(head: _Head, first: int) -> int | None:
-    """Of the rows of words above the data, the last of the fullest."""
-    width = head.width(first)
-    candidates = [
-        i
-        for i in range(first)
-        if head.is_names(i) and not (head.spaced and len(head.words(i)) > width)
+def _largest_block(head: _Head, options: Options) -> tuple[_Block, int | None]:
+    """The largest table and the row after it. A blank line and a new heading start another."""
+    records, starts = head.records, {0: _Block(head, head.records[:6]).heading(head.records[0])}
+    for place, (last, first) in enumerate(pairwise(records), 1):
+        if first > last + 2 and not (options.header_row and options.last_row):
+            line, own = _Block(head, records[place:][:6]).full_heading(first), starts[max(starts)]
+            # The header may just be repeated, as on each page of a printout.
+            new = [
+                i for i in range(last + 1, first) if head.rows[i] not in head.rows[: (own or 0) + 1]
+            ]
+            if (
+                line is not None
+                and not all(head.filled[last:line])
+                and any(head.filled[i] for i in new)
+            ):
+                starts[place] = line
+    blocks = [records[a:b] for a, b in pairwise([*starts, len(records)])]
+    sizes = [sum(head.kinds[i].count("number") + 0.01 for i in block) for block in blocks]
+    best = 0 if options.header_row else max(range(len(blocks)), key=lambda k: (sizes[k], k))
+    rivals = [
+        f"{head.lines[line]}"
+        for line, block, size in zip(starts.values(), blocks, sizes, strict=True)
+        if line is not None and len(block) > 2 and 4 * size > sizes[best]
     ]
-    candidates = [i for i in candidates if not (i - 1 in candidates and _follows_header(head, i))]
-    line = max(
-        candidates, key=lambda i: (not is_comment(head.rows[i]), head.filled(i), i), default=None
+    if len(rivals) > 1 and not options.header_row:
+        raise InputError(
+            f"There are {len(rivals)} tables, headed by lines {listing(rivals[:9])}. "
+            "Set the header row to the one that you want."
+        )
+    end = head.filled.index(0, blocks[best][-1]) if blocks[best + 1 :] else None
+    return _Block(head, blocks[best]), end
+
+
+def _past_titles(block: _Block, options: Options) -> tuple[int | None, list[int]]:
+    """A block's row of words and the records below it. Titles above that may hold numbers too."""
+    head, records = block.head, block.records
+    line, grouped = block.heading(records[0]), all(map(head.has_label, block.typical[:3]))
+    for first in block.records[1:_MOST_SETTINGS]:
+        later, above = block.full_heading(first), [i for i in records if i < first]
+        if later is None or (line is not None and head.rows[later] == head.rows[line]):
+            continue
+        headed = line is not None and head.filled[line] >= block.width
+        odd = any(block.misfits(i) or (grouped and not head.has_label(i)) for i in above)
+        settings = head.kinds[above[0]][0] == "text" or not all(map(block.fits, above))
+        slip = any(re.match(r"\W*\d", cell) for cell in head.rows[later])  # “4.5 mg”
+        if odd or (settings and not headed):
+            line, records = later, records[len(above) :]
+        elif len(above) < min(4, len(records) / 2) and options.header is None and not slip:
+            raise _doubt(head, later, line)
+    return line, records
+
+
+def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
+    """The header, if any, and the first row of the data. A header may hold numbers."""
+    head, (line, records) = block.head, _past_titles(block, options)
+    first = next((i for i in records[:_MOST_SETTINGS] if block.fits(i)), records[0])
+    top = records[max(0, records.index(first) - 1)]  # the last title, or a header: “time, 10, 20”
+    covers = block.width - (not head.rows[top][0]) <= head.filled[top] <= block.most
+    mixed = covers and block.misfits(top) and not head.has_label(top)
+    headed = line is not None and head.filled[line] >= block.width
+    adjoins = headed and all(head.filled[line:top])
+    if options.header is None and not head.has_label(first):
+        below = [i for i in records if i > first]
+        oddness = _oddness(head, first, below[: max(5, len(below) - 3)][:60])  # not any totals
+        if oddness == 1 and headed and line == first - 1 and not any(head.filled[:line]):
+            return line, first
+        if oddness == 1 or (oddness and adjoins):
+            raise _doubt(head, first, top if mixed else line)
+        if oddness:
+            return first, first + 1
+    if mixed and not adjoins:
+        return top, top + 1
+    if line is None and options.header:
+        return first, first + 1
+    titles = not headed and (block.misfits(top) or not all(head.filled[top:first]))
+    return (None, first) if titles and not head.has_label(top) else (line, records[0])
+
+
+def _oddness(head: _Head, i: int, below: list[int]) -> int:
+    """Signs that a row's numbers are names, such as doses or years: 0, 1 for some, 2 for enough."""
+    names = {j: head.rows[i][j] for j, found in enumerate(head.kinds[i]) if found == "number"}
+    if {name[0] for name in names.values()} in ({"<", ">"}, {"<", "≥"}, {"≤", ">"}):
+        return 1  # “<40” and “≥40”
+    values = [value for name in names.values() for value in _numbers([name])]
+    columns = [_numbers("".join(head.rows[k][j : j + 1]) for k in below) for j in names]
+    if not (names and len(values) == len(names) and all(columns)):
+        return 0
+    whole = all(name.isdigit() for name in names.values())
+    if whole and all(1900 <= v < 2100 for v in values):
+        return 0 if any(1000 <= v < 3000 for column in columns for v in column) else 2
+    if len({*values}) < max(2, len(values)) or sorted(values) not in (values, values[::-1]):
+        return 0
+    fractions = whole and all(sum(v % 1 > 0 for v in c) > 0.6 * len(c) for c in columns)
+    far = sum(
+        len(c) > 4 and max(min(c) - v, v - max(c)) > max(c) - min(c) > 0
+        for v, c in zip(values, columns, strict=True)
     )
-    if line is None or head.rows[line][0].startswith(("```", "sep=")):
-        return None
-    # A lone title is no header, and neither is a comment that does not fit the columns.
-    names = head.words(line)
-    if is_comment(head.rows[line]) and len(names) != width:
-        return None
-    lone = sum(map(bool, names)) == 1 and head.filled(first) > 1 and bool(names[0])
-    return None if lone and not _has_row_names(head, line) else line
+    counting = values == [*range(len(values))] or values[:4] == [1, 2, 3, 4]
+    mostly_far = far >= max(2, len(values) / 2)
+    if mostly_far + fractions + counting > 1:
+        return 2
+    # Two whole numbers may well start a table of fractions, unless something stands above them.
+    outside = all(not min(c) <= v <= max(c) for v, c in zip(values, columns, strict=True))
+    unusual = far or (outside and 0 in values) or len(values) > 2 or any(head.filled[:i])
+    return int(mostly_far or (fractions and len(below) > 4 and unusual))
 
 
-def _follows_header(head: _Head, i: int) -> bool:
-    """Whether a row of words holds units or spoiled values, such as “<0.5”, rather than names."""
-    spoiled = head.filled(i - 1) >= head.filled(i) and any(map(_SPOILED.match, head.values(i)))
-    return spoiled or _is_units(head, i)
+def _told_apart(head: _Head, line: int) -> list[str]:
+    """Names that repeat get the heading that spans them from the row above: “Control pre”."""
+    names, above = head.names(line), head.rows[line - 1] if line else []
+    if len({*names}) == len(names) or not 1 < sum(map(bool, above)) <= len(names) / 2:
+        return names
+    spans: Iterable[str] = accumulate(above + [""] * len(names), lambda last, cell: cell or last)
+    return [f"{span} {name}".strip() for span, name in zip(spans, names, strict=False)]
 
 
-def _is_units(head: _Head, i: int) -> bool:
-    cells = [cell for cell in head.rows[i] if cell]
-    if cells and all(re.fullmatch("[-:+]{3,}", cell) for cell in cells):  # Markdown, psql
-        return True
-    # Single capitals are more often the names of columns: A, M, F.
-    worded = any(kind(cell) == "text" and not re.fullmatch("[A-Z]", cell) for cell in cells)
-    return worded and head.filled(i - 1) >= len(cells) and all(map(_UNIT.fullmatch, cells))
+def _numbers(cells: Iterable[str]) -> list[float]:
+    return [float(c.replace(",", ".")) for c in cells if re.fullmatch(r"-?\d+([.,]\d+)?", c)]
 
 
-def _numbers_are_names(head: _Head, first: int) -> bool:
-    """Whether the first record is a header after all: “time, 10, 20”, years, or 0, 1, 2."""
-    if head.has_label(first):
-        return False
-    if head.count(first, "text"):
-        return True
-    names = head.values(first)
-    below = [cell for i in head.records if i > first for cell in head.values(i)]
-    if len(set(names)) < 2:
-        return False
-    if names == [str(j) for j in range(len(names))]:
-        return sum(cell.lstrip("-").isdigit() for cell in below) < 0.6 * len(below)
-    years = all(re.fullmatch(r"(19|20)\d\d", name) for name in names)
-    return years and not any(re.fullmatch(r"[12]\d{3}", cell) for cell in below)
+def _doubt(head: _Head, i: int, other: int | None) -> InputError:
+    otherwise = "say that there is no header" if other is None else f"to {head.lines[other]:,}"
+    return InputError(
+        f"Line {head.lines[i]:,}, {quoted(' '.join(head.rows[i]))}, could be the columns' names or "
+        f"data. Set the header row to {head.lines[i]:,} if it is names, or else {otherwise}."
+    )
 
 
-def _first_row(head: _Head, first: int) -> int:
-    """Without a header, the data may start with rows whose value is missing."""
-    while first and (head.has_label(first - 1) or set(head.kinds[first - 1]) == {"missing"}):
-        first -= 1
-    return first
-
-
-def _has_row_names(head: _Head, line: int) -> bool:
+def _has_row_names(head: _Head, line: int, records: list[int]) -> bool:
     """R leaves the column of row names out of the header."""
-    names, below = head.words(line), [head.rows[i] for i in head.records if i > line]
+    names, below = head.names(line), [head.rows[i] for i in records if i > line]
     firsts = [row[0] for row in below]
     numbers = [(len(cell), cell) for cell in firsts if cell.isdigit()]
     # An unquoted decimal comma adds a cell to every row too.
@@ -217,10 +292,3 @@ def _has_row_names(head: _Head, line: int) -> bool:
         and (len(names) > 1 or numbers == sorted(numbers))
         and all(cell.isdigit() or kind(cell) == "text" for cell in firsts)
     )
-
-
-def _skipped(rows: list[Row]) -> list[str]:
-    texts = [text for _, row in rows if (text := " ".join(row).strip())]
-    if not texts:
-        return []
-    return [f"Skipped {counted(len(texts), 'line')} above the table, from {quoted(texts[0])}."]

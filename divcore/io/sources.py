@@ -1,6 +1,5 @@
 """From a path or an upload to bytes, and from bytes to UTF-8."""
 
-import codecs
 import gzip
 import io
 import mmap
@@ -9,6 +8,8 @@ import zlib
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from divcore.errors import InputError
 from divcore.io import limits
 from divcore.wording import quoted
@@ -16,10 +17,15 @@ from divcore.wording import quoted
 Source = str | PathLike[str] | bytes
 Content = bytes | mmap.mmap
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
+ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
+# What tells encodings apart: a byte-order mark, UTF-8, or a word with three letters beyond ASCII.
+_TELLING = re.compile(
+    rb"\A\0*[\xfe\xff]{2}[\0-\xff]*|(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2})[@-\xff]*"
+    rb"|(?:[@-z]{0,9}[\x80-\xaa\xac-\xba\xbc-\xff]){3}[@-\xff]*"
+)
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(<[!?a-z][^>]*>\s*<|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
-_WESTERN = "Read the text as Western European. If names look garbled, save the file as CSV UTF-8."
 _SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
@@ -27,52 +33,53 @@ def read_content(source: Source) -> Content:
     """The content of a file, unpacked if it is gzipped."""
     data = source if isinstance(source, bytes) else _read_path(source)
     limits.check_bytes(len(data))
-    if data[:2] == b"\x1f\x8b":
-        data = _gunzip(data[:])
-    if not len(data):
+    if not len(data := _gunzip(data[:]) if data[:2] == b"\x1f\x8b" else data):
         raise InputError("The file is empty.")
     return data
 
 
-def as_utf8(data: bytes) -> tuple[bytes, tuple[str, ...]]:
+def as_utf8(data: Content, encoding: str | None = None) -> tuple[Content, tuple[str, ...]]:
     """The text in UTF-8 with no byte-order mark, which is what Arrow parses, and notes."""
-    from charset_normalizer import from_bytes
-
-    # A table has too few words for statistics on prose, which garble even valid UTF-8. With one
-    # character to judge, the first of the encodings that fits the whole file wins.
-    best = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if best and best.encoding not in ("ascii", "utf_8"):
-        data = str(best).encode()
-    start = data[:4096]
-    if not best or len(_CONTROL.findall(start)) > 2 + len(start) / 20:
-        raise InputError(f"The file is binary, or text in an unusual encoding. {_SAVE_AS}")
-    if _MARKUP.match(start.removeprefix(codecs.BOM_UTF8)):
+    found, padding = "utf-8", 0.0
+    if encoding or np.frombuffer(data, np.int8).min() <= 0 or data[-1:] == b"\x1a":
+        found = encoding or _detect(data[:])
+        try:
+            text = str(data, found, "strict" if encoding or "utf" in found else "replace")
+        except (LookupError, UnicodeError):
+            cause = f"The file is binary, or {quoted(found)} is not its encoding."
+            raise InputError(f"{cause} {_SAVE_AS} Or set the encoding.") from None
+        # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
+        padding = text[:4096].count("\0") / len(text[:4096] or " ")
+        data = text.removeprefix("\ufeff").replace("\0", "").removesuffix("\x1a").encode()
+    controls = max(len(_CONTROL.findall(part)) for part in (data[:4096], data[-4096:]))
+    if controls > 2 + len(data[:4096]) / 200 or padding > 0.3:
+        raise InputError(f"The file is binary, and not a table that divcore reads. {_SAVE_AS}")
+    if _MARKUP.match(data[:4096]):
         raise InputError(f"The file is a document (such as HTML, JSON or PDF). {_SAVE_AS}")
-    # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
-    text = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a")
-    return text, () if best.encoding.startswith(("ascii", "utf")) else (_WESTERN,)
+    note = f"Read the text as {found}. If names look garbled, set the encoding."
+    return data, () if encoding or "utf" in found else (note,)
+
+
+def _detect(data: bytes) -> str:
+    import chardet
+
+    # Digits and lone accents mislead chardet, so it gets only the telling words.
+    start = max(0, int((np.frombuffer(data, np.int8) < 0).argmax()) - 9)
+    words = dict.fromkeys(_TELLING.findall(data, start, start + 2**16))
+    found = chardet.detect(
+        b" ".join(words), include_encodings=["utf-8-sig", *ENCODINGS], compat_names=False
+    )
+    return found["encoding"] if words and found["encoding"] else "cp1252"
 
 
 def _read_path(source: str | PathLike[str]) -> Content:
     if not isinstance(source, str | PathLike):
         raise InputError(f"Pass a path or the bytes of a file, not a {type(source).__name__}.")
     try:
-        path = Path(source).expanduser()
-        limits.check_bytes(size := path.stat().st_size)
-        with path.open("rb") as file:
-            if size > 2**20:  # copying a large file would cost a third of the time to parse it
+        with Path(source).expanduser().open("rb") as file:
+            if Path(file.name).stat().st_size > 2**20:  # a copy would take half as long as parsing
                 return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            # A pipe has no size to check beforehand.
             return file.read(limits.MAX_FILE_BYTES + 1)
-    except InputError:
-        raise
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot open {quoted(source)}: {cause}.") from None

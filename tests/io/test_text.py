@@ -53,6 +53,7 @@ def test_spellings_of_a_long_table(text):
         "a,b\n1,2\n3,4\n5",
         "a b\n1 2\n3 4\n5",
         "Rate,100\na,b\n1,2\n3,4\n5,",
+        "a,b\n1,2\n3,4\n5,\n\nRate,100\nGain,3",
         "a,b\ns,mg\n1,2\n3,4\n5,NA",
     ],
 )
@@ -66,11 +67,13 @@ def test_spellings_of_a_wide_table(text):
         ("2019,2020\n1.5,2\n3,4", {"2019": [1.5, 3], "2020": [2, 4]}),
         ("0,1\n1.5,2.5\n3.5,4.5", {"0": [1.5, 3.5], "1": [2.5, 4.5]}),
         ("time,10\n1,2.5\n4,5", {"time": [1, 4], "10": [2.5, 5]}),
+        ("A,,B,\nx,y,x,y\n1,2,3,4", {"A x": [1], "A y": [2], "B x": [3], "B y": [4]}),
+        ("v\n1\n4.5 mg\n2\n7\n3", {"v": [1, None, 2, 7, 3]}),
         ("NA,EU\n1,2\n3,4", {"NA": [1, 3], "EU": [2, 4]}),
         ("#,v\n1,2\n2,3", {"#": [1, 2], "v": [2, 3]}),
         ("v,v,\n1,2,3\n4,5,6", {"v": [1, 4], "v (2)": [2, 5], "Column 3": [3, 6]}),
         ("Sample 1\n1.5\n2", {"Sample 1": [1.5, 2]}),
-        ("v\n<0.5\n1\n2", {"v": [None, 1, 2]}),
+        ("v\n<0.5\n1\n2", {"v": [pytest.approx(0.5), 1, 2]}),
         ("NA\n1\n2", {"Column 1": [None, 1, 2]}),
         ("g,v\na,lost\na,1\nb,2", {"g": ["a", "a", "b"], "v": [None, 1, 2]}),
         ("a,lost\na,1\nb,2", {"Column 1": ["a", "a", "b"], "Column 2": [None, 1, 2]}),
@@ -98,20 +101,20 @@ def test_the_header_can_be_forced():
 
 def test_notes_name_what_was_skipped():
     assert load("Trial\n\ng,v\na,1\n# check\na,about 2\nb,3\nSum,4").notes == (
-        "Skipped 1 line above the table, from “Trial”.",
-        "Skipped 1 comment line, from line 5: “# check”.",
-        "Skipped 1 footer line, from line 8: “Sum 4”.",
+        "Skipped 1 line above the table, from line 1: “Trial”.",
+        "Skipped 1 line of comment, from line 5: “# check”.",
+        "Skipped 1 line of summaries, from line 8: “Sum 4”.",
         "Could not read 1 cell as a number, starting with “about 2” in “v” on line 6.",
     )
-    assert load('g,v\na,1\n",2\n",3\nb,4').notes == ("A quoted cell runs from line 3 to line 4.",)
+    assert load('g,v\na,1\n"a\nb",3\nb,4').notes == ("A quoted cell runs from line 3 to line 4.",)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("id,v\n1,4,125\n2,3,5", "Line 2 has 3 cells, but the table has 2 columns"),
-        ("g v\nlow dose 1\nb 2", "Line 2 has 3 cells"),
-        ("a    b\n1    2\n     4\n5    6", "Line 3 has 1 cell for 2 columns"),
+        ("g v\nday 7 1\nb 2", "Line 2 has 3 cells"),
+        ("a    b\n1    2\n     4\n5    6", "Line 3 has 1 cell, but the table has 2 columns"),
     ],
 )
 def test_cells_never_slip_into_another_column(text, message):
