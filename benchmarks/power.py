@@ -1,11 +1,14 @@
 """The combined test's power beside its rivals', on scenarios that it was not chosen on.
 
-Usage: python -m benchmarks.power [REPETITIONS]
+Usage: python -m benchmarks.power [REPETITIONS [tuning]]
+
+With ``tuning``, the scenarios are those that it was chosen on.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from benchmarks.power_tuning import tuning_alternatives
 from benchmarks.timing import print_table
 from divcore.studies.power import power_study
 from divcore.studies.procedures import PROCEDURES
@@ -44,13 +47,13 @@ def alternatives() -> Iterator[Setting]:
             yield from (SCENARIOS[name].setting(value, n) for value in values)
 
 
-def main(repetitions: int) -> None:
-    table = power_study(alternatives(), tests=TESTS, repetitions=repetitions, seed=1).table
+def main(settings: Iterable[Setting], repetitions: int) -> None:
+    table = power_study(settings, tests=TESTS, repetitions=repetitions, seed=1).table
     power = 100 * table.pivot_table("power", ["scenario", "n_x", "parameter"], "test", sort=False)
     shortfall = power[["ad", "numerical_hellinger"]].max(axis=1) - power["combined"]
     rows = [
         [
-            SCENARIOS[str(name)].label,
+            SCENARIOS[name].label if name in SCENARIOS else name,
             len(part),
             *part[TESTS].mean().round(1),
             round(shortfall[name].max(), 1),
@@ -60,8 +63,9 @@ def main(repetitions: int) -> None:
     total = ["All", len(power), *power[TESTS].mean().round(1), round(shortfall.max(), 1)]
     labels = [PROCEDURES[test].label for test in TESTS]
     print_table(["Scenario", "Settings", *labels, "Worst shortfall"], [*rows, total])
-    print(shortfall.nlargest(5).round(1).to_string())
+    print(shortfall.nlargest(10).round(1).to_string())
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 500)
+    chosen = tuning_alternatives() if sys.argv[2:] == ["tuning"] else alternatives()
+    main(chosen, int(sys.argv[1]) if sys.argv[1:] else 500)

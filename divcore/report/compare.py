@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from divcore.report.combined import COMBINED_REFERENCES, combined_methods
 from divcore.report.export import Report, Tables
 from divcore.univariate.sample_comparison import Comparison
 from divcore.version import __version__
@@ -30,7 +31,7 @@ class ComparisonReport(Report[Comparison]):
     variable: str = "value"
     drawn: "Iterable[Figure] | None" = None
     data: str = ""
-    references = REFERENCES
+    references = (*REFERENCES, *COMBINED_REFERENCES)
 
     def title(self) -> str:
         return "{}: {} against {}".format(self.variable, *self.result.names)
@@ -92,10 +93,8 @@ def methods(result: Comparison) -> str:
         f"We compared {listing(samples)} with divcore {__version__}. The "
         f"{method.divergence.label} was estimated by the {method.estimator.name} estimator of "
         f"Wornowizki and Fried (2014), from {source}. Equality of the distributions "
-        f"was tested {result.procedure()}. Its "
-        "statistic is a weighted mean of inverse p-values: of this divergence, Anderson-Darling "
-        "and two statistics on the normal scores; all tuning was repeated on every "
-        "permutation. Regions of difference are where the density ratio, smoothed on the pooled "
+        f"was tested {result.procedure()}. {combined_methods()} "
+        "Regions of difference are where the density ratio, smoothed on the pooled "
         f"normal scores, leaves a simultaneous {100 * (1 - result.alpha):g}% permutation band."
     )
 

@@ -21,15 +21,6 @@ def pvalue(values: Floats) -> float:
     return float(as_extreme(values, values[0]).mean())
 
 
-def mean_inverse_pvalue(statistics: list[Floats], weights: list[float] | None = None) -> Floats:
-    """The weighted mean of 1/p over several tests, with each split as the observed one."""
-    inverses = [
-        len(values) / (len(values) - np.searchsorted(np.sort(values), _lowered(values)))
-        for values in statistics
-    ]
-    return np.asarray(np.average(inverses, axis=0, weights=weights))
-
-
 def critical_value(values: Floats, alpha: float) -> float:
     """The level that a split must exceed for its p-value to be at most ``alpha``."""
     level = float(np.sort(values)[-1 - int(alpha * len(values) + 1e-9)])

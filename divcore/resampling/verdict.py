@@ -48,17 +48,22 @@ class PermutationTest(Result):
         return f"p = {probability(self.pvalue, alpha)}{limit}"
 
 
+def resolution_limit(values: Floats, run: Permutations) -> float:
+    """The smallest p-value that a statistic could have on the splits of a run."""
+    # A statistic that tells x from y has no tie with its mirror, and can go lower.
+    attained = float(np.mean(as_extreme(values, values.max())))
+    return min(run.design.smallest_pvalue(len(values) - 1), attained)
+
+
 def outcome(values: Floats, run: Permutations, notes: tuple[str, ...]) -> dict[str, Any]:
     """The fields of a ``PermutationTest``, for a statistic on the splits of a run."""
     if run.exhaustive:
         notes += (f"There are only {len(values):,} ways to split the data, and all were used.",)
-    # A statistic that tells x from y has no tie with its mirror, and can go lower.
-    attained = float(np.mean(as_extreme(values, values.max())))
     return {
         "statistic": float(values[0]),
         "null_distribution": values[1:],
         "exhaustive": run.exhaustive,
-        "smallest_pvalue": min(run.design.smallest_pvalue(len(values) - 1), attained),
+        "smallest_pvalue": resolution_limit(values, run),
         "notes": tuple(dict.fromkeys(notes)),
     }
 

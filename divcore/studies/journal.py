@@ -17,7 +17,12 @@ from divcore.version import __version__
 
 FORMAT, FORMAT_VERSION = "divcore-study", 1
 # Raise this with any change to what a repetition gives. A file that names none has the first.
-REVISION = 1
+REVISION = 2
+# Tests whose p-values have stayed the same since an earlier revision, so that a file with only
+# these can resume. Take a test out when it changes.
+_UNCHANGED_SINCE = dict.fromkeys(
+    ("ad", "ks", "wilcoxon", "za", "location_scale", "shape", "t", "f", "exponential"), 1
+)
 _LONGEST_HEADER = 2**24
 _FIX = "Choose another output file, or delete this one to start again."
 
@@ -84,7 +89,7 @@ class Journal:
             raise InputError(f"{name} is in the format of a newer divcore. Upgrade to read it.")
         if header.get("study") != self._header["study"]:
             raise InputError(f"{name} holds a study with other options. {_FIX}")
-        if header.get("revision", 1) != REVISION:
+        if header.get("revision", 1) not in _compatible_revisions(header["study"]):
             self.outdated = (
                 f"{name} is from divcore {header.get('divcore')}, whose methods differ from this "
                 "version's, so it is left as it is. To run the study with today's methods, "
@@ -114,6 +119,12 @@ class Journal:
     def _unwritable(self, error: OSError) -> InputError:
         reason = error.strerror or error
         return InputError(f"Cannot write “{self._path}”: {reason}. Choose another output file.")
+
+
+def _compatible_revisions(study: Mapping[str, Any]) -> range:
+    """The revisions that give what this one gives, for everything that a study measures."""
+    names = (name for case in study["cases"] for name in case["names"])
+    return range(max(_UNCHANGED_SINCE.get(name, REVISION) for name in names), REVISION + 1)
 
 
 def _parse(line: bytes) -> Any:

@@ -11,13 +11,10 @@ from divcore.divergences.interval import confidence_interval
 from divcore.errors import InputError
 from divcore.options import check_between, check_count
 from divcore.resampling.runner import MAX_RESAMPLES, Permutations
-from divcore.studies.methods import METHODS, RECOMMENDED
+from divcore.studies.methods import METHODS
 from divcore.studies.procedures import PROCEDURES
 from divcore.univariate.hypothesis_tests import rank_statistics
 from divcore.univariate.statistics import PooledSamples
-
-# The combined test knows its divergence by that word.
-_DIVERGENCES = METHODS | {"divergence": METHODS[RECOMMENDED]}
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class PValues:
     def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
         tests, samples = [PROCEDURES[name] for name in self.names], PooledSamples(x, y, seed)
         needed = [name for test in tests for name in test.shuffles]
-        methods = {name: _DIVERGENCES[name] for name in needed if name in _DIVERGENCES}
+        methods = {name: METHODS[name] for name in needed if name in METHODS}
         run = Permutations({}, samples.design, exhaustive=False)
         if needed:
             ranks = rank_statistics(tests)

@@ -12,7 +12,7 @@ from divcore.parallel.blas import single_threaded_blas
 from divcore.resampling.verdict import outcome
 from divcore.univariate.curves import curves
 from divcore.univariate.divergence import DivergenceTest
-from divcore.univariate.hypothesis_tests import TESTS, combined, rank_statistics, run_tests
+from divcore.univariate.hypothesis_tests import TESTS, rank_statistics, run_tests
 from divcore.univariate.regions import RatioBand
 from divcore.univariate.sample_comparison import Comparison
 from divcore.univariate.statistics import PooledSamples, as_method
@@ -36,8 +36,8 @@ def compare(
 ) -> Comparison:
     """Do x and y come from one distribution, and if not, where do they differ?
 
-    The verdict comes from one test: a weighted mean of 1/p over the divergence test and some rank
-    tests, itself judged against the shuffles. The other tests are there for comparison.
+    The verdict comes from one test: a Bayes factor on the ranks over several kinds of difference,
+    judged against the shuffles. The other tests are there for comparison.
 
     Parameters
     ----------
@@ -79,7 +79,7 @@ def compare(
             f"which gives {number(samples.kde().value(reference))}.",
         )
     return Comparison(
-        **outcome(combined(run), run, notes),
+        **outcome(run["combined"], run, notes),
         tests=tests,
         regions=band.regions(ratios)[: None if tests["pvalue"]["combined"] <= alpha else 0],
         divergence=test,

@@ -8,14 +8,17 @@ import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.divergences.functions import DIVERGENCES, Divergence
-from divcore.resampling.pvalues import mean_inverse_pvalue, pvalue
+from divcore.resampling.pvalues import pvalue
 from divcore.resampling.runner import Permutations
+from divcore.resampling.verdict import resolution_limit
 from divcore.univariate import classical
+from divcore.univariate.combined import combined
 from divcore.univariate.kanamori import MODELS, kanamori
 from divcore.univariate.ranks import Ranks
 from divcore.univariate.statistics import PooledSamples, RankStatistic
 
 RANK_STATISTICS: dict[str, RankStatistic] = {
+    "combined": combined,
     "ad": Ranks.anderson_darling,
     "ks": Ranks.kolmogorov_smirnov,
     "wilcoxon": lambda ranks: np.abs(ranks.wilcoxon()),
@@ -23,8 +26,6 @@ RANK_STATISTICS: dict[str, RankStatistic] = {
     "location_scale": Ranks.location_scale,
     "shape": Ranks.shape,
 }
-# The combined test's parts and their weights.
-COMBINED = {"divergence": 6.0, "ad": 3.0, "location_scale": 3.0, "shape": 1.0}
 # From this size in both samples, Wilcoxon's normal approximation is finer than the shuffles.
 _WILCOXON_NORMAL = 20
 
@@ -34,18 +35,17 @@ Outcome = tuple[float, float]
 
 @dataclass(frozen=True)
 class TwoSampleTest:
-    """A test for the comparison table or a study. It reads the statistics that it ``shuffles``."""
+    """A test for the comparison table or a study. It reads the statistics that it ``shuffles``.
+
+    Where ``approximated`` holds, it takes its p-value from a formula all the same.
+    """
 
     name: str
     label: str
     run: Callable[[PooledSamples, Permutations], Outcome]
     shuffles: tuple[str, ...] = ()
     detects: str = ""
-
-
-def combined(run: Permutations) -> Floats:
-    """The combined statistic for every split."""
-    return mean_inverse_pvalue([run[name] for name in COMBINED], list(COMBINED.values()))
+    approximated: Callable[[PooledSamples, Permutations], bool] = lambda *_: False
 
 
 def permutation_test(name: str, label: str, detects: str = "") -> TwoSampleTest:
@@ -84,10 +84,15 @@ def _kolmogorov_smirnov(samples: PooledSamples, run: Permutations) -> Outcome:
     return samples.ranks.kolmogorov_smirnov, pvalue(run["ks"])
 
 
+def _wilcoxon_is_normal(samples: PooledSamples, run: Permutations) -> bool:
+    pooled = samples.pooled
+    return min(pooled.sizes) >= _WILCOXON_NORMAL and not (run.exhaustive or pooled.is_atom.any())
+
+
 def _wilcoxon(samples: PooledSamples, run: Permutations) -> Outcome:
     (n_x, n_y), centred = samples.pooled.sizes, samples.ranks.wilcoxon
     u = round(2 * centred + n_x * n_y) / 2
-    if run.exhaustive or samples.pooled.is_atom.any() or min(n_x, n_y) < _WILCOXON_NORMAL:
+    if not _wilcoxon_is_normal(samples, run):
         return u, pvalue(run["wilcoxon"])
     return u, classical.wilcoxon_pvalue(centred, n_x, n_y, samples.ranks.ties)
 
@@ -95,19 +100,15 @@ def _wilcoxon(samples: PooledSamples, run: Permutations) -> Outcome:
 TESTS = {
     test.name: test
     for test in (
-        TwoSampleTest(
-            "combined",
-            "Combined",
-            lambda _, run: _observed(combined(run)),
-            tuple(COMBINED),
-            "Any difference; gives the verdict",
-        ),
+        permutation_test("combined", "Combined", "Any difference; gives the verdict"),
         permutation_test("divergence", "Divergence", "Spread, skew, tails, extra peaks"),
         TwoSampleTest("ad", "Anderson-Darling", _anderson_darling, ("ad",), "Shifts and tails"),
         TwoSampleTest(
             "ks", "Kolmogorov-Smirnov", _kolmogorov_smirnov, ("ks",), "Changes near the middle"
         ),
-        TwoSampleTest("wilcoxon", "Wilcoxon", _wilcoxon, ("wilcoxon",), "Shifts only"),
+        TwoSampleTest(
+            "wilcoxon", "Wilcoxon", _wilcoxon, ("wilcoxon",), "Shifts only", _wilcoxon_is_normal
+        ),
         closed_form("t", "Welch's t", classical.welch_t, "Means only"),
         closed_form("f", "F", classical.variance_f, "Variances; valid only for Gaussian data"),
     )
@@ -121,8 +122,17 @@ def rank_statistics(tests: Iterable[TwoSampleTest]) -> dict[str, RankStatistic]:
 
 
 def run_tests(samples: PooledSamples, run: Permutations, divergence: Divergence) -> pd.DataFrame:
-    """Every test's statistic and p-value, with its label and what it detects."""
-    tests = [*TESTS.values(), kanamori_row(divergence)]
-    rows = [(*test.run(samples, run), test.label, test.detects) for test in tests]
+    """Every test's statistic and p-value, with its label and what it detects.
+
+    ``shuffled`` marks the p-values that come from the shuffles, and ``at_floor`` those of them
+    that are at the resolution limit.
+    """
+    tests, rows = [*TESTS.values(), kanamori_row(divergence)], []
+    for test in tests:
+        statistic, p = test.run(samples, run)
+        shuffled = bool(test.shuffles) and not test.approximated(samples, run)
+        at_floor = shuffled and p <= resolution_limit(run[test.name], run)
+        rows.append((statistic, p, test.label, test.detects, shuffled, at_floor))
     index = pd.Index([test.name for test in tests], name="test")
-    return pd.DataFrame(rows, index, ["statistic", "pvalue", "label", "detects"])
+    columns = ["statistic", "pvalue", "label", "detects", "shuffled", "at_floor"]
+    return pd.DataFrame(rows, index, columns)

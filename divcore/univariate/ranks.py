@@ -6,7 +6,7 @@ import numpy as np
 from propcache.api import cached_property
 from scipy.special import entr, ndtri
 
-from divcore.arrays import Floats, Ints
+from divcore.arrays import Bools, Floats, Ints
 from divcore.density.pooled import Pooled
 from divcore.resampling.splits import Splits
 
@@ -15,17 +15,42 @@ _BLOCK_CELLS = 2**16
 
 
 class RankCells:
-    """Cells of the order of ``size`` pooled values, cut at ``edges``. Tied values share a cell."""
+    """Cells of the order of ``size`` pooled values, cut at ``edges``. Tied values share a cell.
 
-    def __init__(self, edges: Ints, size: int) -> None:
+    ``one_level`` marks the cells whose values are all equal; by default, every cell.
+    """
+
+    def __init__(self, edges: Ints, size: int, one_level: Bools | None = None) -> None:
         self.edges, self.size = edges, size
         self.totals = np.diff(edges).astype(float)
+        self.one_level = np.ones(len(self.totals), dtype=bool) if one_level is None else one_level
         self.midranks = edges[:-1] + self.totals / 2
 
     @classmethod
     def of(cls, pooled: Pooled) -> "RankCells":
         """A cell for each level or, past 1024 levels, that many cells, finest in the tails."""
-        return cls(pooled.cut(_MOST_CELLS), pooled.size)
+        edges = pooled.cut(_MOST_CELLS)
+        return cls(edges, pooled.size, pooled.values[edges[:-1]] == pooled.values[edges[1:] - 1])
+
+    def merged(self, positions: Floats) -> "RankCells":
+        """Fewer cells, cut only at the edges nearest to these positions and at both ends."""
+        nearest = np.interp(positions, self.edges, np.arange(len(self.edges)))
+        kept = np.union1d(np.rint(nearest).astype(int), [0, len(self.totals)])
+        one_level = self.one_level[kept[:-1]] & (np.diff(kept) == 1)
+        return RankCells(self.edges[kept], self.size, one_level)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each cell's share of the pooled sample."""
+        return self.totals / self.size
+
+    def standardised(self, scores: Floats) -> Floats:
+        """Rows of scores with mean 0 and variance 1 over the pooled sample, or 0 if constant."""
+        centred = scores - (scores @ self.shares)[..., None]
+        variance = centred * centred @ self.shares
+        return np.asarray(
+            centred / np.sqrt(np.where(variance > 1e-18, variance, np.inf))[..., None]
+        )
 
     @cached_property
     def scores(self) -> Floats:
@@ -59,6 +84,15 @@ class Ranks:
         surplus = np.dot(self.cells.edges[:, None], -self.splits.n_x[None] / self.cells.size)
         surplus += self.splits.below(self.cells.edges)
         return np.asarray(surplus)
+
+    def z_scores(self, scores: Floats) -> Floats:
+        """The sum over x of each row of ``standardised`` scores: shape (rows, splits).
+
+        This is where linear rank statistics are centred and scaled. Over free shuffles, each has
+        mean 0 and variance 1 exactly, whatever the ties.
+        """
+        size = self.cells.size
+        return np.asarray(scores @ (self.in_cells * np.sqrt(self._scale * (size - 1) / size)))
 
     def anderson_darling(self) -> Floats:
         """The midrank version of Scholz and Stephens (1987), not yet standardised."""

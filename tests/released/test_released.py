@@ -36,14 +36,33 @@ def test_a_finished_study_prints_what_it_holds(revision, monkeypatch):
     assert Path("study.jsonl").read_bytes() == before
 
 
-def test_an_unfinished_study_goes_on_to_what_its_release_gave():
-    """If this fails, a repetition's result has changed: raise ``journal.REVISION``."""
-    run(STUDY + "study_unfinished.jsonl")
-    assert Path("study_unfinished.jsonl").read_bytes() == Path("study.jsonl").read_bytes()
+def test_an_unfinished_study_of_unchanged_tests_goes_on_to_what_its_release_gave():
+    """If this fails, one of these tests has changed: take it out of ``_UNCHANGED_SINCE``."""
+    path = Path("study_unchanged.jsonl")
+    whole = path.read_bytes()
+    path.write_bytes(b"".join(whole.splitlines(keepends=True)[:3]))
+    run(STUDY.replace("combined,ad", ",".join(journal._UNCHANGED_SINCE)) + path.name)
+    assert path.read_bytes() == whole
 
 
-def test_an_unfinished_study_of_other_methods_is_shown_and_left_whole(monkeypatch):
-    monkeypatch.setattr(journal, "REVISION", journal.REVISION + 1)
+def test_a_repetition_gives_what_this_revision_has_always_given():
+    """If this fails, raise ``journal.REVISION`` and store that revision's file beside this one."""
+    run(STUDY.replace("combined,ad", "combined,ad,numerical_hellinger") + "new.jsonl")
+    stored = Path(__file__).with_name(f"revision_{journal.REVISION}.jsonl")
+    assert Path("new.jsonl").read_text().splitlines()[1:] == stored.read_text().splitlines()[1:]
+
+
+def test_a_file_of_a_later_revision_is_not_resumed(monkeypatch):
+    command, path = STUDY.replace("combined,ad", "ad") + "later.jsonl", Path("later.jsonl")
+    with monkeypatch.context() as later:
+        later.setattr(journal, "REVISION", journal.REVISION + 1)
+        run(command)
+    path.write_bytes(before := b"".join(path.read_bytes().splitlines(keepends=True)[:3]))
+    assert "whose methods differ" in run(command)["notes"][1]
+    assert path.read_bytes() == before
+
+
+def test_an_unfinished_study_of_other_methods_is_shown_and_left_whole():
     path = Path("study_unfinished.jsonl")
     path.write_bytes(before := path.read_bytes() + b'{"case":0,"fi')
     record = run(STUDY + path.name)

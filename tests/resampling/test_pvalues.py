@@ -1,21 +1,14 @@
 import numpy as np
-import pytest
 
 from divcore.resampling.pvalues import (
     benjamini_hochberg,
     critical_value,
-    mean_inverse_pvalue,
     pvalue,
 )
 
 
 def test_rounding_noise_counts_as_a_tie():
     assert pvalue(np.array([0.3, 0.3 - 1e-7, 0.29, 0.1])) == 0.5
-
-
-def test_the_combination_is_the_mean_inverse_pvalue_of_each_row():
-    first, second = np.array([4.0, 3, 2, 1]), np.array([1.0, 1, 5, 0])
-    assert mean_inverse_pvalue([first, second]) == pytest.approx([8 / 3, 5 / 3, 8 / 3, 1])
 
 
 def test_exactly_alpha_of_the_values_exceed_the_critical_value():
