@@ -53,7 +53,7 @@ def main(settings: Iterable[Setting], repetitions: int) -> None:
     shortfall = power[["ad", "numerical_hellinger"]].max(axis=1) - power["combined"]
     rows = [
         [
-            SCENARIOS[name].label if name in SCENARIOS else name,
+            SCENARIOS[str(name)].label if name in SCENARIOS else name,
             len(part),
             *part[TESTS].mean().round(1),
             round(shortfall[name].max(), 1),

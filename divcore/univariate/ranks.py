@@ -42,7 +42,7 @@ class RankCells:
     @cached_property
     def shares(self) -> Floats:
         """Each cell's share of the pooled sample."""
-        return self.totals / self.size
+        return np.asarray(self.totals / self.size)
 
     def standardised(self, scores: Floats) -> Floats:
         """Rows of scores with mean 0 and variance 1 over the pooled sample, or 0 if constant."""
