@@ -44,7 +44,7 @@ PRESETS = {
     ),
     "nothing": Preset(
         "No difference",
-        *(Distribution(), 200, 2),
+        *(Distribution(), 200, 4),
         "One distribution. The estimate is still above 0, by about what chance gives.",
     ),
 }
