@@ -12,7 +12,7 @@ from divcore.resampling.verdict import outcome
 from divcore.univariate.curves import curves, summary
 from divcore.univariate.differences import Ordered, differences, shift_function
 from divcore.univariate.divergence import DivergenceTest
-from divcore.univariate.hypothesis_tests import TESTS, combined, rank_statistics, run_tests
+from divcore.univariate.hypothesis_tests import TESTS, rank_statistics, run_tests
 from divcore.univariate.margin import MarginLike, as_margin, judge
 from divcore.univariate.notes import interval_notes
 from divcore.univariate.regions import RatioBand
@@ -38,8 +38,8 @@ def compare(
 ) -> Comparison:
     """Do x and y come from one distribution, and if not, where do they differ?
 
-    The verdict comes from one test: a weighted mean of 1/p over the divergence test and some rank
-    tests, itself judged against the shuffles. The other tests are there for comparison.
+    The verdict comes from one test: a Bayes factor on the ranks over several kinds of difference,
+    judged against the shuffles. The other tests are there for comparison.
 
     Parameters
     ----------
@@ -100,7 +100,7 @@ def compare(
     )
     with_mean = units.have_means and len(drawn.masses) > 0 and np.isfinite(sizes["low"]["mean"])
     return Comparison(
-        **outcome(combined(run), run, notes),
+        **outcome(run["combined"], run, notes),
         tests=tests,
         regions=regions,
         differences=sizes,
