@@ -42,7 +42,7 @@ def hand_in(page: Page, student: int, attempt: int) -> None:
 def check(page: Page, student: int, attempt: int) -> None:
     """The page shows this student's latest file, nobody else's, and no error."""
     page.locator(".st-key-verdict", has_text=f"s{student}-{attempt}-a").wait_for()
-    settle(page, charts=4)
+    settle(page, charts=5)
     seen = set(re.findall(r"s(\d+)-\d+-[ab]", page.locator("body").inner_text()))
     if seen != {str(student)} or page.get_by_test_id("stException").count():
         raise RuntimeError(f"Session {student} saw an error, or the data of {seen}.")
@@ -51,7 +51,7 @@ def check(page: Page, student: int, attempt: int) -> None:
 def main(sessions: int) -> None:
     with serve() as (address, process), chromium() as browser:
         teacher = open_page(browser, address)
-        settle(teacher, charts=4)
+        settle(teacher, charts=5)
         rows = [["Server memory with one session", megabytes(process)]]
         pages = [open_page(browser, f"{address}/?data=Upload") for _ in range(sessions)]
         for attempt in range(1, ROUNDS + 1):

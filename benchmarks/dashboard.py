@@ -37,7 +37,7 @@ def charts(seed):
 
 st.set_page_config(layout="wide")
 seed = st.sidebar.number_input("Seed of the data", 0, key="data_seed")
-cells = st.columns(2) + st.columns(2)
+cells = st.columns(2) + st.columns(2) + st.columns(2)
 for index, figure in enumerate(charts(seed)):
     cells[index].plotly_chart(figure, key=f"chart{index}")
 """
@@ -63,7 +63,7 @@ def visit(browser: Browser, command: Sequence[str], folder: Path) -> tuple[float
             page.goto(address)
             page.wait_for_function("document.querySelector('.cartesianlayer')")
             first = time.perf_counter() - start
-            settle(page, charts=4)
+            settle(page, charts=5)
             return first, statistics.median(redraw_seconds(page) for _ in range(CHANGES))
 
 
@@ -75,7 +75,7 @@ def main() -> None:
             for _ in range(STARTS)
         ]
     medians = [statistics.median(times) for times in zip(*runs, strict=True)]
-    steps = ("From the command to the first chart", "From a changed control to four redrawn charts")
+    steps = ("From the command to the first chart", "From a changed control to five redrawn charts")
     print_table(
         ["", "Compare page", "Bare page", "Ratio"],
         (

@@ -62,7 +62,10 @@ with input_errors():
     with next(cells):
         show_chart(charts["null"], "chart_null")
     with next(cells):
-        warning = "Go by the combined test: picking the smallest p-value inflates false alarms."
+        warning = (
+            "Go by the combined test: picking the smallest p-value inflates false alarms. A "
+            "p-value “at limit” is the smallest that these shuffles can give."
+        )
         show_table("The tests side by side", tables.pop("Tests"), warning)
     with next(cells):
         show_chart(charts["ecdf"], "chart_ecdf")

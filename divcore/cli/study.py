@@ -14,6 +14,7 @@ from divcore.report.studies import StudyExport, StudyResult
 from divcore.studies import printed
 from divcore.studies.accuracy import Accuracy, plan_accuracy
 from divcore.studies.engine import Outcomes, Study
+from divcore.studies.journal import stored_names
 from divcore.studies.methods import METHODS
 from divcore.studies.power import DEFAULT_TESTS, Power, plan_power
 from divcore.studies.procedures import PROCEDURES
@@ -121,7 +122,9 @@ def estimators(scenario: str, parameters: Any, sizes: Any, divergence: str, **op
     settings = _settings(scenario, parameters or [None], sizes)
     plan = shared.take(options, "estimators", "repetitions", "confidence", "seed")
     every = [name for name, method in METHODS.items() if method.divergence.name == divergence]
-    plan["estimators"] = plan["estimators"] or every
+    # A release may add estimators, and a stored study has only those of its own.
+    stored = stored_names(options["output"]) if options["output"] else []
+    plan["estimators"] = plan["estimators"] or [name for name in every if name in stored] or every
     _show(Accuracy(_run(plan_accuracy(settings, **plan), options)), options)
 
 

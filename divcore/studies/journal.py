@@ -121,6 +121,15 @@ class Journal:
         return InputError(f"Cannot write “{self._path}”: {reason}. Choose another output file.")
 
 
+def stored_names(path: Path) -> list[str]:
+    """The tests or estimators of the study in a file; none if it holds no study."""
+    try:
+        with path.open("rb") as file:
+            return list(_parse(file.readline(_LONGEST_HEADER))["study"]["cases"][0]["names"])
+    except (OSError, LookupError, TypeError):
+        return []
+
+
 def _compatible_revisions(study: Mapping[str, Any]) -> range:
     """The revisions that give what this one gives, for everything that a study measures."""
     names = (name for case in study["cases"] for name in case["names"])

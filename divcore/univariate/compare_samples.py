@@ -1,15 +1,19 @@
 """The whole comparison of two samples, from one set of shuffles."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from divcore.data.samples import SampleLike
+from divcore.data.units import Units
 from divcore.divergences.functions import Divergence
 from divcore.options import Progress, Seed, check_between, seeded
 from divcore.parallel.blas import single_threaded_blas
+from divcore.ratios.kde import KdeModel
 from divcore.resampling.verdict import outcome
-from divcore.univariate.curves import curves, summary
+from divcore.univariate.curves import curves, summary, used_widths
 from divcore.univariate.differences import Ordered, differences, shift_function
 from divcore.univariate.divergence import DivergenceTest
 from divcore.univariate.hypothesis_tests import TESTS, rank_statistics, run_tests
@@ -17,7 +21,7 @@ from divcore.univariate.margin import MarginLike, as_margin, judge
 from divcore.univariate.notes import interval_notes
 from divcore.univariate.regions import RatioBand
 from divcore.univariate.sample_comparison import Comparison
-from divcore.univariate.statistics import PooledSamples, as_method
+from divcore.univariate.statistics import Method, PooledSamples, as_method
 
 
 @single_threaded_blas()
@@ -65,8 +69,7 @@ def compare(
     method = as_method(divergence, estimator, ratio, bandwidth_factor)
     source, seed = seeded(rng)
     samples = PooledSamples(x, y, source)
-    units = samples.x.units
-    margin = None if margin is None else as_margin(margin, units)
+    margin = None if margin is None else as_margin(margin, samples.x.units)
     band = RatioBand(samples.pooled, samples.cells, method.bandwidth_factor)
     run = samples.permute(
         {"divergence": method},
@@ -77,43 +80,53 @@ def compare(
     )
     test = DivergenceTest.of(samples, method, run)
     quoted = {**run.values, "divergence": np.append(test.statistic, test.null_distribution)}
-    run = replace(run, values=quoted)
-    tests = run_tests(samples, run, method.divergence)
+    tests = run_tests(samples, replace(run, values=quoted), method.divergence)
     ratios = band.table(run["band"], alpha, samples.model(method))
+    regions = band.regions(ratios)[: None if tests["pvalue"]["combined"] <= alpha else 0]
     interval = samples.interval(method, 1 - alpha)
     notes = (*test.notes, *interval_notes(samples, method, interval))
-    if units.logged:
-        notes += (
-            "The t, F and Kanamori tests and any kernel estimate use logarithms to base 10. "
-            "The values and differences shown are in the data's own units.",
-        )
-    regions = band.regions(ratios)[: None if tests["pvalue"]["combined"] <= alpha else 0]
-    ratios["value"] = units.unlogged(ratios["value"].to_numpy())
-    if units.logged:
-        regions = regions.assign(
-            **{e: units.unlogged(regions[e].to_numpy()) for e in ("low", "high")}
-        )
-    ordered = Ordered.of(samples)
-    sizes, (drawn, widths) = (
-        differences(samples, ordered, alpha),
-        curves(samples, ordered, method.bandwidth_factor),
-    )
-    with_mean = units.have_means and len(drawn.masses) > 0 and np.isfinite(sizes["low"]["mean"])
     return Comparison(
         **outcome(run["combined"], run, notes),
+        **_description(samples, method, alpha, margin),
         tests=tests,
-        regions=regions,
-        differences=sizes,
-        shift=shift_function(ordered, alpha),
-        margin=margin,
-        beside_margin=judge(ordered, margin, alpha, with_mean=with_mean) if margin else None,
+        regions=_unlogged(regions, samples.x.units, "low", "high"),
+        band=_unlogged(ratios, samples.x.units, "value"),
         divergence=test,
-        samples=summary((samples.x, samples.y), ordered, sizes, widths),
-        band=ratios,
-        curves=drawn,
+        confidence_interval=interval,
         identities=(samples.x.identity, samples.y.identity),
         names=samples.names,
         alpha=alpha,
-        confidence_interval=interval,
         seed=seed,
     )
+
+
+def _description(
+    samples: PooledSamples, method: Method, alpha: float, margin: float | None
+) -> dict[str, Any]:
+    """The fields of a comparison that need no shuffles."""
+    ordered = Ordered.of(samples)
+    table, drawn = (
+        differences(samples, ordered, alpha),
+        curves(samples, ordered, method.bandwidth_factor),
+    )
+    with_mean = len(drawn.masses) > 0 and np.isfinite(table["low"]["mean"])
+    widths = np.full(2, np.nan)
+    # Bandwidths are given wherever they were found anyway, and are lengths in the data's units.
+    if (
+        drawn.axis.knee is None or isinstance(samples.model(method), KdeModel)
+    ) and not ordered.units.logged:
+        widths = used_widths(samples.kde(method.bandwidth_factor).observed_fit)
+    return {
+        "differences": table,
+        "shift": shift_function(ordered, alpha),
+        "margin": margin,
+        "beside_margin": judge(ordered, margin, alpha, with_mean=with_mean) if margin else None,
+        "curves": drawn,
+        "samples": summary((samples.x, samples.y), ordered, table, widths),
+    }
+
+
+def _unlogged(table: pd.DataFrame, units: Units, *columns: str) -> pd.DataFrame:
+    if not units.logged:
+        return table
+    return table.assign(**{name: units.unlogged(table[name].to_numpy()) for name in columns})

@@ -36,10 +36,8 @@ class Curves:
     outside: int
 
 
-def curves(
-    samples: PooledSamples, ordered: Ordered, bandwidth_factor: float
-) -> tuple[Curves, Floats]:
-    """The curves, and their bandwidths if those are lengths in the user's units."""
+def curves(samples: PooledSamples, ordered: Ordered, bandwidth_factor: float) -> Curves:
+    """Densities are estimated on the axis that they are drawn on."""
     axis, both = Axis.fitting(samples.pooled, ordered.units), (ordered.x, ordered.y)
     placed = axis.place(ordered.x), axis.place(ordered.y)
     if axis.knee is None:
@@ -47,7 +45,7 @@ def curves(
     else:
         pooled = pool(*placed)
         fit = Kde(pooled, bandwidth_factor, precise=True).fit(pooled.observed)
-    widths = _widths(fit) * pooled.scale
+    widths = used_widths(fit)
     low, high = _bulk(pooled, placed)
     margin = np.nan_to_num(2 * widths.max()) + 0.02 * (high - low)
     window = float(low - margin), float(high + margin)
@@ -59,7 +57,7 @@ def curves(
     steps = np.union1d(np.concatenate([_spaced(part, _POINTS) for part in both]), [ks_value])
     inside = pooled.values.searchsorted(window[1], "right") - pooled.values.searchsorted(window[0])
     atoms = unlogged(samples.pooled.values[pooled.edges[:-1][pooled.is_atom]])
-    drawn = Curves(
+    return Curves(
         axis=axis,
         density=_table(axis.value(points), *fit.density(points)[:, :, 0]),
         masses=_table(atoms, *fit.batch.atom_shares[:, :, 0]),
@@ -69,12 +67,12 @@ def curves(
         window=window,
         outside=pooled.size - int(inside),
     )
-    return drawn, widths if axis.knee is None else np.full(2, np.nan)
 
 
-def _widths(fit: Fit) -> Floats:
+def used_widths(fit: Fit) -> Floats:
+    """Both bandwidths, in the units of the values that were fitted; NaN for discrete data."""
     used = [density.widths[0] for part in fit.densities() for density in part.pair]
-    return np.array(used or fit.widths[:, 0])
+    return np.array(used or fit.widths[:, 0]) * fit.batch.grids.pooled.scale
 
 
 def _table(values: Floats, x: Floats, y: Floats) -> pd.DataFrame:

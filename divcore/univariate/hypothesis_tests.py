@@ -129,7 +129,9 @@ def run_tests(samples: PooledSamples, run: Permutations, divergence: Divergence)
     """
     tests, rows = [*TESTS.values(), kanamori_row(divergence)], []
     for test in tests:
-        statistic, p = test.run(samples, run)
+        # The tests that do not shuffle all use the values' sizes, where the others use ranks.
+        usable = test.shuffles or samples.x.units.have_means
+        statistic, p = test.run(samples, run) if usable else (np.nan, np.nan)
         shuffled = bool(test.shuffles) and not test.approximated(samples, run)
         at_floor = shuffled and p <= resolution_limit(run[test.name], run)
         rows.append((statistic, p, test.label, test.detects, shuffled, at_floor))

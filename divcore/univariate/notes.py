@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from divcore.data.units import Units
 from divcore.density.pooled import Pooled
 from divcore.divergences.interval import is_lower_bound
 from divcore.ratios.registry import ADAPTIVE
@@ -17,13 +18,18 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
     """Dropped values, small samples, ties, samples that do not overlap, and an unusual fit."""
     x, y = samples.x, samples.y
     yield from x.notes + y.notes
+    if x.units.logged:
+        yield (
+            "The t, F and Kanamori tests and any bandwidths are those of the logarithms to base "
+            "10. The values and differences shown are in the data's own units."
+        )
     small = [f"“{s.name}” ({len(s)} values)" for s in (x, y) if len(s) < _SMALL_SAMPLE]
     if small:
         yield (
             f"{listing(small)} {'are small samples' if small[1:] else 'is a small sample'}: the "
             "p-value is valid, but only a large difference can be seen, and the estimate is rough."
         )
-    yield from _tie_notes(samples.pooled)
+    yield from _tie_notes(samples.pooled, x.units)
     if x.values.max() < y.values.min() or y.values.max() < x.values.min():
         yield "The samples do not overlap, so the estimate is no more than a lower bound."
     elif is_lower_bound(samples.pooled, method.divergence):
@@ -50,7 +56,7 @@ def interval_notes(
         )
 
 
-def _tie_notes(pooled: Pooled) -> Iterator[str]:
+def _tie_notes(pooled: Pooled, units: Units) -> Iterator[str]:
     levels = len(pooled.levels)
     if pooled.discrete:
         yield (
@@ -58,9 +64,10 @@ def _tie_notes(pooled: Pooled) -> Iterator[str]:
             "take the place of densities. The permutation p-values allow for the ties."
         )
     elif pooled.is_atom.any():
-        atoms = [number(value, 6) for value in pooled.levels[pooled.is_atom]]
-        listed = listing(atoms[:5] + [f"{len(atoms) - 5} more"] * (len(atoms) > 5))
-        yield f"So many values are tied at {listed} that they count as point masses."
+        atoms = [units.text(value) for value in units.unlogged(pooled.levels[pooled.is_atom])]
+        if len(atoms) > 5:
+            atoms[5:] = [f"{len(atoms) - 5} more"]
+        yield f"So many values are tied at {listing(atoms)} that they count as point masses."
     elif levels < pooled.size:
         tied = pooled.size - int(np.count_nonzero(np.diff(pooled.edges) == 1))
         yield f"{tied:,} of {pooled.size:,} values have ties, which the p-values allow for."

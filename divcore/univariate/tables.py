@@ -34,10 +34,14 @@ def differences(
 
 
 def tests(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
+    """The tests that these data allow, and where each p-value comes from."""
+    table = table.dropna(subset="pvalue")
+    sources = [table["at_floor"], table["shuffled"]]
     columns = {
         "Test": table["label"],
         "Statistic": table["statistic"].map(number),
         "p-value": [probability(p, alpha) for p in table["pvalue"]],
+        "From": np.select(sources, ["shuffles, at limit", "shuffles"], "formula"),
         "Detects": table["detects"],
     }
     return pd.DataFrame(columns)

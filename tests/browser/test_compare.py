@@ -17,13 +17,13 @@ FILES = Path(__file__).parents[1] / "io" / "files"
 def open_with(page, path):
     page.goto("/?data=Upload")
     upload(page, path)
-    settle(page, charts=4)
+    settle(page, charts=5)
 
 
 def test_it_opens_on_an_answer_that_needs_no_scrolling(page):
     page.goto("/")
     expect(verdict(page)).to_contain_text("“Simulated A” and “Simulated B” differ")
-    settle(page, charts=4)
+    settle(page, charts=5)
     for key in ("density", "ratio"):
         expect(page.locator(f".st-key-chart_{key}")).to_be_in_viewport(ratio=1)
 
@@ -84,7 +84,7 @@ def test_an_analyst_takes_a_workbook_to_a_figure_a_sentence_and_a_report(page, t
 
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
         page.get_by_role("radio", name=f"Charts as {kind}").click()
-        settle(page, charts=4)
+        settle(page, charts=5)
         page.locator(".st-key-chart_density").hover()
         with page.expect_download() as saved:
             page.locator(".st-key-chart_density [data-title^='Download']").click()

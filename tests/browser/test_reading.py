@@ -33,7 +33,7 @@ def test_a_question_is_answered_from_the_raw_cells_and_the_script_remembers(page
     enter(page, "Lines to leave out", "48-50")
     expect(page.get_by_text("Read from sections.txt: 37 rows")).to_be_visible()
     expect(cell(page, "Left out: line above the table")).to_be_attached()
-    settle(page, charts=4)
+    settle(page, charts=5)
 
     script = download(page, "Python").decode()
     assert "header_row=47, skip_rows=(48, 49, 50)" in script

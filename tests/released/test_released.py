@@ -84,3 +84,8 @@ def test_an_exported_script_gives_its_estimate(name, estimate):
 
 def test_an_exported_script_compares_tables():
     assert runpy.run_path("script_tables.py")["result"].differing.index.tolist() == ["weight"]
+
+
+def test_a_study_of_all_the_estimators_of_its_day_opens_whole():
+    record = run("study estimators counts --repetitions 2 --json --output estimators.jsonl")
+    assert [row["repetitions"] for row in record["table"]] == [2] * 15

@@ -9,7 +9,7 @@ ROWS = np.array([[0.1, np.nan], [1 / 3, 1e-300]])
 
 
 def journal(path, seed=0):
-    return Journal(path, {"seed": seed}, [(4, 2)])
+    return Journal(path, {"seed": seed, "cases": [{"names": ["combined", "ad"]}]}, [(4, 2)])
 
 
 @pytest.fixture

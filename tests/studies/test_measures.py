@@ -38,9 +38,7 @@ def test_intervals(name):
 
 def test_the_comparisons_tests():
     names = ("combined", "ad", "ks", "wilcoxon", "t", "f")
-    expected = compare(X, Y, estimator="numerical", n_resamples=199, rng=7).tests["pvalue"][
-        list(names)
-    ]
+    expected = compare(X, Y, n_resamples=199, rng=7).tests["pvalue"][list(names)]
     assert PValues(names, 199)(X, Y, 7) == expected.tolist()
 
 

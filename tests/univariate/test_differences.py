@@ -138,3 +138,12 @@ def test_with_logarithms_everything_is_told_in_the_datas_units():
         stats.ttest_ind(logs.x.values, logs.y.values)[0]
     )
     assert any("logarithms" in note for note in logged.notes)
+
+
+def test_a_limit_of_detection_leaves_only_the_tests_that_do_not_need_sizes():
+    x, y = (with_units(np.maximum(np.exp(q(100) - s), 0.4), Units(below=0.5)) for s in (0, 0.9))
+    result = quick(x, y)
+    assert list(result.tests.index[result.tests["pvalue"].isna()]) == ["t", "f", "kanamori"]
+    shown = result.tables()["Tests"]
+    assert (len(shown), shown["From"].iloc[0]) == (5, "shuffles, at limit")
+    assert "tied at <0.5" in " ".join(result.notes)
