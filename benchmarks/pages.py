@@ -68,5 +68,5 @@ if __name__ == "__main__":
         tab = browser.new_page(viewport={"width": 1440, "height": 900})
         tab.set_default_timeout(120_000)
         tab.goto(address)
-        settle(tab, charts=4)
+        settle(tab, charts=5)
         print_table(["Page", "Job", "Time"], jobs(tab, Path(name)))

@@ -17,6 +17,7 @@ from divcore import RATIOS, compare, divergence_test
 from divcore.arrays import Floats
 
 SHUFFLES = 1000
+ESTIMATORS = "numerical", "adaptive"
 # The peers' time is proportional to their shuffles, so at large n they run fewer and are scaled.
 PEER_SHUFFLES = {50: 1000, 500: 1000, 10**4: 200, 10**6: 10}
 
@@ -46,7 +47,8 @@ def with_scipy(
 def peers() -> Iterator[list[str]]:
     for n, count in PEER_SHUFFLES.items():
         x, y = np.random.default_rng(n).normal(size=(2, n))
-        ours = seconds(partial(divergence_test, x, y, n_resamples=SHUFFLES), budget=2)
+        test = partial(divergence_test, x, y, n_resamples=SHUFFLES)
+        ours, adaptive = (seconds(partial(test, estimator=name), budget=2) for name in ESTIMATORS)
         whole = seconds(partial(compare, x, y, n_resamples=SHUFFLES), budget=2)
         r = recipe_in_r(n, count) / count
         few = max(count // 10, 1)
@@ -55,21 +57,21 @@ def peers() -> Iterator[list[str]]:
         others = [
             f"{duration(t * SHUFFLES)} ({t * SHUFFLES / ours:,.0f}×)" for t in (r, exact, binned)
         ]
-        yield [f"{n:,}", duration(ours), *others, f"{duration(whole)} ({whole / ours:.1f}×)"]
+        yield [f"{n:,}", duration(ours), *others, duration(adaptive), duration(whole)]
 
 
 def methods() -> Iterator[list[str]]:
     x, y = np.random.default_rng(0).normal(size=(2, 700))
     base = seconds(partial(divergence_test, x, y))
-    yield ["kde, numerical", duration(base), "1"]
-    for ratio in RATIOS:
-        taken = seconds(partial(divergence_test, x, y, ratio=ratio, estimator="decomposed"))
-        yield [f"{ratio}, decomposed", duration(taken), f"{taken / base:.1f}"]
+    yield ["kde, adaptive", duration(base), "1"]
+    for ratio, estimator in [("kde", "numerical"), *((ratio, "decomposed") for ratio in RATIOS)]:
+        taken = seconds(partial(divergence_test, x, y, ratio=ratio, estimator=estimator))
+        yield [f"{ratio}, {estimator}", duration(taken), f"{taken / base:.1f}"]
 
 
 if __name__ == "__main__":
     rivals = ["Recipe in R", "SciPy with gaussian_kde", "SciPy with KDEpy"]
-    print_table(["n", "divergence_test", *rivals, "compare"], peers())
+    print_table(["n", "Numerical", *rivals, "Adaptive", "compare"], peers())
     print_table(["Method, n = 700", "Time", "Times the default"], methods())
     rng = np.random.default_rng(0)
     peak = peak_megabytes(lambda: compare(rng.normal(size=10**6), rng.normal(size=10**6)))
