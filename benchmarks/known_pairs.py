@@ -90,6 +90,12 @@ TUNING = {
         Mixture(0.6, norm(2, 0.1), 0.4, norm(300, 50)),
         True,
     ),
+    "Gaussian, shift 0.1": KnownPair(norm(), norm(0.1)),
+    "Gaussian, SD 1.25": KnownPair(norm(), norm(0, 1.25)),
+    "Two close peaks": KnownPair(norm(0, 3.25**0.5), Mixture(0.5, norm(-1.5), 0.5, norm(1.5))),
+    "Uniform, 1.5 times as wide": KnownPair(uniform(), uniform(0, 1.5)),
+    "Exponential, shift 0.1": KnownPair(expon(), expon(0.1), True),
+    "5% outliers": KnownPair(norm(), Mixture(0.95, norm(), 0.05, norm(20, 3)), True),
 }
 
 PUBLISHED = {

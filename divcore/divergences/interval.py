@@ -5,6 +5,9 @@ symmetric on the scale of its square root. They also allow for what smoothing hi
 residuals, a difference too faint to fit, and a hard edge where one sample's range ends.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy.special import ndtri
 
@@ -21,6 +24,7 @@ _EDGE_SURPRISE = 3.0
 _NOISE, _UNSEEN = 0.25, 4.0
 # A count beyond a hard edge varies less than the delta method says. This share was tuned likewise.
 _EDGE_MARGIN = 0.75
+_TRADED = 0.05
 
 
 def confidence_interval(model: AdaptiveModel, f: Divergence, level: float) -> tuple[float, float]:
@@ -28,20 +32,31 @@ def confidence_interval(model: AdaptiveModel, f: Divergence, level: float) -> tu
     pooled, z = model.pooled, ndtri((1 + check_between(level, "level", 0, 1)) / 2)
     p, q = within_reach(*model.observed_masses, f, pooled.size)
     terms = cell_terms(p, q, f, pooled.size)
-    variance, misfit = _linearised(model, p, q, f)
-    margin = z * np.sqrt(variance)
-    # The divergence of a log ratio that is z standard errors up in one half and down in the other.
-    ratios = np.exp(np.array([z, -z]) * np.sqrt(sum(1 / n for n in pooled.sizes)))
-    detectable = f.checked(ratios) @ (1 / (1 + ratios))
+    margin, misfit, detectable = _allowances(model, p, q, f.checked, z)
+    low = _lower_limit(terms.sum(), margin, misfit, detectable)
+    if any(f.unbounded):
+        # A few extreme ratios can swamp the variance. A smaller, bounded divergence is steadier.
+        mixed = partial(_after_mixing, f)
+        smaller = float(q @ mixed(p / q))
+        low = max(low, _lower_limit(smaller, *_allowances(model, p, q, mixed, z)))
+    if model.too_coarse or is_lower_bound(pooled, f):
+        return low, f.maximum
 
-    value = terms.sum()
-    low = max(value + min(misfit, 0) - margin / 2, 0) ** 2 / max(value + min(misfit, 0), detectable)
-    low -= _NOISE * detectable
     above = max(margin + max(misfit, 0), _hard_edges(model, terms, f) + _EDGE_MARGIN * margin)
-    high = value + detectable + np.hypot(above, _UNSEEN * detectable)
-    if is_lower_bound(pooled, f):
-        high = np.inf
-    return float(max(low, 0)), float(min(high, f.maximum))
+    high = terms.sum() + detectable + np.hypot(above, _UNSEEN * detectable)
+    return low, float(min(high, f.maximum))
+
+
+def _lower_limit(value: float, margin: float, misfit: float, detectable: float) -> float:
+    value += min(misfit, 0)
+    low = max(value - margin / 2, 0) ** 2 / max(value, detectable)
+    return float(max(low - _NOISE * detectable, 0))
+
+
+def _after_mixing(f: Divergence, ratio: Floats) -> Floats:
+    """The f of D(P', Q') / (1 - 2e), where P and Q trade a share e. By convexity it is below D."""
+    moved = _TRADED * (ratio - 1)
+    return (1 + moved) * f.checked((ratio - moved) / (1 + moved)) / (1 - 2 * _TRADED)
 
 
 def is_lower_bound(pooled: Pooled, divergence: Divergence) -> bool:
@@ -62,20 +77,24 @@ def _fills_a_gap(one: Ints, other: Ints) -> bool:
     return bool(most == n or most >= max(5, n * (0.02 + (4 + np.log(m)) / m)))
 
 
-def _linearised(model: AdaptiveModel, p: Floats, q: Floats, f: Divergence) -> tuple[float, float]:
-    """The estimate's variance, and its change to first order from the fit to the counts.
+def _allowances(
+    model: AdaptiveModel, p: Floats, q: Floats, f: Callable[[Floats], Floats], z: float
+) -> tuple[float, float, float]:
+    """z standard errors, the change from the fit to the counts, and a just detectable divergence.
 
-    A value of x has the influence f'(r), and a value of y has f(r) - r f'(r).
+    To first order, a value of x has the influence f'(r), and a value of y has f(r) - r f'(r).
     """
     ratio, variance, misfit = p / q, 0.0, 0.0
-    slope = (f.checked(ratio * 1.001) - f.checked(ratio * 0.999)) / (2e-3 * ratio)
+    slope = (f(ratio * 1.001) - f(ratio * 0.999)) / (2e-3 * ratio)
     in_x = model.counts(model.pooled.observed)[:, 0]
-    sides = (p, slope, in_x), (q, f.checked(ratio) - ratio * slope, model.cells.totals - in_x)
+    sides = (p, slope, in_x), (q, f(ratio) - ratio * slope, model.cells.totals - in_x)
     for masses, influence, counts in sides:
         centred = influence - masses @ influence
         variance += masses @ np.square(centred) / counts.sum()
         misfit += counts @ centred / counts.sum()
-    return variance, misfit
+    # The divergence of a log ratio that is z standard errors up in one half and down in the other.
+    ratios = np.exp(np.array([z, -z]) * np.sqrt(sum(1 / n for n in model.pooled.sizes)))
+    return z * np.sqrt(variance), misfit, float(f(ratios) @ (1 / (1 + ratios)))
 
 
 def _hard_edges(model: AdaptiveModel, terms: Floats, f: Divergence) -> float:

@@ -4,11 +4,11 @@ The log ratio is fitted in cells of the pooled sample under priors that range fr
 through lines and parabolas, to narrow bumps. It needs only each sample's counts in those cells.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import betaln, softmax
 
 from divcore.arrays import Floats
 from divcore.density.pooled import Pooled
@@ -65,6 +65,30 @@ class AdaptiveModel(RatioModel):
         """The probability of each cell under P and under Q, as the estimate takes them."""
         p, q = self._masses(self.pooled.observed)
         return p[:, 0], q[:, 0]
+
+    @cached_property
+    def too_coarse(self) -> bool:
+        """Whether a quarter of either sample lies in cells within which the two plainly differ.
+
+        Each cell is cut into about eight parts. A Bayes factor sets shares of x that vary between
+        them, as a beta distribution does, against one share for the whole cell.
+        """
+        cells, observed = self.cells, self.pooled.observed
+        edges = np.union1d(cells.edges, self.pooled.cut(8 * len(cells.scores)))
+        owner = cells.edges.searchsorted(edges[:-1], "right") - 1
+        x, in_x = np.diff(observed.below(edges)[:, 0]), self.counts(observed)[:, 0]
+        y, share = np.diff(edges) - x, (in_x / cells.totals).clip(TINY, 1 - TINY)[owner]
+        a, b = np.array([share, 1 - share]) / np.maximum(share, 1 - share)
+        log_bayes = betaln(x + a, y + b) - betaln(a, b) - x * np.log(share) - y * np.log1p(-share)
+        uneven = (np.bincount(owner, log_bayes) > np.log(100 * len(in_x)))[owner]
+        return any(own[uneven].sum() > own.sum() / 4 for own in (x, y))
+
+    def notes(self, names: tuple[str, str]) -> Iterator[str]:
+        if self.too_coarse:
+            yield (
+                "The samples differ in finer detail than the estimate resolves, as they do if one "
+                "is rounded or far narrower than the other. The divergence may be much larger."
+            )
 
     def at(self, points: Floats) -> Floats:
         """The ratio between the cells. A point mass says nothing about its neighbours."""
@@ -139,7 +163,9 @@ def _priors(pooled: Pooled, cells: ScoreCells) -> list[Prior]:
     shares = cells.totals / pooled.size
     line, bend = _trends(cells.scores, shares)
     # Two Gaussians' log ratio is a parabola in the values themselves. Far outliers are drawn in.
-    value_line, value_bend = _trends(np.arcsinh(pooled.standardise(cells.middles) / 8), shares)
+    values = pooled.standardise(cells.middles)
+    values -= np.interp(0, cells.scores, values)
+    value_line, value_bend = _trends(np.arcsinh(values / 8), shares)
     distances = np.abs(cells.places[:, None] - cells.places)
     return [
         Prior(np.zeros_like(line), 1, 1, 2.5),

@@ -17,6 +17,9 @@ from divcore.arrays import Bools, Floats
 # Between these log Bayes factors the converged fit takes over from the first step, without a jump.
 # A few in a thousand free shuffles get that far.
 _HANDOVER = (3.0, 5.0)
+# The first step understates a hard edge. A run of one sample at an end counts for its surprise,
+# less this. A smaller penalty gains little, and sends too many shuffles to the converged fit.
+_RUN_PENALTY = 3.0
 _INTERCEPT_SD = 10.0
 # The log ratio that stands for infinity, where one sample has no mass.
 _EMPTY = 16.0
@@ -71,7 +74,8 @@ class LogisticProcess:
         for n_x in np.unique(sizes):
             alike = slice(None) if (sizes == n_x).all() else sizes == n_x
             fitted[:, alike], log_bayes[alike] = self._first_step(in_x[:, alike], n_x / self._size)
-        handover = np.interp(log_bayes, _HANDOVER, (0, 1))
+        evidence = np.maximum(log_bayes, self._edge_evidence(in_x, sizes / self._size))
+        handover = np.interp(evidence, _HANDOVER, (0, 1))
         for split in np.flatnonzero(handover):
             # The observed split is asked for again and again.
             key = in_x[:, split].tobytes()
@@ -79,6 +83,15 @@ class LogisticProcess:
                 self._fits[key] = self._converged(in_x[:, split])
             fitted[:, split] += handover[split] * (self._fits[key] - fitted[:, split])
         return fitted
+
+    def _edge_evidence(self, in_x: Floats, shares: Floats) -> Floats:
+        """Roughly the log Bayes factor for one sample's range ending inside the other's."""
+        evidence = np.zeros_like(shares)
+        for alone, chance in ((in_x == self._totals[:, None], shares), (in_x == 0, 1 - shares)):
+            for end in (slice(None), slice(None, None, -1)):
+                run = np.append(0, self._totals[end].cumsum())[alone[end].argmin(axis=0)]
+                evidence += np.maximum(-run * np.log(chance) - _RUN_PENALTY, 0)
+        return evidence
 
     def _scales(self, share: float) -> Floats:
         """Each prior's SD, in even ratios from three standard errors of a slope upwards."""

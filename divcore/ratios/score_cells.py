@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.pooled import Pooled
 
-_MOST_CELLS, _MOST_GAPS = 200, 8
+_MOST_CELLS, _MOST_GAPS, _SHORT_RUN = 200, 8, 8
 # How many scores a gap counts for at most, and beside a point mass.
 _WIDEST_GAP, _ATOM_GAP = 3.0, 1.0
 
@@ -41,8 +41,9 @@ class ScoreCells:
         if len(edges) > count + 1:
             wanted = size * np.sin(np.linspace(0, np.pi / 2, count + 1)) ** 2
             above = np.clip(edges.searchsorted(wanted.astype(int), "right"), 1, len(edges) - 1)
-            nearest = above - (wanted - edges[above - 1] < edges[above] - wanted)
-            edges = np.union1d(edges[nearest], gaps)
+            # Of two edges that are equally near both are kept, so that mirrored data are cut alike.
+            lean = (2 * wanted - edges[above - 1] - edges[above]).round(6)
+            edges = np.union1d(edges[np.append(above[lean >= 0], above[lean <= 0] - 1)], gaps)
         scores = ndtri((edges[:-1] + edges[1:]) / (2 * size))
         opened = np.bincount(edges.searchsorted(gaps), widths, len(edges))[:-1].cumsum()
         low, high = (pooled.values[(edges[:-1] + edges[1:] - one) // 2] for one in (1, 0))
@@ -71,13 +72,26 @@ def _gaps(pooled: Pooled) -> tuple[Ints, Floats]:
 def _empty_stretches(pooled: Pooled) -> tuple[Ints, Floats]:
     """Gaps that are longer than the run of levels on either side of them."""
     levels = pooled.levels
-    run = max(8, len(levels) // 25)
+    run = max(_SHORT_RUN, len(levels) // 25)
     if len(levels) < 2 * run:
         run = max(len(levels) // 2, 2)
+    found, excess = _longer_than_runs(levels, run, 1)
+    if run > _SHORT_RUN:
+        # A small cluster, such as a few outliers, needs short runs. With exponential spacings,
+        # one sample in fifty has a gap of this many times their mean span.
+        factor = 2 * ((50 * len(levels)) ** (1 / (2 * _SHORT_RUN - 2)) - 1)
+        more, more_excess = _longer_than_runs(levels, _SHORT_RUN, factor)
+        found, first = np.unique(np.append(found, more), return_index=True)
+        excess = np.append(excess, more_excess)[first]
+    widest = np.argsort(-excess.round(9), kind="stable")[:_MOST_GAPS]
+    return pooled.edges[found[widest]], np.minimum(1.5 * excess[widest], _WIDEST_GAP)
+
+
+def _longer_than_runs(levels: Floats, run: int, factor: float) -> tuple[Ints, Floats]:
+    """The levels after gaps over ``factor`` times the runs beside them, and the log ratios."""
     spans = levels[run - 1 :] - levels[: len(levels) - run + 1]
     lengths = np.diff(levels)[run - 1 : len(levels) - run]
     beside = (spans[:-run] + spans[run:]) / 2
-    found = np.flatnonzero(lengths > beside)
-    excess = np.log(lengths[found]) - np.log(beside[found])
-    widest = np.argsort(-excess.round(9), kind="stable")[:_MOST_GAPS]
-    return pooled.edges[found[widest] + run], np.minimum(1.5 * excess[widest], _WIDEST_GAP)
+    # In rounded data the two can be equal, and then rounding errors must not decide.
+    found = np.flatnonzero(lengths / (factor + 1e-6) > beside)
+    return found + run, np.log(lengths[found]) - np.log(beside[found])

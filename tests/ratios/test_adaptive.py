@@ -1,5 +1,7 @@
 """The adaptive estimator against closed forms, a slow Laplace fit, and its invariances."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -23,6 +25,8 @@ KNOWN = {
     "two scales": (np.r_[1 + q(600) / 10, SLOW], np.r_[2 + q(600) / 10, SLOW + 0.1], 0.6),
     "far apart": (q(1000), q(1000) + 3, 1 - np.exp(-9 / 8)),
     "twice the SD": (q(1000), 2 * q(1000), 1 - np.sqrt(0.8)),
+    "2% outliers": (q(1000), np.r_[q(980), 50 + q(20)], 1 - np.sqrt(0.98)),
+    "an event in one sample only": (np.zeros(5000), np.r_[np.zeros(4988), np.ones(12)], 0.0012),
     "no overlap": (EVEN[::20], EVEN[::20] + 2, 1),
 }
 
@@ -32,7 +36,7 @@ def test_known_distances(case):
     x, y, truth = KNOWN[case]
     estimate = estimate_divergence(x, y)
     low, high = estimate.confidence_interval()
-    assert estimate.value == pytest.approx(truth, rel=0.1, abs=0.001)
+    assert estimate.value == pytest.approx(truth, rel=0.1, abs=0 if truth else 0.001)
     assert low <= truth <= high
     assert low <= estimate.value <= high
 
@@ -66,6 +70,58 @@ def test_units_origin_and_which_sample_is_first_do_not_matter(case):
     for other in (estimate_divergence(y, x), estimate_divergence(7e5 * x[::-1] - 3, 7e5 * y - 3)):
         assert other.value == pytest.approx(plain.value, rel=1e-6)
         assert other.confidence_interval() == pytest.approx(plain.confidence_interval(), rel=1e-4)
+
+
+def test_the_sign_does_not_matter():
+    rng = np.random.default_rng(0)
+    for digits in (1, 9) * 20:
+        x, y = (rng.normal(mean, size=rng.integers(3, 200)).round(digits) for mean in (0, 0.5))
+        plain = estimate_divergence(x, y).value
+        assert estimate_divergence(-x, -y).value == pytest.approx(plain, rel=1e-6)
+
+
+def test_a_short_run_beyond_the_other_sample_is_not_smoothed_away():
+    """P has a fifth of its mass where Q has none."""
+    even = (np.arange(60) + 0.5) / 60
+    found = estimate_divergence(1.25 * even, even).value
+    assert found == pytest.approx(1 - np.sqrt(0.8), rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "divergence", "truth"),
+    [
+        (np.repeat(np.arange(0, 100, 2), 40), np.repeat(np.arange(100), 20), "hellinger", 0.293),
+        (0.5 + q(20) / 1000, q(50_000), "kl_asymmetric", np.log(1000) - 0.375),
+    ],
+    ids=["even numbers only", "a narrow spike"],
+)
+def test_detail_within_the_cells_lifts_the_upper_limit(x, y, divergence, truth):
+    estimate = estimate_divergence(x, y, divergence=divergence)
+    low, high = estimate.confidence_interval()
+    assert low < truth < high
+    assert "finer detail" in estimate.notes[-1]
+
+
+def test_equal_samples_are_not_said_to_differ_in_detail():
+    rng = np.random.default_rng(0)
+    for digits, n_x in [(1, 1000), (2, 20), (9, 3000)] * 10:
+        x, y = (rng.normal(size=n).round(digits) for n in (n_x, 3000))
+        assert estimate_divergence(x, y).confidence_interval()[1] < 0.5
+
+
+@pytest.mark.parametrize("divergence", ["kl", "kl_asymmetric", "pearson"])
+def test_separated_samples_have_a_lower_limit_above_zero(divergence):
+    for x, y in ((q(500), q(500) + 30), (q(5) + 30, q(50_000))):
+        assert estimate_divergence(x, y, divergence=divergence).confidence_interval()[0] > 1
+
+
+def test_every_split_of_a_small_tied_sample_has_its_observed_value():
+    values = np.array([0, 0, 0, 1, 2, 2, 5, 9, 30, 31.0])
+    labels = np.array([np.isin(range(10), chosen) for chosen in combinations(range(10), 3)])
+    model = PooledSamples(values[:3], values[3:], 0).model(as_method())
+    together = model.estimates(Splits.from_labels(labels), [as_method()])[0]
+    alone = [estimate_divergence(values[x], values[~x]).value for x in labels]
+    np.testing.assert_allclose(together, alone, rtol=1e-9, atol=1e-15)
 
 
 def test_a_split_has_the_value_that_it_would_have_if_observed():
@@ -137,7 +193,8 @@ def test_a_point_mass_does_not_bend_the_curve_beside_it():
     x, y = np.r_[np.zeros(3000), 1 + EVEN], np.r_[np.zeros(1000), np.tile(1 + EVEN, 3)]
     at_zero, beside, first = ratio_curve(x, y, np.array([0, 0.1, 1]))
     assert at_zero == pytest.approx(3, rel=0.02)
-    assert beside == first < 0.5
+    assert beside == pytest.approx(first, rel=1e-12)
+    assert first < 0.5
 
 
 def test_cells_keep_ties_together_and_open_only_real_gaps():
