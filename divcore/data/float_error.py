@@ -79,11 +79,13 @@ def _join_clusters(values: Floats) -> Floats:
     members = np.diff(starts, append=len(levels))
     low, high = levels[starts], levels[starts + members - 1]
     gaps = np.concatenate([[np.inf], low[1:] - high[:-1], [np.inf]])
-    # One or two clusters may be all there is to data with a large origin.
-    widest = (_LOOSE if len(starts) > 2 else _TIGHT) * np.abs(low)
+    # A large origin, as in timestamps, must not make real differences look small.
+    loose = _LOOSE * np.minimum(np.abs(low), levels[-1] - levels[0]) if len(starts) > 2 else 0
+    widest = np.maximum(loose, _TIGHT * np.abs(low))
     narrow = high - low <= np.minimum(widest, np.minimum(gaps[:-1], gaps[1:]) / _ISOLATION)
-    whole = np.logical_and.reduceat(levels == np.rint(levels), starts)
-    joined = (narrow & ~whole & (members > 1) & (members <= _MOST_MEMBERS))[cluster]
+    # An error leaves a long tail of digits, which IDs and milliseconds lack.
+    short = np.logical_and.reduceat((levels % 1 == 0) | (levels == levels.round(3)), starts)
+    joined = (narrow & ~short & (members > 1) & (members <= _MOST_MEMBERS))[cluster]
     if counts[joined].sum() < _LEAST_SHARE * len(values):
         return values
     commonest = levels[np.lexsort((-counts, cluster))[starts]]
@@ -94,6 +96,8 @@ def _widened(single: Floats, double: Floats) -> Floats:
     """If one sample went through float32, give it the other's values that round to its own."""
     if not (len(single) and len(double)) or not _is_single(single) or _is_single(double, 0):
         return single
+    if (single == np.rint(single)).all() and np.abs(single).max() < 2 / _SINGLE:
+        return single  # any such counts are float32 numbers, so that shows nothing
     levels = np.unique(double)
     images, first, counts = np.unique(_single(levels), return_index=True, return_counts=True)
     places = np.searchsorted(images, _single(single)).clip(max=len(images) - 1)

@@ -1,6 +1,7 @@
 """Each column of cells to its type: numbers, dates or times. The others stay text."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,8 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
         if not str(first).startswith(cell):
             notes.append(f"Read {quoted(c)} as dates or times: {quoted(cell)} is {first}.")
     odd = {c: found for c in words if (found := pd.isna(words[c]) & filled[c]).any()}
+    if len(odd) == len(words) and not (options.last_row or typed.values or grid.turned):
+        _check_one_table(grid, [(texts[c], odd[c]) for c in odd], options)
     for c in list(odd)[:1]:
         count, (line, cell) = sum(len(rows_where(texts[k], odd[k])) for k in odd), locate(c, odd[c])
         notes.append(
@@ -61,6 +64,21 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
     typed.written |= {c: texts[c] for c in words}
     typed.notes += notes
     return typed
+
+
+def _check_one_table(grid: Grid, unread: list[tuple[pa.Array, Bools]], options: Options) -> None:
+    """A row of new, different words in all the typed columns may head a second table."""
+    found = [rows_where(column, words) for column, words in unread]
+    for row in reduce(np.intersect1d, found)[:50] if found else ():
+        line, names = grid.lines[row], {column[row].as_py() for column, _ in unread}
+        apart = row > 0 and line > grid.lines[row - 1] + 1
+        distinct = len(names) == len(found) and all(name[0].isalpha() for name in names)
+        rare = all(len(rows) <= 3 for rows in found) and line not in options.keep_rows
+        if distinct and rare and 2 < row < len(grid.lines) - 3 and (apart or len(names) > 1):
+            raise InputError(
+                f"A second table seems to start on line {line:,}. Set the last row to say where "
+                "the first one ends, or the header row to read the second, or skip that row."
+            )
 
 
 def _converted(grid: Grid, columns: dict[str, pa.ChunkedArray]) -> tuple[Typed, set[str]]:

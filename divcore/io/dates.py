@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +15,7 @@ from divcore.io import cells
 from divcore.wording import quoted
 
 _DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]"
+_SHORT_YEAR = r"(?i)^(\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]?[a-z]+\.?[- ]?|[a-z.]+ \d\d?,? )(\d\d)\b"
 
 
 def parse_dates(words: pa.Array, filled: Bools, day_first: bool | None) -> Any:
@@ -67,10 +69,20 @@ def _dates(text: pd.Series, day_first: bool | None) -> pd.Series:
     day_first = bool(days) if day_first is None else day_first
     # pandas would swap day and month in the cells that do not fit, so the order is made plain.
     order = r"\3-\2-\1" if day_first else r"\3-\1-\2"
-    text = text.str.replace(r"^(\d\d?[-/.]\d\d?[-/.])(69|[7-9]\d)\b", r"\g<1>19\2", regex=True)
-    text = text.str.replace(r"^(\d\d?[-/.]\d\d?[-/.])(\d\d)\b", r"\g<1>20\2", regex=True)
-    text = text.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", order, regex=True)
+    text = _with_centuries(text).str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", order, regex=True)
     dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
     rest = dates.isna() & ~text.str.match(r"\d{4}-(1[3-9]|[23]\d)", na=True)
     dates = dates.fillna(pd.to_datetime(text[rest], format="mixed", errors="coerce", utc=True))
     return dates.dt.tz_localize(None)
+
+
+def _with_centuries(text: pd.Series) -> pd.Series:
+    """Years of two digits, placed as close together as they can be, with the last before 2050."""
+    years = np.unique(text.str.extract(_SHORT_YEAR)[1].dropna().astype(int))
+    if not len(years):
+        return text
+    last = years[np.diff(years, append=years[0] + 100).argmax()]
+    last += 2000 if last < 50 else 1900
+    return text.str.replace(
+        _SHORT_YEAR, lambda m: f"{m[1]}{last - (last - int(m[2])) % 100}", regex=True
+    )

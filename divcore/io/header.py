@@ -206,6 +206,8 @@ def _find_names(block: _Block, options: Options) -> tuple[int | None, int]:
     first = next((i for i in records[:_MOST_SETTINGS] if block.fits(i)), records[0])
     top = records[max(0, records.index(first) - 1)]  # the last title, or a header: “time, 10, 20”
     covers = block.width - (not head.rows[top][0]) <= head.filled[top] <= block.most
+    if head.separator != " " and len(block.values) > 1:  # a note may stand beside the names
+        covers = covers or block.values.keys() <= dict(head.words(top)).keys()
     mixed = covers and block.misfits(top) and not head.has_label(top)
     headed = line is not None and head.filled[line] >= block.width
     adjoins = headed and all(head.filled[line:top])

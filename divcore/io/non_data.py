@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from divcore.arrays import Bools, Ints
-from divcore.errors import InputError
 from divcore.io.cells import kind
 from divcore.io.grid import Grid, coded, rows_where
 from divcore.io.options import Options
@@ -18,13 +18,13 @@ CHOSEN = "by choice"
 
 _CLEAR = (
     r"(grand |sub)?totals?|sum|mean|average|avg|median|variance|m(in|ax)imum|count"
-    r"|st(an)?d(ard)?\.? ?(dev(iation)?|err(or)?)?\.?|p[- ]?value|t[- ]?test"
+    r"|st(an)?d(ard)?\.? ?(d?ev(iation)?|err(or)?)?|p[- ]?value|t[- ]?test"
     r"|summe|gesamt|mittelwert|stabw|moyenne|écart[- ]type|promedio|desv\. est\.?"
     r"|итого|среднее|合计|合計|平均"
 )
 # These are also people, states, countries and analytes, such as “Total protein”.
 _DOUBTFUL = r"s\.?d\.?|s\.?e\.?(m\.?)?|min|max|n|p|%? ?(cv|rsd) ?%?|iqr|range|(\d+ ?% )?ci"
-_END = r" ?(\(.*\))? ?[:=]?$"
+_END = r"\.? ?(\(.*\))? ?[:=]?$"
 _SUMMARY = rf"(?i)^(({_CLEAR})([ _]\w.*)?|\w+ (total|mean|average)|{_DOUBTFUL}){_END}"
 _LAST_ROWS, _SHOWN_ROWS = 12, 200
 
@@ -47,10 +47,10 @@ def keep_data(grid: Grid, options: Options) -> Grid:
     if any(grid.names):
         skip(_rows_equal(grid, grid.names), "repeating the header")
     skip(_remarks(grid, np.flatnonzero(kept[-100:]) + max(0, len(kept) - 100)), "of remarks")
-    summaries = [_summaries(grid, c, kept) for c in grid.columns[:30] if _is_text(c)]
+    beside = pairwise([*grid.columns[:30], None])
+    labels = (c for c, right in beside if _is_text(c) and not _is_margin(c, right))
+    summaries = [_summaries(grid, column, kept) for column in labels]
     skip(np.unique(np.concatenate([np.empty(0, int), *summaries])), "of summaries")
-    if not (options.last_row or kept.all()):
-        _check_one_table(grid, np.flatnonzero(kept[1:] & ~kept[:-1])[:_SHOWN_ROWS] + 1)
     cells |= {int(grid.lines[row]): grid.row(row) for row in range(len(kept))[-5:]}
     left_out = {line: why for line, why in left_out.items() if line not in options.keep_rows}
     preview = replace(grid.preview, cells=cells | dict(grid.preview.cells), left_out=left_out)
@@ -69,6 +69,14 @@ def _is_text(column: pa.Array) -> bool:
 
 def _is_blank(column: pa.Array) -> bool:
     return _is_text(column) and column.dictionary[:2].to_pylist() in ([], [""])
+
+
+def _is_margin(*columns: pa.Array) -> bool:
+    """Whether all are mostly blank, as with “Mean, 4.2” typed beside the rows of a table."""
+    return all(
+        _is_text(c) and len(c) / 2 < len(rows_where(c, pc.equal(c.dictionary, ""))) < len(c)
+        for c in columns
+    )
 
 
 def _rows_equal(grid: Grid, cells: list[str]) -> Ints:
@@ -123,15 +131,18 @@ def _summaries(grid: Grid, column: pa.DictionaryArray, kept: Bools) -> Ints:
     counts = np.bincount(codes, minlength=len(words))
     marked = marked & ((counts < 2) | (3 * counts <= len(rows)))  # a common label is a group
     worded = np.asarray(pc.match_substring_regex(column.dictionary, r"^\pL")) & ~marked
+    worded &= (counts > 1) | ~np.asarray(pc.match_substring_regex(column.dictionary, r"\d$"))
     clear = np.asarray(pc.match_substring_regex(column.dictionary, f"(?i)^({_CLEAR}){_END}"))
     places = np.flatnonzero(marked[codes])
-    # Under the IDs 1, 2, 3, any last words beside a known one are summaries too.
+    # Among IDs such as 1, 2 or m1, m2, any last words beside a known one are summaries too.
     body = np.flatnonzero(~(marked | worded)[codes])
     foot = np.arange(body[-1] + 1 if len(body) else len(rows), len(rows))
     if len(foot) <= _LAST_ROWS and not worded[codes[: len(rows) - len(foot)]].any():
         known = marked if len(body) and words[codes[body[-1]]] else clear & marked
         if known[codes[foot]].any():
             return rows[np.union1d(places, foot)]
+        if len(body) > len(places) and known[codes[places]].all():
+            return rows[places]
     if len(places) in (0, len(rows)):
         return np.empty(0, int)
     runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
@@ -157,15 +168,3 @@ def _summaries(grid: Grid, column: pa.DictionaryArray, kept: Bools) -> Ints:
 def _alone(grid: Grid, row: int) -> bool:
     """Whether a row has just one word, and so belongs to no group."""
     return [*map(kind, grid.row(row))].count("text") == 1
-
-
-def _check_one_table(grid: Grid, rows: Ints) -> None:
-    """Far down, a row with only words after a blank one may head a second table."""
-    for row in rows[(rows > 400) & (rows < len(grid.lines) - _LAST_ROWS)]:
-        if {*map(kind, grid.row(row))} <= {"text", "empty"} and "number" in map(
-            kind, grid.row(row + 2)
-        ):
-            raise InputError(
-                f"A second table seems to start on line {grid.lines[row]:,}. Set the last row to "
-                "say where the first one ends, or the header row to read the second."
-            )

@@ -17,13 +17,8 @@ from divcore.wording import quoted
 Source = str | PathLike[str] | bytes
 Content = bytes | mmap.mmap
 
-ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
-ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
-# What tells encodings apart: a byte-order mark, UTF-8, or a word with three letters beyond ASCII.
-_TELLING = re.compile(
-    rb"\A\0*[\xfe\xff]{2}[\0-\xff]*|(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2})[@-\xff]*"
-    rb"|(?:[@-z]{0,9}[\x80-\xaa\xac-\xba\xbc-\xff]){3}[@-\xff]*"
-)
+# With any other code page among them, Western tables are taken for it; see docs/files.md.
+_DETECTED = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(<[!?a-z][^>]*>\s*<|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
 _SAVE_AS = "Save the table as CSV, xlsx or Parquet."
@@ -40,14 +35,9 @@ def read_content(source: Source) -> Content:
 
 def as_utf8(data: Content, encoding: str | None = None) -> tuple[Content, tuple[str, ...]]:
     """The text in UTF-8 with no byte-order mark, which is what Arrow parses, and notes."""
-    found, padding = "utf-8", 0.0
+    found, padding = "utf_8", 0.0
     if encoding or np.frombuffer(data, np.int8).min() <= 0 or data[-1:] == b"\x1a":
-        found = encoding or _detect(data[:])
-        try:
-            text = str(data, found, "strict" if encoding or "utf" in found else "replace")
-        except (LookupError, UnicodeError):
-            cause = f"The file is binary, or {quoted(found)} is not its encoding."
-            raise InputError(f"{cause} {_SAVE_AS} Or set the encoding.") from None
+        text, found = _decoded(data[:], encoding)
         # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
         padding = text[:4096].count("\0") / len(text[:4096] or " ")
         data = text.removeprefix("\ufeff").replace("\0", "").removesuffix("\x1a").encode()
@@ -56,20 +46,32 @@ def as_utf8(data: Content, encoding: str | None = None) -> tuple[Content, tuple[
         raise InputError(f"The file is binary, and not a table that divcore reads. {_SAVE_AS}")
     if _MARKUP.match(data[:4096]):
         raise InputError(f"The file is a document (such as HTML, JSON or PDF). {_SAVE_AS}")
-    note = f"Read the text as {found}. If names look garbled, set the encoding."
+    note = f"Read the text as Western European ({found}). If names look garbled, set the encoding."
     return data, () if encoding or "utf" in found else (note,)
 
 
-def _detect(data: bytes) -> str:
-    import chardet
+def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    from charset_normalizer import from_bytes
 
-    # Digits and lone accents mislead chardet, so it gets only the telling words.
-    start = max(0, int((np.frombuffer(data, np.int8) < 0).argmax()) - 9)
-    words = dict.fromkeys(_TELLING.findall(data, start, start + 2**16))
-    found = chardet.detect(
-        b" ".join(words), include_encodings=["utf-8-sig", *ENCODINGS], compat_names=False
-    )
-    return found["encoding"] if words and found["encoding"] else "cp1252"
+    if encoding:
+        try:
+            return data.decode(encoding), encoding
+        except (LookupError, UnicodeError):
+            raise InputError(
+                f"The file is binary, or {quoted(encoding)} is not its encoding."
+            ) from None
+    # A table has too few words for statistics on prose, which garble even valid UTF-8. With one
+    # character to judge, the first of the encodings that fits the whole file wins.
+    best = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=_DETECTED,
+        preemptive_behaviour=False,
+    )[0]
+    return str(best), best.encoding
 
 
 def _read_path(source: str | PathLike[str]) -> Content:

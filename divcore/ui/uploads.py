@@ -9,7 +9,6 @@ import streamlit as st
 from divcore import io
 from divcore.errors import InputError
 from divcore.io.options import SEPARATORS
-from divcore.io.sources import ENCODINGS
 from divcore.options import line_numbers
 from divcore.report.snippet import Call, File, call
 from divcore.ui.controls import KEPT
@@ -17,13 +16,15 @@ from divcore.ui.display import literal
 from divcore.ui.memory import run
 from divcore.wording import quoted
 
+_ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
+_ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
 # For each option of the reader, its label, its choices and its help. The first choice is None.
 _MENUS: dict[str, tuple[str, dict[str, Any], str | None]] = {
     "header": ("Header", {"Automatic": None, "Names": True, "None": False}, None),
     "separator": ("Separator", {"Automatic": None} | {n.title(): n for n in SEPARATORS}, None),
     "encoding": (
         "Encoding",
-        {"Automatic": None} | {name: name for name in ENCODINGS},
+        {"Automatic": None} | {name: name for name in _ENCODINGS},
         "cp1252 is Western, cp1250 Central European, cp1251 Cyrillic, cp1253 Greek, cp1254 "
         "Turkish, cp1255 Hebrew, cp1256 Arabic, cp932 Japanese, cp949 Korean, and gb18030 and "
         "big5 are Chinese.",

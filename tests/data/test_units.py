@@ -75,6 +75,9 @@ def test_a_round_trip_through_text():
         lambda rng: rng.normal(size=(2, 200)) * 1e-12,
         lambda rng: rng.normal(size=(2, 200)) + np.array([[1e12], [2e12]]),
         lambda rng: rng.integers(0, 20, (2, 200)) + 10**15,
+        lambda rng: 1.7e9 + 86_400 * np.arange(50) + rng.random((2, 50)) / 2,
+        lambda rng: (1.7e12 + 3e10 * np.arange(50) + rng.integers(9, size=(2, 50))) / 1000,
+        lambda rng: (rng.integers(0, 99, 300) + 10**7, rng.uniform(0, 99, 300) + 10**7),
         lambda rng: scipy.stats.norm.sf(rng.normal(size=(2, 200)) + 9 * rng.integers(2, size=200)),
     ],
 )

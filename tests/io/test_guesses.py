@@ -253,3 +253,38 @@ def test_one_of_several_rows_is_not_taken_for_the_whole_file():
 def test_an_index_is_not_proposed_even_as_the_only_numbers(name):
     with pytest.raises(InputError, match="IDs or row numbers"):
         propose(read(lines(f"{name},g", "1245", "aabb")))
+
+
+ROWS = [f"{4 + i * 7 % 11 / 10},{6 + i * 5 % 13 / 10}" for i in range(9)]
+NUMBERED = "/".join(f"m{i},{row}" for i, row in enumerate(ROWS, 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"mouse,a,b/{NUMBERED}//Avg.,4.5,6.6/StDev,0.3,0.4/CV%,7,6",
+        f"mouse,a,b/{NUMBERED}/MW,4.5,6.6/SD,0.3,0.4",
+        f"mouse,a,b/n,9,9/{NUMBERED}",
+        "a,b,,,/" + "/".join(r + (",,Mean,4.5" if i == 1 else ",,,") for i, r in enumerate(ROWS)),
+        f"a,b,,Mean a,4.5/{ROWS[0]},,Mean b,6.6/" + "/".join(f"{row},,," for row in ROWS[1:]),
+    ],
+)
+def test_summaries_around_a_table_add_no_value_and_take_none_away(text):
+    a, b = zip(*(map(float, row.split(",")) for row in ROWS), strict=True)
+    assert samples(text) == {"a": list(a), "b": list(b)}
+
+
+def test_a_second_table_with_no_blank_line_above_it_is_asked_about():
+    text = "/".join(["weight,height", *ROWS, "glucose,insulin", *ROWS])
+    with pytest.raises(InputError, match="second table seems to start on line 11"):
+        read(text)
+    assert read(text, last_row=10).frame.shape == (9, 2)
+    assert list(read(text, header_row=11).frame) == ["glucose", "insulin"]
+    assert read(text, skip_rows=[11]).frame.shape == (18, 2)
+
+
+@pytest.mark.parametrize("form", ["25.03.{:02}", "25-Mar-{:02}", "March 25, {:02}"])
+@pytest.mark.parametrize("years", [[1955, 1968, 1980], [1931, 1960, 1999, 2004], [2023, 2024]])
+def test_years_of_two_digits_stay_in_order(form, years):
+    text = "day;v/" + "/".join(f"{form.format(year % 100)};1.5" for year in years)
+    assert read(text).frame["day"].dt.year.tolist() == years

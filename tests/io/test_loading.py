@@ -72,11 +72,20 @@ def test_utf8_is_never_taken_for_another_encoding(word):
         ("id;浓度", "gbk"),
     ],
 )
-def test_other_code_pages_are_read_and_named(names, encoding):
-    table = load_table(f"{names}\na;1.5\nb;2\n".encode(encoding))
+def test_other_code_pages_keep_their_numbers_and_need_the_encoding_for_names(names, encoding):
+    data = f"{names}\na;1.5\nb;2\n".encode(encoding)
+    table = load_table(data)
     assert table.frame.iloc[:, 1].tolist() == [1.5, 2]
-    assert list(table.frame) == names.split(";")
-    assert table.notes[0].startswith(f"Read the text as {encoding.replace('gbk', 'gb18030')}.")
+    assert table.notes[0].endswith("If names look garbled, set the encoding.")
+    assert list(read_table(data, encoding=encoding)) == names.split(";")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("word", ["niño", "5 µM", "37 °C", "Å", "€", "£", "m²", "Été", "hæð", "±"])
+@pytest.mark.parametrize("row", [0, 150, 60_000])
+def test_a_lone_western_word_is_read_wherever_it_stands(word, encoding, row):
+    text = "g,v\n" + "a,1.5\n" * row + f"{word},2.5\n" + "b,3.5\n" * 9
+    assert read_table(text.encode(encoding))["g"][row] == word
 
 
 def test_gzip_is_recognised_by_content():

@@ -66,7 +66,6 @@ def test_the_table_is_found(name, shape, header):
         ("stata.dta", 20, {"ctl": 10, "trt": 12}),
         ("baseline_treatment.txt", 30, {"Baseline": 7.23, "Treatment": 7.43}),
         ("rare_events.csv", 2000, {"old": 0.005, "new": 0.005}),
-        ("cyrillic.csv", 20, {"контроль": 19.605, "опыт": 21.595}),
         ("durations.xlsx", 20, {"ctl": 36_000, "trt": 43_200}),
         ("plate.csv", 8, {"1": 99.5875, "2": 99.425}),
     ],
@@ -147,3 +146,14 @@ def test_dates_differ_in_any_format(form, tmp_path):
 def test_a_binary_file_with_a_text_header_is_refused():
     with pytest.raises(InputError, match="not a table that divcore reads"):
         table("cytometer.fcs")
+
+
+def test_cyrillic_names_need_their_encoding():
+    for options, names in (
+        ({}, ["êîíòðîëü", "îïûò"]),
+        ({"encoding": "cp1251"}, ["контроль", "опыт"]),
+    ):
+        pair = proposed_pair(table("cyrillic.csv", **options))
+        assert [pair.x.name, pair.y.name] == names
+        assert [pair.x.values.mean(), pair.y.values.mean()] == pytest.approx([19.605, 21.595])
+        assert any("set the encoding" in note for note in pair.notes) == (not options)
