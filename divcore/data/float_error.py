@@ -85,8 +85,10 @@ def _join_clusters(values: Floats) -> Floats:
     narrow = high - low <= np.minimum(widest, np.minimum(gaps[:-1], gaps[1:]) / _ISOLATION)
     # An error leaves a long tail of digits, which IDs and milliseconds lack.
     short = np.logical_and.reduceat((levels % 1 == 0) | (levels == levels.round(3)), starts)
-    joined = (narrow & ~short & (members > 1) & (members <= _MOST_MEMBERS))[cluster]
-    if counts[joined].sum() < _LEAST_SHARE * len(values):
+    errors = narrow & ~short & (members > 1) & (members <= _MOST_MEMBERS)
+    # Where most clusters are real, as in bursts of readings, a few are narrow by chance.
+    joined, by_chance = errors[cluster], 2 * errors.sum() < (members > 1).sum()
+    if by_chance or counts[joined].sum() < _LEAST_SHARE * len(values):
         return values
     commonest = levels[np.lexsort((-counts, cluster))[starts]]
     return np.asarray(np.where(joined, commonest[cluster], levels)[codes])

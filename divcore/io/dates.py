@@ -77,12 +77,12 @@ def _dates(text: pd.Series, day_first: bool | None) -> pd.Series:
 
 
 def _with_centuries(text: pd.Series) -> pd.Series:
-    """Years of two digits, placed as close together as they can be, with the last before 2050."""
+    """Years of two digits, placed as close together as they can be, the last from 1950 to 2049."""
     years = np.unique(text.str.extract(_SHORT_YEAR)[1].dropna().astype(int))
     if not len(years):
         return text
-    last = years[np.diff(years, append=years[0] + 100).argmax()]
-    last += 2000 if last < 50 else 1900
+    around = np.concatenate([years + 1900, years + 2000, years[:1] + 2100])
+    last = around[np.where(abs(around[:-1] - 1999.5) < 50, np.diff(around), 0).argmax()]
     return text.str.replace(
         _SHORT_YEAR, lambda m: f"{m[1]}{last - (last - int(m[2])) % 100}", regex=True
     )

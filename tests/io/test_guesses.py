@@ -284,7 +284,7 @@ def test_a_second_table_with_no_blank_line_above_it_is_asked_about():
 
 
 @pytest.mark.parametrize("form", ["25.03.{:02}", "25-Mar-{:02}", "March 25, {:02}"])
-@pytest.mark.parametrize("years", [[1955, 1968, 1980], [1931, 1960, 1999, 2004], [2023, 2024]])
+@pytest.mark.parametrize("years", [[1955, 1968, 1980], [1938, 1960, 1999, 2004], [2023, 2024]])
 def test_years_of_two_digits_stay_in_order(form, years):
     text = "day;v/" + "/".join(f"{form.format(year % 100)};1.5" for year in years)
     assert read(text).frame["day"].dt.year.tolist() == years
