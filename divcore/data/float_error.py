@@ -111,7 +111,9 @@ def _widened(single: Floats, double: Floats) -> Floats:
 
 def _is_single(values: Floats, tolerance: float = 5e-9) -> bool:
     """Whether all are float32 numbers or, if not whole, those written with nine digits."""
-    allowed = np.where(values == np.rint(values), 0, tolerance * np.abs(values))
+    # Nine digits leave no room for a fraction from 1e8 up, where timestamps are.
+    fractions = (values != np.rint(values)) & (np.abs(values) < 1e8)
+    allowed = np.where(fractions, tolerance * np.abs(values), 0)
     return bool((np.abs(values - _single(values)) <= allowed).all())
 
 

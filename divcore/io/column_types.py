@@ -1,5 +1,6 @@
 """Each column of cells to its type: numbers, dates or times. The others stay text."""
 
+import re
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from divcore.arrays import Bools
+from divcore.arrays import Bools, Ints
 from divcore.errors import InputError
 from divcore.io.dates import parse_dates
 from divcore.io.grid import Grid, rows_where
@@ -53,7 +55,7 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
             notes.append(f"Read {quoted(c)} as dates or times: {quoted(cell)} is {first}.")
     odd = {c: found for c in words if (found := pd.isna(words[c]) & filled[c]).any()}
     if len(odd) == len(words) and not (options.last_row or typed.values or grid.turned):
-        _check_one_table(grid, [(texts[c], odd[c]) for c in odd], options)
+        _check_one_table(grid, [rows_where(texts[c], odd[c]) for c in odd], options)
     for c in list(odd)[:1]:
         count, (line, cell) = sum(len(rows_where(texts[k], odd[k])) for k in odd), locate(c, odd[c])
         notes.append(
@@ -66,15 +68,17 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
     return typed
 
 
-def _check_one_table(grid: Grid, unread: list[tuple[pa.Array, Bools]], options: Options) -> None:
-    """A row of new, different words in all the typed columns may head a second table."""
-    found = [rows_where(column, words) for column, words in unread]
-    for row in reduce(np.intersect1d, found)[:50] if found else ():
-        line, names = grid.lines[row], {column[row].as_py() for column, _ in unread}
-        apart = row > 0 and line > grid.lines[row - 1] + 1
-        distinct = len(names) == len(found) and all(name[0].isalpha() for name in names)
-        rare = all(len(rows) <= 3 for rows in found) and line not in options.keep_rows
-        if distinct and rare and 2 < row < len(grid.lines) - 3 and (apart or len(names) > 1):
+def _check_one_table(grid: Grid, unread: list[Ints], options: Options) -> None:
+    """A row of new, different words, one in each typed column too, may head a second table."""
+    for row in reduce(np.intersect1d, unread)[:10] if unread else ():
+        line, names = grid.lines[row], [name for name in grid.row(row) if name]
+        apart = len(unread) > 1 or line > grid.lines[row - 1] + 1
+        # A label that recurs, or an ID such as “m5”, shows a row of data with remarks for values.
+        words = len({*names}) == len(names) and all(re.match(r"[^\W\d]\D*$", n) for n in names[:1])
+        filled = (column for column in grid.columns if column[row].as_py())
+        new = all(pc.equal(c.indices, c.indices[row]).true_count == 1 for c in filled)
+        inside = 2 < row < len(grid.lines) - 3
+        if apart and words and new and inside and line not in options.keep_rows:
             raise InputError(
                 f"A second table seems to start on line {line:,}. Set the last row to say where "
                 "the first one ends, or the header row to read the second, or skip that row."

@@ -81,7 +81,7 @@ def _with_centuries(text: pd.Series) -> pd.Series:
     years = np.unique(text.str.extract(_SHORT_YEAR)[1].dropna().astype(int))
     if not len(years):
         return text
-    around = np.concatenate([years + 1900, years + 2000, years[:1] + 2100])
+    around = np.concatenate([years[-1:] + 1900, years + 2000, years[:1] + 2100])
     last = around[np.where(abs(around[:-1] - 1999.5) < 50, np.diff(around), 0).argmax()]
     return text.str.replace(
         _SHORT_YEAR, lambda m: f"{m[1]}{last - (last - int(m[2])) % 100}", regex=True

@@ -71,6 +71,11 @@ def coded(cells: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
     return trimmed.dictionary_encode().take(cells.indices)
 
 
+def matches(words: pa.Array, pattern: str) -> Bools:
+    """Which of the words contain the regular expression."""
+    return np.asarray(pc.match_substring_regex(words, pattern))
+
+
 def rows_where(column: pa.DictionaryArray, words: Bools | pa.Array) -> Ints:
     """The rows whose word is marked in ``words``."""
     marked = np.asarray(words)

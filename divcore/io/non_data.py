@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from divcore.arrays import Bools, Ints
 from divcore.io.cells import kind
-from divcore.io.grid import Grid, coded, rows_where
+from divcore.io.grid import Grid, coded, matches, rows_where
 from divcore.io.options import Options
 
 CHOSEN = "by choice"
@@ -98,9 +98,8 @@ def _comments(first: pa.Array) -> Ints:
         return np.empty(0, int)
     words = first.dictionary
     numeric = any(kind(word) == "number" for word in words[:20].to_pylist())
-    marked = np.asarray(pc.match_substring_regex(words, "^(# |#$|```)"))
-    labels = np.asarray(pc.match_substring_regex(words, r"^# \d+$")) if marked.any() else marked
-    return rows_where(first, marked if numeric else marked & ~labels)
+    marked = matches(words, "^(# |#$|```)")
+    return rows_where(first, marked if numeric else marked & ~matches(words, r"^# \d+$"))
 
 
 def _remarks(grid: Grid, last: Ints) -> Ints:
@@ -123,26 +122,27 @@ def _remarks(grid: Grid, last: Ints) -> Ints:
 
 def _summaries(grid: Grid, column: pa.DictionaryArray, kept: Bools) -> Ints:
     """Rows labelled Mean or the like, if the label is out of place in its column or ends it."""
-    marked = np.asarray(pc.match_substring_regex(column.dictionary, _SUMMARY))
+    marked = matches(column.dictionary, _SUMMARY)
     if not marked.any():
         return np.empty(0, int)
     rows, words = np.flatnonzero(kept), column.dictionary.to_pylist()
     codes = column.indices.to_numpy()[rows]
     counts = np.bincount(codes, minlength=len(words))
     marked = marked & ((counts < 2) | (3 * counts <= len(rows)))  # a common label is a group
-    worded = np.asarray(pc.match_substring_regex(column.dictionary, r"^\pL")) & ~marked
-    worded &= (counts > 1) | ~np.asarray(pc.match_substring_regex(column.dictionary, r"\d$"))
-    clear = np.asarray(pc.match_substring_regex(column.dictionary, f"(?i)^({_CLEAR}){_END}"))
+    worded = matches(column.dictionary, r"^\pL") & ~marked
+    worded &= (counts > 1) | ~matches(column.dictionary, r"\d$")
+    clear = matches(column.dictionary, f"(?i)^({_CLEAR}){_END}")
     places = np.flatnonzero(marked[codes])
     # Among IDs such as 1, 2 or m1, m2, any last words beside a known one are summaries too.
     body = np.flatnonzero(~(marked | worded)[codes])
     foot = np.arange(body[-1] + 1 if len(body) else len(rows), len(rows))
     if len(foot) <= _LAST_ROWS and not worded[codes[: len(rows) - len(foot)]].any():
         known = marked if len(body) and words[codes[body[-1]]] else clear & marked
+        top = places[places < body[0]] if len(body) else body
         if known[codes[foot]].any():
             return rows[np.union1d(places, foot)]
-        if len(body) > len(places) and known[codes[places]].all():
-            return rows[places]
+        if len(top) == len(places) and known[codes[top]].all() and (counts[codes[top]] == 1).all():
+            return rows[top]
     if len(places) in (0, len(rows)):
         return np.empty(0, int)
     runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)

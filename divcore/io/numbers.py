@@ -19,6 +19,7 @@ from divcore.data.censoring import SIDES, just_beyond
 from divcore.data.kinds import EXACT_INTEGERS
 from divcore.errors import InputError
 from divcore.io import cells
+from divcore.io.grid import matches
 from divcore.wording import listed, quoted
 
 Locate = Callable[[str, Bools], tuple[int, str]]  # the line and text of the first marked word
@@ -55,13 +56,13 @@ def parse_numbers(columns: Mapping[str, pa.Array]) -> tuple[dict[str, Numbers], 
     """Read each column with at least as many numbers as other words, and mark the filled words."""
     # All at once, since compiling the patterns costs more than a short column does.
     words = pa.concat_arrays([pa.array([], pa.string()), *(c.dictionary for c in columns.values())])
-    if (wide := _matches(words, "[\uff01-\uff5e]")).any():
+    if (wide := matches(words, "[\uff01-\uff5e]")).any():
         words = pc.if_else(wide, pc.utf8_normalize(words, "NFKC"), words)
     absent = np.asarray(pc.is_in(pc.utf8_lower(words), pa.array([*cells.MISSING, ""])))
-    absent, flags = absent | _matches(words, cells.ERROR), _matches(words, cells.FLAG)
-    sides = _matches(words, "^[>≥]").astype(int) - _matches(words, "^[<≤]")
+    absent, flags = absent | matches(words, cells.ERROR), matches(words, cells.FLAG)
+    sides = matches(words, "^[>≥]").astype(int) - matches(words, "^[<≤]")
     if sides.any() or flags.any():
-        sides[_matches(words, "^([<>]=|[≤≥])")] *= 2
+        sides[matches(words, "^([<>]=|[≤≥])")] *= 2
         words = pc.replace_substring_regex(words, f"{cells.LIMIT}|{cells.FLAG}", "")
     point, comma = _read(words, "."), _read(words, ",")
     number = ~np.isnan(np.fmin(point, comma))
@@ -156,10 +157,10 @@ def as_array(
 
 def _read(words: pa.Array, mark: str) -> Floats:
     """Respell numbers as programs write them, so that Arrow rounds each one correctly."""
-    fits = _matches(words, cells.NUMBER[mark])
+    fits = matches(words, cells.NUMBER[mark])
     words, signs = words.filter(fits), np.array(1)
-    if _matches(words, f"[^-0-9{mark}e]|-$").any():
-        signs = np.where(_matches(words, f"^[^0-9]*[{cells.MINUS}(]|-$"), -1, 1)
+    if matches(words, f"[^-0-9{mark}e]|-$").any():
+        signs = np.where(matches(words, f"^[^0-9]*[{cells.MINUS}(]|-$"), -1, 1)
         thousands = cells.GAPS + ".,".replace(mark, "")
         clutter = f"^[^0-9{mark}i∞]+|[^0-9{mark}fy∞]+$|[{thousands}]"
         words = pc.replace_substring_regex(pc.ascii_lower(words), clutter, "")
@@ -173,10 +174,6 @@ def _read(words: pa.Array, mark: str) -> Floats:
 def _units(words: pa.Array) -> Ints:
     """The code point of each word's percent or currency sign, or 0."""
     units = np.zeros(len(words), np.int16)
-    for unit in cells.UNITS if _matches(words, f"[{cells.UNITS}]").any() else "":
-        units[_matches(words, f"[{unit}]")] = ord(unit)
+    for unit in cells.UNITS if matches(words, f"[{cells.UNITS}]").any() else "":
+        units[matches(words, f"[{unit}]")] = ord(unit)
     return units
-
-
-def _matches(words: pa.Array, pattern: str) -> Bools:
-    return np.asarray(pc.match_substring_regex(words, pattern))

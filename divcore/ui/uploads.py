@@ -84,13 +84,14 @@ def table_call(
 def read_each(readings: Sequence[Call[io.Table]]) -> None:
     """Read the tables. If there are two, an error says which one it is about."""
     for reading in readings:
+        name = quoted(dict(reading.options)["name"])
         try:
-            run(reading)
+            with st.spinner(f"Reading {literal(name)}"):
+                run(reading)
         except InputError as error:
             if len(readings) == 1:
                 raise
             place = "first" if reading is readings[0] else "second"
-            name = quoted(dict(reading.options)["name"])
             raise InputError(f"The {place} file, {name}: {error}") from None
 
 

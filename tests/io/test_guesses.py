@@ -288,3 +288,14 @@ def test_a_second_table_with_no_blank_line_above_it_is_asked_about():
 def test_years_of_two_digits_stay_in_order(form, years):
     text = "day;v/" + "/".join(f"{form.format(year % 100)};1.5" for year in years)
     assert read(text).frame["day"].dt.year.tolist() == years
+
+
+@pytest.mark.parametrize("row", ["m99,sick,dead", "m99,lost,lost", "m99,<LOD,<LOQ"])
+def test_remarks_in_place_of_values_head_no_table(row):
+    assert read(f"mouse,a,b/{NUMBERED}/{row}/{NUMBERED}").frame.count().tolist() == [19, 18, 18]
+
+
+def test_a_dose_called_max_is_a_group():
+    doses = ["max", "5", "10", "20"] * 2 + ["5"]
+    text = "dose,a,b/" + "/".join(map(",".join, zip(doses, ROWS, strict=True)))
+    assert len(read(text).frame) == 9
