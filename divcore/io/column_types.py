@@ -1,13 +1,16 @@
 """Each column of cells to its type: numbers, dates or times. The others stay text."""
 
+import re
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from divcore.arrays import Bools
+from divcore.arrays import Bools, Ints
 from divcore.errors import InputError
 from divcore.io.dates import parse_dates
 from divcore.io.grid import Grid, rows_where
@@ -51,6 +54,8 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
         if not str(first).startswith(cell):
             notes.append(f"Read {quoted(c)} as dates or times: {quoted(cell)} is {first}.")
     odd = {c: found for c in words if (found := pd.isna(words[c]) & filled[c]).any()}
+    if len(odd) == len(words) and not (options.last_row or typed.values or grid.turned):
+        _check_one_table(grid, [rows_where(texts[c], odd[c]) for c in odd], options)
     for c in list(odd)[:1]:
         count, (line, cell) = sum(len(rows_where(texts[k], odd[k])) for k in odd), locate(c, odd[c])
         notes.append(
@@ -61,6 +66,23 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
     typed.written |= {c: texts[c] for c in words}
     typed.notes += notes
     return typed
+
+
+def _check_one_table(grid: Grid, unread: list[Ints], options: Options) -> None:
+    """A row of new, different words, one in each typed column too, may head a second table."""
+    for row in reduce(np.intersect1d, unread)[:10] if unread else ():
+        line, names = grid.lines[row], [name for name in grid.row(row) if name]
+        apart = len(unread) > 1 or line > grid.lines[row - 1] + 1
+        # A label that recurs, or an ID such as “m5”, shows a row of data with remarks for values.
+        words = len({*names}) == len(names) and all(re.match(r"[^\W\d]\D*$", n) for n in names[:1])
+        filled = (column for column in grid.columns if column[row].as_py())
+        new = all(pc.equal(c.indices, c.indices[row]).true_count == 1 for c in filled)
+        inside = 2 < row < len(grid.lines) - 3
+        if apart and words and new and inside and line not in options.keep_rows:
+            raise InputError(
+                f"A second table seems to start on line {line:,}. Set the last row to say where "
+                "the first one ends, or the header row to read the second, or skip that row."
+            )
 
 
 def _converted(grid: Grid, columns: dict[str, pa.ChunkedArray]) -> tuple[Typed, set[str]]:
