@@ -17,7 +17,7 @@ def number(value: float, digits: int = 3) -> str:
         return "infinite"
     if 10**digits - 0.5 <= abs(value) < 1e15:
         return f"{value:,.0f}"
-    return f"{value + 0.0:.{digits}g}"
+    return f"{value + 0.0:{',' if abs(value) >= 10_000 else ''}.{digits}g}"
 
 
 def probability(value: float, alpha: float = 0.05) -> str:

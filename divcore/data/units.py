@@ -15,6 +15,23 @@ DAY = 86_400
 _SPANS = {"years": 365.25 * DAY, "days": DAY, "h": 3600, "min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6}
 _DIRECTIONS = {"date": ("later", "earlier"), "time": ("later", "earlier")}
 _DIRECTIONS["duration"] = ("longer", "shorter")
+# As many digits as survive a round trip through logarithms.
+_OWN_DIGITS = 13
+
+
+def time_unit(seconds: float) -> tuple[str, float]:
+    """The unit that suits a length of time, and its own length in seconds."""
+    fitting = (unit for unit, length in _SPANS.items() if abs(seconds) >= 2 * length)
+    unit = next(fitting, "µs" if seconds else "s")
+    return unit, _SPANS[unit]
+
+
+def singular(unit: str) -> str:
+    return unit.removesuffix("s") if unit in ("years", "days", "levels") else unit
+
+
+def _with_unit(count: str, unit: str) -> str:
+    return f"{count} {singular(unit) if count in ('1', '-1') else unit}"
 
 
 @dataclass(frozen=True)
@@ -95,7 +112,9 @@ class Units:
             return self._moment(value, spread)
         if self.origin:
             return f"{self.origin + round(value):,}"
-        return self.amount(value, digits_for(value, spread, digits) if spread else 10)
+        if not spread:
+            return self.exact(value)
+        return self.amount(value, digits_for(value, spread, digits))
 
     def span(self, low: float, high: float) -> str:
         """An interval in words, with enough digits to show its width."""
@@ -106,17 +125,33 @@ class Units:
             return f"{'below' if first[0] == '<' else 'above'} {first[1:]}"
         return f"at {first}"
 
-    def amount(self, size: float, digits: int = 3) -> str:
-        """A difference between values, or a duration."""
+    def amount(self, size: float, digits: int = 3, like: float | None = None) -> str:
+        """A difference between values, or a duration, in the unit that suits it or ``like``."""
         if not math.isfinite(size):
             return number(size)
         if self.kind == "ordinal":
-            return f"{number(size, digits)} {'level' if abs(size) == 1 else 'levels'}"
+            return _with_unit(number(size, digits), "levels")
         if not self.temporal:
             return number(size, digits)
-        fitting = (unit for unit, seconds in _SPANS.items() if abs(size) >= 2 * seconds)
-        unit = next(fitting, "µs" if size else "s")
-        return f"{number(size / _SPANS[unit], digits)} {unit}"
+        unit, seconds = time_unit(size if like is None else like)
+        return _with_unit(number(size / seconds, digits), unit)
+
+    def amounts(self, difference: float, low: float, high: float) -> list[str]:
+        """A difference and its limits in one unit, with enough digits to tell the limits apart."""
+        sizes = difference, low, high
+        largest = max((abs(size) for size in sizes if math.isfinite(size)), default=0)
+        tied = math.isclose(low, high, rel_tol=1e-9)
+        digits = 3 if tied or not largest else digits_for(largest, high - low, 2)
+        return [self.amount(size, digits, largest) for size in sizes]
+
+    def exact(self, size: float) -> str:
+        """An amount to all its own digits. Time takes the largest unit that it is a multiple of."""
+        if self.temporal:
+            for unit, seconds in _SPANS.items():
+                count = round(size / seconds)
+                if count and math.isclose(count * seconds, size, rel_tol=1e-12) and seconds >= 1:
+                    return _with_unit(f"{count:,}", unit)
+        return self.amount(size, _OWN_DIGITS, min(abs(size), 2))
 
     def _moment(self, seconds: float, spread: float) -> str:
         """A date or a time of day, down to the day, the minute, the second or the millisecond."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import plotly.graph_objects as go
 
+from divcore.data.units import singular, time_unit
 from divcore.figures import theme
 from divcore.figures.theme import SAMPLE_COLOURS, Trace, line, literal
 from divcore.figures.value_axis import bar_width, extent, region_stripes, value_chart
@@ -24,6 +25,8 @@ def density_chart(
     traces = [*_densities(result), *_masses(result), *(_truths(result, truth) if truth else [])]
     shares = {"tickformat": ".0%", "rangemode": "tozero"}
     second = {"overlaying": "y", "side": "right", "showgrid": False, "automargin": True}
+    # Plotly would put these ticks on the first axis's lines, at shares such as 23%.
+    second["tickmode"] = "auto"
     top = 1.15 * curves.masses.to_numpy()[:, 1:].max(initial=0)
     second |= shares | {"title": {"text": "Share at a bar"}, "range": [-top / 10, top]}
     peak = 1.06 * max(np.max(trace["y"]) for trace in traces if "yaxis" not in trace)
@@ -42,7 +45,7 @@ def density_chart(
         traces,
         title="How each sample is distributed",
         caption=" ".join(reading),
-        y="Share of the sample" if discrete else "Density",
+        y="Share of the sample" if discrete else f"Density{_per_unit(result)[0]}",
         yaxis=shares if discrete else {"range": [-peak / 10, peak]},
         shapes=region_stripes(result),
         barmode="overlay",
@@ -74,7 +77,7 @@ def ecdf_chart(result: Comparison, variable: str = "value") -> go.Figure:
     # Above and to the left of a rising curve, or below and to the right, there is always room.
     place = float(curves.axis.place(np.array(curves.ks_value)))
     left = place > places.mean()
-    label = {"text": name, "x": place, "y": max(gap) if left else min(gap)}
+    label = {"text": name, "x": place, "y": max(gap) if left else max(min(gap), 0.07)}
     label |= {"xanchor": "right" if left else "left", "yanchor": "bottom" if left else "top"}
     traces.append(
         line([curves.ks_value] * 2, gap, name, theme.ACCENT, style={"width": 3}, **marked)
@@ -96,10 +99,19 @@ def _sides(result: Comparison) -> Iterator[tuple[str, str, str]]:
         yield side, literal(name), colour
 
 
+def _per_unit(result: Comparison) -> tuple[str, float]:
+    """A density of times is per unit of time, which is seldom best a second."""
+    if not result.units.temporal or result.curves.axis.knee is not None:
+        return "", 1
+    unit, seconds = time_unit(float(np.ptp(result.curves.window)))
+    return f" (per {singular(unit)})", seconds
+
+
 def _densities(result: Comparison) -> Iterator[Trace]:
-    density = result.curves.density
-    if density.empty:
+    if result.curves.density.empty:
         return
+    scale = _per_unit(result)[1]
+    density = result.curves.density * [1, scale, scale]
     peak = density.to_numpy()[:, 1:].max()
     for row, (side, name, colour) in enumerate(_sides(result)):
         fill = theme.shading(colour, 0.08) | {"legendgroup": side}

@@ -16,9 +16,12 @@ from divcore.univariate.sample_comparison import Comparison
 _MOST_TICKS, _MOST_CATEGORIES = 6, 12
 _YEAR = 365.25 * DAY
 # Round lengths of time, in seconds.
-_STEPS = np.array([1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 43_200])
 _STEPS = np.concatenate(
-    [[0.001, 0.01, 0.1], _STEPS, DAY * np.array([1, 2, 7, 14, 30, 100, 365.25])]
+    [
+        [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30],
+        60 * np.array([1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720]),
+        DAY * np.array([1, 2, 7, 14, 30, 100, 365.25]),
+    ]
 )
 
 
@@ -33,7 +36,7 @@ def value_chart(
     """``theme.chart`` for traces whose x is in the user's units."""
     axis = result.curves.axis
     layout = {"range": extent(result)} | _ticks(result)
-    if axis.knee is not None or not axis.units.plain:
+    if not _reads_as_it_is(result):
         spread = float(np.ptp(result.curves.window)) if axis.knee is None else 0
         traces = [_placed(trace, axis, spread) for trace in traces]
         # In any other mode Plotly would add the place on the axis, which is not the value.
@@ -74,11 +77,18 @@ def difference_ticks(axis: Axis, ends: Floats) -> dict[str, Any]:
     units, (low, high) = axis.units, axis.value(ends)
     if axis.knee is not None:
         values = _spaced(_round_powers(low, high, time=units.temporal), axis, ends)
-    elif units.temporal:
-        values = _round_steps(low, high, Units("duration"))
+    elif units.kind != "number":
+        values = _round_steps(low, high, Units("duration") if units.temporal else units)
     else:
         return {}
-    return {"tickvals": axis.place(values), "ticktext": [units.amount(v) for v in values]}
+    return {"tickvals": axis.place(values), "ticktext": [units.exact(v) for v in values]}
+
+
+def _reads_as_it_is(result: Comparison) -> bool:
+    """Whether Plotly's ticks and four digits will do. They fail for a narrow range far from 0."""
+    axis, window = result.curves.axis, np.array(result.curves.window)
+    narrow = 0 < 100 * np.ptp(window) < np.abs(window).max()
+    return axis.knee is None and axis.units.plain and not narrow
 
 
 def _placed(trace: Trace, axis: Axis, spread: float) -> Trace:
@@ -100,7 +110,7 @@ def _ticks(result: Comparison) -> dict[str, Any]:
         values = masses
     elif axis.knee is not None:
         values = _spaced(_round_powers(low, high, time=units.temporal), axis, ends)
-    elif units.plain:
+    elif _reads_as_it_is(result):
         return {}
     else:
         values = _round_steps(low, high, units)
@@ -117,7 +127,8 @@ def _round_powers(low: float, high: float, *, time: bool) -> Floats:
     powers = 10.0 ** np.arange(top, np.log10(low) - 1 if low > 0 else top - 30, -1)
     sizes = np.concatenate([powers, powers / 2, powers / 5])
     if time:
-        sizes = np.concatenate([[DAY, 3600, 60, 1], _STEPS[::-1], sizes])
+        years, short = _YEAR * 10.0 ** np.arange(3), sizes[sizes < 1]
+        sizes = np.concatenate([[DAY, 3600, 60, 1], years, _STEPS[::-1], short])
     values = np.concatenate([[0], np.column_stack([sizes, -sizes]).ravel()])
     return np.asarray(values[(low <= values) & (values <= high)])
 
@@ -144,9 +155,15 @@ def _round_steps(low: float, high: float, units: Units) -> Floats:
         starts = np.arange(first // months * months, last + 1, months).astype(int)
         return np.asarray(starts.astype("datetime64[M]").astype("datetime64[s]").astype(float))
     steps = 10.0 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-    if units.temporal and _STEPS[0] <= least <= _STEPS[-1]:
+    if units.temporal and least > _YEAR:
+        steps = _YEAR * 10.0 ** np.floor(np.log10(least / _YEAR)) * np.array([1, 2, 5, 10])
+    elif units.temporal and _STEPS[0] <= least:
         steps = _STEPS
     step = steps[steps >= least][0]
     if units.kind == "ordinal" or units.origin:
         step = max(step, 1)
-    return np.asarray(step * np.arange(np.ceil(low / step), np.floor(high / step) + 1))
+    if units.kind == "time":
+        low, high = max(low, 0), min(high, DAY)
+    past = units.origin % int(step) if units.origin else 0
+    counts = np.arange(np.ceil((low + past) / step), np.floor((high + past) / step) + 1)
+    return np.asarray(step * counts - past)

@@ -70,7 +70,7 @@ class ComparisonReport(Report[Comparison]):
             "confidence_interval": result.confidence_interval,
             "chance": test.chance,
             "summary": " ".join(result.sentences()),
-            "tests": result.tests[["statistic", "pvalue"]].to_dict("index"),
+            "tests": result.tests[["statistic", "pvalue", "shuffled", "at_floor"]].to_dict("index"),
             "differences": self._differences().set_index("measure").to_dict("index"),
             "regions": self._regions(),
             "samples": self._samples().to_dict("index"),
@@ -94,7 +94,13 @@ class ComparisonReport(Report[Comparison]):
         units = self.result.units
         if units.kind in ("number", "duration") and not (units.origin or units.limited):
             return table
-        return table.assign(**{c: table[c].map(units.text, na_action="ignore") for c in columns})
+
+        def text(value: float) -> str:
+            """Without thousands separators, so that a program can read a number back."""
+            told = units.text(value)
+            return told.replace(",", "") if units.kind == "number" else told
+
+        return table.assign(**{c: table[c].map(text, na_action="ignore") for c in columns})
 
 
 def html(result: Comparison, variable: str = "value") -> str:
@@ -111,11 +117,13 @@ def methods(result: Comparison) -> str:
         has_masses=len(curves.masses) > 0,
     )
     paper = "" if method.estimator.name == "adaptive" else " of Wornowizki and Fried (2014)"
-    margin = logged = ""
+    means = margin = logged = ""
+    if result.units.have_means:
+        means = ", and the difference in means has Welch's, widened for skew and kurtosis"
     if result.margin:
         margin = (
             f" The differences from the 10th to the 90th percentile were judged against a margin "
-            f"of {result.units.amount(result.margin, 6)}."
+            f"of {result.units.exact(result.margin)}."
         )
     if result.units.logged:
         logged = " Tests used logarithms to base 10; differences are in the original units."
@@ -127,21 +135,21 @@ def methods(result: Comparison) -> str:
         f"was tested {result.procedure()}. {combined_methods()} "
         "Regions of difference are where the density ratio, smoothed on the pooled "
         f"normal scores, leaves a simultaneous {100 * (1 - result.alpha):g}% permutation band. "
-        "Differences in quantiles have distribution-free intervals from order statistics, and the "
-        f"difference in means has Welch's, widened for skew and kurtosis.{margin}{logged}"
+        "Differences in quantiles have distribution-free intervals from order statistics"
+        f"{means}.{margin}{logged}"
     )
 
 
 def _options(result: Comparison) -> dict[str, Any]:
     """The options of ``compare`` that give this result."""
-    method = result.divergence.method
+    method, margin = result.divergence.method, result.margin
     return {
         "divergence": method.divergence.name,
         "estimator": method.estimator.name,
         "ratio": method.ratio_option,
         "n_resamples": result.n_resamples,
         "alpha": result.alpha,
-        "margin": result.margin,
+        "margin": str(pd.Timedelta(seconds=margin)) if margin and result.units.temporal else margin,
         "logarithms": result.units.logged,
         "bandwidth_factor": method.bandwidth_factor,
         "seed": result.seed,

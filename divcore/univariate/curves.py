@@ -91,6 +91,9 @@ def _bulk(pooled: Pooled, ordered: tuple[Floats, Floats]) -> tuple[float, float]
         return pooled.values[0], pooled.values[-1]
     low = min(part[len(part) // 10 or len(part) // 4] for part in ordered)
     high = max(part[-1 - (len(part) // 10 or len(part) // 4)] for part in ordered)
+    # Where most values are zero, the rest still have a bulk of their own.
+    if pooled.is_atom.any() and (tenth := len(rest := pooled.continuous) // 10):
+        low, high = min(low, rest[tenth]), max(high, rest[-1 - tenth])
     reach = 1.5 * (high - low) or np.inf
     first = np.searchsorted(pooled.values, low - reach)
     last = np.searchsorted(pooled.values, high + reach, side="right") - 1

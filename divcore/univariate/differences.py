@@ -20,6 +20,8 @@ LEAST_IN_TAIL = 10
 _SHIFT_POINTS = 61
 # Ranks are whole numbers, so limits are rounded outwards by this much of one.
 _CAUTION = 0.05
+# A result this small, beside the numbers that it came from, is rounding error.
+_ROUNDING = 1e-14
 # The ways to share one normal deviate between the two samples' errors.
 _ANGLES = np.linspace(0, np.pi / 2, 9)[:, None]
 
@@ -56,8 +58,11 @@ class Ordered:
         of_x, of_y = deviate * np.cos(_ANGLES), deviate * np.sin(_ANGLES)
         low = self._limit(self.x, levels, of_x, -1) - self._limit(self.y, levels, of_y, 1)
         high = self._limit(self.x, levels, of_x, 1) - self._limit(self.y, levels, of_y, -1)
-        limits = np.fmin(low.min(axis=0), x - y), np.fmax(high.max(axis=0), x - y)
-        return np.column_stack([x, y, x - y, *limits])
+        # Interpolation leaves rounding error where the two quantiles are equal. The cap spares
+        # real differences between huge values.
+        gap = np.where(np.abs(x - y) < np.minimum(_ROUNDING * np.abs(x), 1e-9), 0, x - y)
+        limits = np.fmin(low.min(axis=0), gap), np.fmax(high.max(axis=0), gap)
+        return np.column_stack([x, y, gap, *limits])
 
     def _quantile(self, values: Floats, levels: Floats) -> Floats:
         """By NumPy's and R's default rule, but never between two categories."""
@@ -123,6 +128,10 @@ def mean_difference(ordered: Ordered, alpha: float) -> Row:
     means, squares, cubes, fourths = np.transpose([_moments(values, unit) for values in both])
     x, y = unit * means + [ordered.x[0], ordered.y[0]]
     difference = (ordered.x[0] - ordered.y[0]) + unit * (means[0] - means[1])
+    x, y, difference = (
+        value if abs(value) > _ROUNDING * scale else 0.0
+        for value, scale in zip((x, y, difference), (*ranges, unit), strict=True)
+    )
     # A constant sample could as well have had one value like the other's, as with rare events.
     errors = np.where(ranges > 0, squares, 1) / (n * (n - 1))
     error = np.sqrt(errors.sum())
@@ -163,5 +172,6 @@ def _superiority(samples: PooledSamples, alpha: float) -> Row:
     pull = z * z / max(chance * (1 - chance) / variance, min(n_x, n_y))
     half = np.sqrt(pull * max(chance * (1 - chance), 0) + pull**2 / 4)
     low, high = (2 * (chance + pull / 2 + side * half) / (1 + pull) - 1 for side in (-1, 1))
-    greater, less = np.clip([1 - tied + delta, 1 - tied - delta], 0, 2) / 2
+    chances = np.array([1 - tied + delta, 1 - tied - delta]) / 2
+    greater, less = np.where(chances < _ROUNDING, 0, np.minimum(chances, 1))
     return greater, less, delta, max(min(low, delta), -1), min(max(high, delta), 1)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.data.units import Units
-from divcore.univariate.differences import LEAST_IN_TAIL, QUANTILES
+from divcore.univariate.differences import CENTRAL, LEAST_IN_TAIL, QUANTILES
 from divcore.wording import against, percent
 
 # A share at a point mass is worth a sentence from this many standard errors.
@@ -21,7 +21,7 @@ _TAIL_OVER_MEDIAN = 2
 
 @dataclass(frozen=True, eq=False)
 class Direction:
-    """The differences, turned so that x is the sample with the higher mean.
+    """The differences in words, once ``turned`` so that x is the sample with the higher mean.
 
     Every sentence is about that sample, and gives the mean wherever it might suggest otherwise.
     Data without means go by rank. ``masses`` has each sample's share at the point masses.
@@ -34,29 +34,52 @@ class Direction:
     units: Units
     alpha: float
 
-    def sentences(self, *, significant: bool) -> list[str]:
-        """A clear shift comes first. Without one, whatever else differs does."""
-        if self._row("mean" if self.units.have_means else "superiority")[0] < 0:
-            return self._turned().sentences(significant=significant)
-        if not significant:
-            return [self._shift(self._plainest(), clear=False)]
-        clear = [name for name in ("median", "mean", "superiority") if self._is_clear(name)]
-        measure, name = clear[0] if clear else self._plainest(), f"“{self.names[0]}”"
-        more, contrary = self.mass() or self._spread(), self._row(measure)[0] <= 0
-        shift, tail = self._shift(measure, clear=bool(clear)), "" if more else self._tail()
-        said = [shift, more and f"It {more}", tail]
-        if more and not clear:
-            said = [f"{name} {more}", shift]
-        if self.units.have_means and measure != "mean" and (contrary or tail or self.mass()):
-            said.append(f"Its mean is {self._gap('mean')}.")
-        return [sentence for sentence in said if sentence]
-
-    def _turned(self) -> "Direction":
+    def turned(self) -> "Direction":
+        """The same differences, of the sample with the higher mean less the other."""
+        if not self._row("mean" if self.units.have_means else "superiority")[0] < 0:
+            return self
         x, y, difference, low, high = self.table.to_numpy().T
         rows = np.column_stack([y, x, -difference, -high, -low])
         table = pd.DataFrame(rows, self.table.index, self.table.columns)
         masses = self.masses.rename(columns={"x": "y", "y": "x"})
         return Direction(table, masses, self.names[::-1], self.sizes[::-1], self.units, self.alpha)
+
+    def sentences(self) -> list[str]:
+        """A clear shift comes first. Without one, whatever else differs does."""
+        name, mass = f"“{self.names[0]}”", self.mass()
+        # Ranks only repeat what the share at a point mass says, and more obscurely.
+        measures = ["median", "mean", "superiority"][: 2 if mass and self.units.have_means else 3]
+        clear = [measure for measure in measures if self._is_clear(measure)]
+        measure, more = clear[0] if clear else self._plainest(), mass or self._spread()
+        shift, tail = self._shift(measure, clear=bool(clear)), "" if more else self._tail()
+        said = [shift, more and f"It {more}", tail]
+        if more and not clear:
+            said = [f"{name} {more}", shift]
+        contrary = self._row(measure)[0] <= 0
+        if self.units.have_means and measure != "mean" and (contrary or tail or mass):
+            said.append(f"Its mean is {self._gap('mean')}.")
+        return [sentence for sentence in said if sentence]
+
+    def observed(self) -> str:
+        """What the samples show where the verdict is not significant, and claims no more."""
+        measure = self._plainest()
+        said, (_, low, high) = self._shift(measure, clear=False), self._row(measure)
+        if measure != "superiority" and 0 < low < high < np.inf:
+            said += " This interval leaves out 0, but it is one of several: go by the p-value."
+        return said
+
+    def beyond(self, margin: float) -> str:
+        """Where the difference passes a margin, unless the median does."""
+        gaps = {name: max(self._row(name)[1], -self._row(name)[2]) for name in CENTRAL}
+        if gaps["median"] > margin:
+            return ""
+        name = max(gaps, key=gaps.__getitem__)
+        where = f"at the {name.removeprefix('q')}th percentile"
+        if gaps[name] <= margin:
+            name, where = "mean", "in the mean"
+        if not np.isnan(self._row(name)[0]):
+            where += f", where “{self.names[0]}” is {self._gap(name)}"
+        return f"The difference exceeds the margin {where}."
 
     def _is_clear(self, measure: str) -> bool:
         difference, low, high = self._row(measure)
@@ -77,15 +100,14 @@ class Direction:
         if measure == "superiority":
             more, less = self._own[measure]
             return (
-                f"Of all ways to pick one value from each, that of “{name}” is "
-                f"{self.units.direction(1)} in {percent(more)} and {self.units.direction(-1)} in "
-                f"{percent(less)}."
+                f"“{name}” is {self.units.direction(1)} than “{other}” in {percent(more)} of all "
+                f"pairs of their values, and {self.units.direction(-1)} in {percent(less)}."
             )
         if clear:
             how = "typically" if measure == "median" else "on average"
             return f"“{name}” is {how} {self._gap(measure, f' than “{other}”', level=True)}."
         if not difference:
-            return f"The two {measure}s are equal{self._limits(measure, level=True)}."
+            return f"In these samples, the two {measure}s are equal{self._limits(measure, level=True)}."
         return f"In these samples, the {measure} of “{name}” is {self._gap(measure, level=True)}."
 
     def mass(self) -> str:
@@ -98,8 +120,8 @@ class Direction:
             (value > self._own["q10"].max()) & (value < self._own["q90"].min())
         )
         # Among many categories no one share tells the story. Of two, the second says it all.
-        counts = outer & (share * (n_x + n_y) >= LEAST_IN_TAIL) & (len(value) <= 2)
-        counts &= errors > _CLEAR_SHARE
+        counts = outer & (len(value) <= 2) & (errors > _CLEAR_SHARE)
+        counts &= np.minimum(share, 1 - share) * (n_x + n_y) > LEAST_IN_TAIL - 0.5
         if not counts.any():
             return ""
         at = np.flatnonzero(counts)[(errors[counts] + 1e-6 * np.arange(counts.sum())).argmax()]
@@ -111,7 +133,8 @@ class Direction:
         (lower, *of_lower), (upper, *of_upper) = self._row("q10"), self._row("q90")
         side = int(upper < lower)
         error = np.hypot(upper - of_upper[side], lower - of_lower[1 - side])
-        if not (lower * upper < 0 and abs(upper - lower) > error):
+        apart = lower * upper < 0 and abs(upper - lower) > error
+        if not apart or min(self.sizes) < LEAST_IN_TAIL:
             return ""
         own, other = map(self.units.amount, self._own["q90"] - self._own["q10"])
         how = "more" if upper > lower else "less"
@@ -138,19 +161,26 @@ class Direction:
     def _gap(self, measure: str, than: str = "", *, level: bool = False) -> str:
         """Such as “12 higher (8 to 15)”."""
         difference = self._row(measure)[0]
-        size = f"{self.units.amount(abs(difference))} {self.units.direction(difference)}"
-        return f"{size if difference else 'equal'}{than}{self._limits(measure, level)}"
+        size = f"{self._sizes(measure)[0]} {self.units.direction(difference)}"
+        return f"{size if difference else 'the same'}{than}{self._limits(measure, level)}"
 
     def _limits(self, measure: str, level: bool) -> str:
-        _, low, high = self._row(measure)
-        if not np.isfinite([low, high]).all() or low == high:
+        (difference, low, high), (_, *ends) = self._row(measure), self._sizes(measure)
+        if not np.isfinite([low, high]).all():
             return ""
-        label, units = f"{100 * (1 - self.alpha):g}% interval " if level else "", self.units
-        if low < 0 < high or not self._row(measure)[0]:
-            ends = [f"{units.amount(abs(end))} {units.direction(end)}" for end in (low, high)]
-        else:
-            ends = [units.amount(end) for end in sorted([abs(low), abs(high)])]
-        return f" ({label}{ends[0]} to {ends[1]})"
+        if low < 0 < high or (low < high and not difference):
+            ends = [
+                f"{end} {self.units.direction(limit)}" if limit else end
+                for end, limit in zip(ends, (low, high), strict=True)
+            ]
+        elif difference < 0:
+            ends.reverse()
+        label = f"{100 * (1 - self.alpha):g}% interval " if level else ""
+        return "" if ends[0] == ends[1] else f" ({label}{ends[0]} to {ends[1]})"
+
+    def _sizes(self, measure: str) -> list[str]:
+        """The difference and its limits as text, without their signs."""
+        return [text.removeprefix("-") for text in self.units.amounts(*self._row(measure))]
 
     def _row(self, measure: str) -> Floats:
         """The difference and its limits."""

@@ -96,7 +96,7 @@ class Comparison(Verdict):
     def verdict(self) -> str:
         if self.margin is None or not (self.equivalent or self.can_be_significant):
             return super().verdict()
-        pair, margin = "“{}” and “{}”".format(*self.names), self.units.amount(self.margin, 6)
+        pair, margin = "“{}” and “{}”".format(*self.names), self.units.exact(self.margin)
         if self.differ:
             return f"{pair} differ by more than {margin}."
         if self.equivalent:
@@ -105,7 +105,12 @@ class Comparison(Verdict):
 
     def direction(self) -> list[str]:
         """Which sample is higher and by how much, and what else matters most."""
-        return self._direction.sentences(significant=self.significant)
+        if not self.significant:
+            return [self._direction.observed()]
+        said = self._direction.sentences()
+        if self.margin and self.differ and (beyond := self._direction.beyond(self.margin)):
+            said.append(beyond)
+        return said
 
     def effect(self) -> str:
         """The divergence, beside what chance alone gives."""
@@ -122,15 +127,17 @@ class Comparison(Verdict):
         if not self.significant:
             return [] if self.equivalent else [self.caveat()]
         regions, sizes = self.regions, self.samples["n"]
-        values = regions["share_x"] * sizes["x"] + regions["share_y"] * sizes["y"]
-        worth = values > LEAST_IN_TAIL - 0.5
+        in_x, in_y = (regions[f"share_{side}"] * sizes[side] for side in "xy")
+        # A region that holds nearly everything rests on the few values outside it.
+        inside, outside = in_x.where(regions["excess"] == "x", in_y), sizes.sum() - in_x - in_y
+        worth = inside.clip(upper=outside) > LEAST_IN_TAIL - 0.5
         if self._direction.mass():  # It has told of the point masses.
             worth &= regions["low"] < regions["high"]
         gaps = (regions["share_x"] - regions["share_y"]).abs()[worth]
         largest = regions.loc[gaps.nlargest(_REGIONS_IN_WORDS).index].sort_index()
         said = [self._excess(str(side), rows) for side, rows in largest.groupby("excess")]
-        if more := len(gaps) - len(largest):
-            said.append(f"The table of regions lists {more} more.")
+        if len(gaps) > len(largest):
+            said.append(f"The table of regions lists {len(regions) - len(largest)} more.")
         return said
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -145,11 +152,9 @@ class Comparison(Verdict):
 
     @cached_property
     def _direction(self) -> Direction:
-        sizes, masses = (
-            (int(self.samples["n"]["x"]), int(self.samples["n"]["y"])),
-            self.curves.masses,
-        )
-        return Direction(self.differences, masses, self.names, sizes, self.units, self.alpha)
+        (n_x, n_y), masses = self.samples["n"], self.curves.masses
+        told = Direction(self.differences, masses, self.names, (n_x, n_y), self.units, self.alpha)
+        return told.turned()
 
     def _within_margin(self) -> list[str]:
         """What the test of any difference says, where the margin took its place in the verdict."""

@@ -1,5 +1,7 @@
 """A comparison's tables as text, in the user's units."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -24,9 +26,9 @@ def differences(
             continue
         else:
             spread = np.fmin(abs(difference) or np.nan, high - low)
-            own = [_known(value, units, spread) for value in (x, y)]
-            gap = "unknown" if np.isnan(difference) else units.amount(difference)
-            cells = [*own, gap, _interval(low, high, units)]
+            own = [_known(value, spread, units) for value in (x, y)]
+            gap, *limits = units.amounts(difference, low, high)
+            cells = [*own, "unknown" if np.isnan(difference) else gap, _interval(low, high, limits)]
         rows.append([_TITLES[measure], *cells])
     # Columns are found by position, since a sample may be called anything.
     titles = ["", *names, "Difference", f"{100 * (1 - alpha):g}% interval"]
@@ -49,12 +51,12 @@ def tests(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
 
 def samples(table: pd.DataFrame, units: Units) -> pd.DataFrame:
     columns = {"Sample": list(table["name"]), "Values": [f"{n:,}" for n in table["n"]]}
-    spread = table["sd"].min() or table["sd"].max()
+    spreads = table["sd"].fillna(0)
     for title in ("Mean", "SD", "Median", "Bandwidth"):
-        if (column := table[title.lower()]).isna().any():
+        if (column := table[title.lower()]).isna().all():
             continue
         if title in ("Mean", "Median"):
-            columns[title] = [units.text(value, np.nan_to_num(spread), 3) for value in column]
+            columns[title] = list(map(partial(_known, units=units), column, spreads / 3))
         else:
             columns[title] = [units.amount(value) for value in column]
     return pd.DataFrame(columns)
@@ -70,11 +72,13 @@ def regions(table: pd.DataFrame, names: tuple[str, str], units: Units) -> pd.Dat
     return pd.DataFrame(columns)
 
 
-def _known(value: float, units: Units, spread: float) -> str:
+def _known(value: float, spread: float, units: Units) -> str:
     return "beyond the limit" if np.isnan(value) else units.text(value, spread)
 
 
-def _interval(low: float, high: float, units: Units) -> str:
+def _interval(low: float, high: float, texts: list[str]) -> str:
     if np.isinf(low):
-        return "unknown" if np.isinf(high) else f"{units.amount(high)} or less"
-    return f"{units.amount(low)} " + ("or more" if np.isinf(high) else f"to {units.amount(high)}")
+        return "unknown" if np.isinf(high) else f"{texts[1]} or less"
+    if np.isinf(high):
+        return f"{texts[0]} or more"
+    return f"{texts[0]} (ties)" if texts[0] == texts[1] else " to ".join(texts)

@@ -136,3 +136,15 @@ def test_check_turns_the_verdict_into_an_exit_code(options, code, tmp_path):
             -14.75
         )
         assert (tmp_path / "tests.csv").exists()
+
+
+def test_json_says_where_p_values_come_from_and_gives_a_margin_its_unit(tmp_path):
+    days = pd.date_range("2024-01-01", periods=90)
+    pd.DataFrame({"a": days[:60], "b": days[30:]}).to_csv(path := tmp_path / "d.csv", index=False)
+    found = as_json(path, "--margin", "3 days")
+    assert (found["tests"]["combined"]["shuffled"], found["tests"]["t"]["shuffled"]) == (
+        True,
+        False,
+    )
+    assert found["tests"]["combined"]["at_floor"]
+    assert as_json(path, "--margin", found["settings"]["margin"]) == found

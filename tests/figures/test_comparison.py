@@ -121,3 +121,32 @@ def test_the_shift_chart_draws_the_difference_at_each_quantile_and_the_margin():
     curve = figure.data[1]
     np.testing.assert_allclose(curve.y, 3 + ndtri(1 / (1 + np.exp(-curve.x))), atol=0.04)
     assert sorted(shape.y0 for shape in figure.layout.shapes) == [-1, 0, 1]
+
+
+def charts_of(x, y, units):
+    result = compare(with_units(x, units), with_units(y, units, "y"), n_resamples=39, rng=0)
+    return comparison_charts(result)
+
+
+def test_ticks_are_round_in_the_users_terms():
+    def ticks(x, units):
+        return list(charts_of(x, x, units)["ecdf"].layout.xaxis.ticktext)
+
+    assert {"1 s", "1 min", "1 h"} <= set(ticks(np.exp(4 + 1.5 * q(300)), Units("duration")))
+    assert "1,000,000,000.02" in ticks(1e9 + q(300) / 100, Units())
+    huge = ticks(np.arange(0, 1000, 5), Units(origin=17 * 10**17 + 7))
+    assert "1,700,000,000,000,000,500" in huge
+
+
+def test_a_density_of_times_is_per_a_named_unit():
+    x = 43_200 + 3600 * q(2000)
+    figure = charts_of(x, x, Units("time"))["density"]
+    assert figure.layout.yaxis.title.text == "Density (per h)"
+    assert max(figure.data[0].y) == pytest.approx(1 / np.sqrt(2 * np.pi), rel=0.05)
+
+
+def test_mostly_zeros_leave_the_other_values_in_view():
+    x = np.r_[np.zeros(1850), 20 + 5 * q(150)]
+    assert compare(x, x, n_resamples=39, rng=0).curves.outside == 0
+    x = np.r_[np.zeros(1780), 20 * np.exp(0.7 * q(220))]
+    assert compare(x, x, n_resamples=39, rng=0).curves.outside < 10

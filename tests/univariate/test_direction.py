@@ -58,7 +58,7 @@ def test_categories_have_no_mean():
     units = Units("ordinal", ("poor", "fair", "good"))
     x, y = (with_units(np.repeat([0, 1, 2], n), units) for n in ([40, 60, 20], [15, 60, 45]))
     result = compare(x, y, rng=0)
-    assert "Of all ways to pick one value from each" in result.direction()[0]
+    assert "of all pairs of their values" in result.direction()[0]
     assert "at good" in str(result)
     assert "mean" not in " ".join(result.sentences())
 
@@ -67,6 +67,9 @@ def test_no_region_is_told_from_a_handful_of_values():
     result = compare([1] * 12 + [2] * 4, [1] * 200 + [3] * 100, rng=0)
     assert 2 in result.regions["low"].tolist()
     assert "at 2" not in " ".join(result.sentences())
+    rare = compare(np.zeros(500), np.arange(500) < 9, rng=0)
+    assert rare.significant
+    assert "against" not in " ".join(rare.sentences())
 
 
 @pytest.mark.parametrize(
@@ -79,3 +82,29 @@ def test_no_region_is_told_from_a_handful_of_values():
 )
 def test_two_shares_that_differ_read_differently(shares, text):
     assert against(*shares) == text
+
+
+def test_a_margin_that_the_median_keeps_to_says_where_it_is_passed():
+    result = compare(3 * q(500) + 0.1, q(500), margin=1, n_resamples=99, rng=0)
+    assert result.differ
+    assert "exceeds the margin at the 90th percentile, where “x” is 2.6" in result.direction()[-1]
+    assert "margin" not in str(compare(q(500) + 3, q(500), margin=1, n_resamples=99).direction())
+
+
+def test_a_share_of_zeros_is_told_before_ranks_that_repeat_it():
+    x = np.r_[np.zeros(1800), 15.5 * np.exp(q(200))]
+    said = words(x, np.r_[np.zeros(1700), 10 * np.exp(q(300))])
+    assert said.startswith("“x” has a larger share of values at 0: 90% against 85%. In these")
+
+
+def test_a_difference_and_its_limits_share_a_unit_and_read_differently():
+    assert Units("time").amounts(5400, 3600, 10_800) == ["1.5 h", "1 h", "3 h"]
+    assert Units().amounts(1000.02, 999.97, 1000.07) == ["1000.02", "999.97", "1000.07"]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "text"),
+    [(200, "200 s"), (1, "1 s"), (0.25, "250 ms"), (-DAY, "-1 day"), (5400, "90 min"), (0, "0 s")],
+)
+def test_an_exact_length_of_time_is_not_a_fraction(seconds, text):
+    assert Units("duration").text(seconds) == text
