@@ -16,17 +16,13 @@ def shift_chart(result: Comparison, variable: str = "value") -> go.Figure:
     """The difference at each quantile, with its simultaneous band and any margin."""
     table, units = result.shift.dropna(), result.units
     level, difference, low, high = table[["level", "difference", "low", "high"]].to_numpy().T
-    # A long tail's difference would flatten all the others.
-    typical = np.abs(np.append(difference[np.abs(level - 0.5) < 0.3], result.margin or 0)).max()
-    knee = (
-        typical
-        if result.curves.axis.knee and np.abs(difference).max(initial=0) > 10 * typical > 0
-        else None
-    )
-    axis, margins = Axis(units, knee), [-result.margin, result.margin] if result.margin else []
-    shown = np.concatenate(
-        [[0], difference, low[np.isfinite(low)], high[np.isfinite(high)], margins]
-    )
+    margins = [-result.margin, result.margin] if result.margin else []
+    shown = np.concatenate([[0], difference, low, high, margins])
+    shown = shown[np.isfinite(shown)]
+    # A long tail's difference, or its band, would flatten all the others.
+    typical = np.abs(difference[np.abs(level - 0.5) < 0.2]).max(initial=result.margin or 0)
+    flattened = result.curves.axis.knee and np.abs(shown).max() > 10 * typical > 0
+    axis = Axis(units, typical if flattened else None)
     ends = axis.place(np.array([shown.min(), shown.max()]))
     ends += np.array([-1, 1]) * (0.08 * np.ptp(ends) or 1)
     limits = np.clip(axis.place(np.array([low, high])), *ends)

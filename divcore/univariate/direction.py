@@ -58,6 +58,9 @@ class Direction:
         contrary = self._row(measure)[0] <= 0
         if self.units.have_means and measure != "mean" and (contrary or tail or mass):
             said.append(f"Its mean is {self._gap('mean')}.")
+        elif measure == "superiority" and self._plainest() != measure:
+            # Ranks alone give no size.
+            said.append(self._shift(self._plainest(), clear=False))
         return [sentence for sentence in said if sentence]
 
     def observed(self) -> str:
@@ -97,18 +100,19 @@ class Direction:
 
     def _shift(self, measure: str, *, clear: bool) -> str:
         (name, other), difference = self.names, self._row(measure)[0]
+        opening = "" if clear else "In these samples, "
         if measure == "superiority":
-            more, less = self._own[measure]
+            more, less = map(percent, self._own[measure])
             return (
-                f"“{name}” is {self.units.direction(1)} than “{other}” in {percent(more)} of all "
-                f"pairs of their values, and {self.units.direction(-1)} in {percent(less)}."
+                f"{opening}“{name}” is {self.units.direction(1)} than “{other}” in {more} of all "
+                f"pairs of their values, and {self.units.direction(-1)} in {less}."
             )
         if clear:
             how = "typically" if measure == "median" else "on average"
             return f"“{name}” is {how} {self._gap(measure, f' than “{other}”', level=True)}."
         if not difference:
-            return f"In these samples, the two {measure}s are equal{self._limits(measure, level=True)}."
-        return f"In these samples, the {measure} of “{name}” is {self._gap(measure, level=True)}."
+            return f"{opening}the two {measure}s are equal{self._limits(measure, level=True)}."
+        return f"{opening}the {measure} of “{name}” is {self._gap(measure, level=True)}."
 
     def mass(self) -> str:
         """The share of zeros, or of another point mass at either end of the data."""

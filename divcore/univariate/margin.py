@@ -24,8 +24,8 @@ def as_margin(margin: MarginLike, units: Units) -> float:
         size = _seconds(margin) if size is None else None
         if size is None:
             raise InputError(
-                "The data are dates or times, so the margin needs a unit of time no longer than "
-                f"days, as in “3 days” or “90 s”, not {margin!r}."
+                "The data are dates or times, so the margin needs a unit of time from ms to days, "
+                f"as in “3 days” or “90 s”, not {margin!r}."
             )
     if size is None:
         raise InputError(f"The margin must be a number, such as 0.5, not {margin!r}.")

@@ -18,7 +18,7 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
     """Dropped values, small samples, ties, samples that do not overlap, and an unusual fit."""
     x, y = samples.x, samples.y
     yield from x.notes + y.notes
-    if x.units.logged:
+    if x.units.logged and x.units.have_means:
         yield (
             "The t, F and Kanamori tests and any bandwidths are those of the logarithms to base "
             "10. The values and differences shown are in the data's own units."

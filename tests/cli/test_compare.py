@@ -55,7 +55,8 @@ def test_options_choose_the_samples_and_the_method():
 
 def test_undefined_statistics_are_null(tmp_path):
     (tmp_path / "flat.csv").write_text("a,b\n3,3\n3,3\n3,3\n")
-    assert as_json(tmp_path / "flat.csv")["tests"]["t"] == {"statistic": None, "pvalue": None}
+    found = as_json(tmp_path / "flat.csv")["tests"]["t"]
+    assert found == {"statistic": None, "pvalue": None, "shuffled": False, "at_floor": False}
 
 
 def test_readable_output_and_files(tmp_path):

@@ -88,6 +88,7 @@ def check(result, x, y):
         check_shares(said, own, other)
         if re.search(rf"typically {N} lower", said):
             assert "Its mean is" in said
+    assert re.search("mean|median|typically|on average", said)
     if not result.significant:
         assert said.startswith("In these samples")
         assert ("leaves out 0" in said) == bool(re.search(rf"interval (?!0 ){N} to {N}\)", said))
