@@ -99,7 +99,7 @@ def test_an_analyst_takes_a_workbook_to_a_figure_a_sentence_and_a_report(page, t
     page.context.set_offline(True)
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".verdict")).to_have_text(sentence)
-    expect(page.locator(".chart .cartesianlayer")).to_have_count(4)
+    expect(page.locator(".chart .cartesianlayer")).to_have_count(5)
     expect(page.locator(".chart .scatterlayer path.js-line").first).to_be_visible()
 
 
