@@ -8,8 +8,9 @@ _DESCRIPTIONS = {
     "spread": "a change of spread ({}; a blend of the scores of Mood, 1954, and Klotz, 1962)",
     "shift_and_spread": "both at once ({}; the sum and the difference of those two blends)",
     "skewness": "skewness ({}; a cubic orthogonal polynomial, after Neyman, 1937)",
-    "kurtosis": "kurtosis ({}; a quartic one)",
-    "peaks": "local peaks ({}; Gaussian bumps of three widths)",
+    "heavy_tails": "heavy tails ({}; a quartic one, less half the scores for spread)",
+    "two_peaks": "two peaks ({}; a quartic one, and a dip in the middle)",
+    "peaks": "local peaks ({}; Gaussian bumps of two widths)",
     "tails": "a far tail ({}; counts among the most extreme values)",
     "ties": "point masses ({}; counts of the most repeated values, if there are any)",
 }

@@ -14,7 +14,9 @@ from divcore.univariate.ranks import RankCells
 # With so many even cuts, a cell is narrower than the narrowest bump's SD.
 _EVEN_CELLS = 64
 # How many bumps of each width span the ranks, and that width's weight.
-_BUMPS = {12: 4.0, 20: 5.0, 50: 1.0}
+_BUMPS = {16: 5.0, 32: 1.0}
+# The width of the dip between two peaks, as a share of the ranks.
+_DIP_SD = 0.12
 # Fewer than six ties, even if all in one of two equal samples, are not significant at 5%.
 _MOST_TIES, _LEAST_TIED = 16, 6
 
@@ -37,7 +39,7 @@ class RankScores:
 
     def shift(self) -> WeightedScores:
         """Mostly Wilcoxon's scores, with some of van der Waerden's."""
-        return self._blend(1, normal=0.25)
+        return self._blend(1, normal=1 / 3)
 
     def spread(self) -> WeightedScores:
         """Mostly Klotz's scores, with some of Mood's."""
@@ -51,20 +53,21 @@ class RankScores:
     def skewness(self) -> WeightedScores:
         return self._blend(3, normal=1.0)
 
-    def kurtosis(self) -> WeightedScores:
-        """Heavy tails in one direction, and two peaks in the other."""
-        return self._blend(4, normal=0.75)
+    def heavy_tails(self) -> WeightedScores:
+        """A higher kurtosis, with the narrower middle that it brings if the SD stays the same."""
+        return self._blend(4, normal=1.0)[0] - self.spread()[0] / 2, np.ones(1)
+
+    def two_peaks(self) -> WeightedScores:
+        """A lower kurtosis, or a dip in the middle that a change of spread does not explain."""
+        dip = self._bumps(np.array([0.5]), np.array([_DIP_SD]), degree=2)
+        return np.vstack([self._blend(4, normal=0.5)[0], dip]), np.ones(2)
 
     def peaks(self) -> WeightedScores:
-        """Gaussian bumps one SD apart, less the shift and spread that other parts look for."""
+        """Gaussian bumps one SD apart, less the shift that another part looks for."""
         centres = np.concatenate([(np.arange(count) + 0.5) / count for count in _BUMPS])
         counts = list(_BUMPS)
-        exponents = ((centres[:, None] - self._ranks) * np.repeat(counts, counts)[:, None]) ** 2 / 2
-        # A bump within a point mass can be far from every midrank, and moves to the nearest.
-        bumps = np.exp(np.maximum(exponents.min(axis=1, keepdims=True) - exponents, -50))
-        smooth = self._of_normal_scores[1:3]
-        bumps -= (bumps * self.cells.shares) @ smooth.T @ smooth
-        return bumps, np.repeat([weight / count for count, weight in _BUMPS.items()], counts)
+        sds = 1 / np.repeat(counts, counts)
+        return self._bumps(centres, sds, degree=1), np.repeat(list(_BUMPS.values()), counts) * sds
 
     def tails(self) -> WeightedScores:
         """Indicators of the 2, 3, 4, 6, 8, ... lowest or highest values, up to an eighth of all."""
@@ -76,6 +79,14 @@ class RankScores:
         """Indicators of the values that repeat most. Continuous data have none."""
         tied = _most_tied(self.cells)
         return np.eye(len(self._ranks))[tied], np.ones(len(tied))
+
+    def _bumps(self, centres: Floats, sds: Floats, *, degree: int) -> Floats:
+        """Gaussian bumps on the ranks, less their fit by a polynomial in the normal scores."""
+        exponents = ((centres[:, None] - self._ranks) / sds[:, None]) ** 2 / 2
+        # A bump within a point mass can be far from every midrank, and moves to the nearest.
+        bumps = np.exp(np.maximum(exponents.min(axis=1, keepdims=True) - exponents, -50))
+        smooth = self._of_normal_scores[1 : degree + 1]
+        return np.asarray(bumps - (bumps * self.cells.shares) @ smooth.T @ smooth)
 
     def _blend(self, degree: int, *, normal: float) -> WeightedScores:
         blend = normal * self._of_normal_scores[degree] + (1 - normal) * self._of_ranks[degree]
@@ -104,13 +115,14 @@ class Part:
 
 
 PARTS = {
-    "shift": Part(RankScores.shift, 47, 3),
-    "spread": Part(RankScores.spread, 13, 3),
-    "shift_and_spread": Part(RankScores.shift_and_spread, 10, 3),
-    "skewness": Part(RankScores.skewness, 4, 3),
-    "kurtosis": Part(RankScores.kurtosis, 4, 3),
-    "peaks": Part(RankScores.peaks, 10, 4),
-    "tails": Part(RankScores.tails, 10, 5),
+    "shift": Part(RankScores.shift, 54, 3.5),
+    "spread": Part(RankScores.spread, 9, 3.5),
+    "shift_and_spread": Part(RankScores.shift_and_spread, 10, 3.5),
+    "skewness": Part(RankScores.skewness, 3, 3),
+    "heavy_tails": Part(RankScores.heavy_tails, 2, 3),
+    "two_peaks": Part(RankScores.two_peaks, 5, 3.5),
+    "peaks": Part(RankScores.peaks, 6, 4),
+    "tails": Part(RankScores.tails, 9, 5),
     "ties": Part(RankScores.ties, 2, 4),
 }
 

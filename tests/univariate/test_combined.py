@@ -25,7 +25,8 @@ SETTINGS = {
     "spread": Setting(GAUSSIAN, Distribution(scale=1.35), 100, 100),
     "shift_and_spread": Setting(GAUSSIAN, Distribution("gaussian", 0.35, 1.28), 100, 100),
     "skewness": Setting(GAUSSIAN, Distribution("skew_normal", shape=2.2), 600, 600),
-    "kurtosis": Setting(GAUSSIAN, Distribution("t", scale=1.1, shape=5), 600, 600),
+    "heavy_tails": Setting(GAUSSIAN, Distribution("t", shape=6), 800, 800),
+    "two_peaks": Setting(GAUSSIAN, Distribution("two_peaks", shape=3.5), 120, 120),
     "peaks": Setting(GAUSSIAN, Distribution("side_peak", shape=0.15), 300, 300),
     "tails": Setting(GAUSSIAN, Contaminated(0.006, 8, 1), 2000, 2000),
     "ties": Setting(GAUSSIAN, Contaminated(0.02, 0.5, 0), 1000, 1000),
@@ -77,7 +78,9 @@ def test_a_large_samples_shift_has_the_gaussian_bayes_factor(monkeypatch):
     # For 0/1 data, every score's z is that of Pearson's chi-squared test.
     x, y = np.repeat([0, 1], [4900, 5100]), np.repeat([0, 1], [5100, 4900])
     z = 0.02 / np.sqrt(0.25 * 2 / 10_000)
-    assert np.expm1(statistic(x, y)) == pytest.approx(np.cosh(3 * z) * np.exp(-4.5), rel=0.01)
+    effect = PARTS["shift"].effect
+    expected = np.cosh(effect * z) * np.exp(-(effect**2) / 2)
+    assert np.expm1(statistic(x, y)) == pytest.approx(expected, rel=0.01)
 
 
 @pytest.mark.parametrize("n_x", [50, 1000])
