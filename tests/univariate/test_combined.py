@@ -101,6 +101,13 @@ def test_no_split_is_more_extreme_than_complete_separation(n_x, n_y):
     assert result.reached == 1
 
 
+@pytest.mark.parametrize(("n_x", "n_y"), [(2, 3000), (5, 100_000), (20, 2000), (100, 100)])
+def test_a_stray_value_never_outdoes_complete_separation_in_large_samples(n_x, n_y):
+    x, y = np.arange(-n_x, 0), np.arange(n_y)
+    strays = np.geomspace(0.5, n_y, 12)
+    assert max(statistic(np.r_[x[1:], stray], y) for stray in strays) <= statistic(x, y)
+
+
 def test_huge_differences_stay_finite_and_ordered():
     x = quantiles(200_000)
     with np.errstate(over="raise", invalid="raise"):
