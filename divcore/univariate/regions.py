@@ -88,7 +88,7 @@ class RatioBand:
         return pd.DataFrame({name: column[agree] for name, column in columns.items()})
 
     def _widened(self, side: Ints) -> Ints:
-        """Each run at least a bandwidth wide: the evidence for a lone probe lies all around it."""
+        """Each run at least a bandwidth wide: a lone probe rests on the values all around it."""
         scores, widened = self._cells.scores[self._probes], side.copy()
         for first, last in zip(*_runs(side), strict=True):
             near = np.abs(scores - (scores[first] + scores[last]) / 2) <= self._width / 2
