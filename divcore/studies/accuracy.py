@@ -9,13 +9,14 @@ import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.errors import InputError
+from divcore.resampling.binomial import wilson
 from divcore.results import Result
 from divcore.studies.distributions import Distribution, true_divergence
 from divcore.studies.engine import Case, Outcomes, Output, Study
 from divcore.studies.measures import Estimates, RatioCurves
 from divcore.studies.methods import METHODS, RECOMMENDED, estimator_label
 from divcore.studies.settings import Setting
-from divcore.studies.uncertainty import level_with_best, wilson
+from divcore.studies.uncertainty import level_with_best
 from divcore.wording import number
 
 _CURVES, _POINTS = 25, 60

@@ -9,13 +9,14 @@ import pandas as pd
 
 from divcore.errors import InputError
 from divcore.options import check_between
+from divcore.resampling.binomial import wilson
 from divcore.results import Result
 from divcore.studies.engine import Case, Outcomes, Output, Study
 from divcore.studies.measures import PValues
 from divcore.studies.methods import RECOMMENDED
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.settings import Setting
-from divcore.studies.uncertainty import level_with_best, wilson
+from divcore.studies.uncertainty import level_with_best
 from divcore.wording import listing, percent
 
 DEFAULT_TESTS = ("combined", RECOMMENDED, "ad", "ks")

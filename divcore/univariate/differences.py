@@ -8,6 +8,7 @@ from scipy.special import ndtri, stdtrit
 
 from divcore.arrays import Floats
 from divcore.data.units import Units
+from divcore.resampling.binomial import wilson
 from divcore.univariate.ranks import Ranks
 from divcore.univariate.statistics import PooledSamples
 
@@ -168,10 +169,9 @@ def _superiority(samples: PooledSamples, alpha: float) -> Row:
         placements = np.cumsum(other) - other / 2
         # As if one more value lay far from the rest, or rare events would seem certain.
         variance += (own @ (placements - own @ placements) ** 2 + 0.25 / n) / (n - 1)
-    chance, z = (1 + delta) / 2, -ndtri(alpha / 2)
-    pull = z * z / max(chance * (1 - chance) / variance, min(n_x, n_y))
-    half = np.sqrt(pull * max(chance * (1 - chance), 0) + pull**2 / 4)
-    low, high = (2 * (chance + pull / 2 + side * half) / (1 + pull) - 1 for side in (-1, 1))
+    chance = np.clip((1 + delta) / 2, 0, 1)
+    trials = max(chance * (1 - chance) / variance, min(n_x, n_y))
+    low, high = (float(2 * limit - 1) for limit in wilson(chance, trials, alpha))
     chances = np.array([1 - tied + delta, 1 - tied - delta]) / 2
     greater, less = np.where(chances < _ROUNDING, 0, np.minimum(chances, 1))
     return greater, less, delta, max(min(low, delta), -1), min(max(high, delta), 1)

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 
 from divcore import InputError
+from divcore.resampling.binomial import wilson
 from divcore.studies.engine import Outcomes
 from divcore.studies.power import Power, plan_power, power_study
 from divcore.studies.scenarios import SCENARIOS
-from divcore.studies.uncertainty import wilson
 
 SHIFT = SCENARIOS["gaussian_location"]
 
