@@ -61,7 +61,8 @@ def draw(accuracy: Accuracy) -> None:
 open_page()
 
 with st.sidebar:
-    setting = setting_control()
+    with st.container():
+        setting = setting_control()
     divergence = pick("Divergence", DIVERGENCES, "divergence")
     every = list(RATIO_CURVES)
     ratios = st.pills(
@@ -73,7 +74,9 @@ with st.sidebar:
         key="ratios",
         **IN_URL,
     )
-    single = st.selectbox("Show sample by sample", ratios or every, format_func=ratio_label)
+    single = st.selectbox(
+        "Show sample by sample", ratios or every, format_func=ratio_label, key="single", **IN_URL
+    )
     with st.expander("Repetitions and seed"):
         options = controls.repetition_options(100, "estimators")
 

@@ -27,7 +27,7 @@ PROMPTS = {
 
 
 def power_curves() -> None:
-    with st.sidebar:
+    with source_place:
         scenario = controls.scenario_control()
         if choice("Curve over", ["The difference", "Sample size"], "over") == "Sample size":
             value, axis = controls.parameter_control(scenario), None
@@ -36,7 +36,10 @@ def power_curves() -> None:
             value, axis = scenario.typical, scenario.parameter
             n = controls.size_control(scenario.n, scenario.name, equal=scenario.size_ratio == 1)
             settings = [scenario.setting(parameter, n) for parameter in scenario.values]
-        tests, options = controls.procedures_control(), controls.power_options(100, "power")
+    with test_place:
+        tests = controls.procedures_control()
+    with st.sidebar:
+        options = controls.power_options(100, "power")
     shown = scenario.setting(value)
     about = f"{'One point of the curve: ' if axis else ''}x is {shown.p}; y is {shown.q}."
     simulated = setting_chart(shown, about)
@@ -71,14 +74,13 @@ def planning_source(main: DeltaGenerator) -> tuple[Setting | Pilot, go.Figure] |
 
 def sample_size() -> None:
     main = st.container()
-    with st.sidebar:
-        top = st.container()
+    with test_place:
         test = pick("Test", PROCEDURES, "test")
         target = st.slider("Power wanted", 50, 99, 80, format="%d%%", key="target", **IN_URL) / 100
-        options = controls.power_options(200, "plan")
-        options |= {"test": test, "target": target}
-        with top:
-            found = planning_source(main)
+    with st.sidebar:
+        options = controls.power_options(200, "plan") | {"test": test, "target": target}
+    with source_place:
+        found = planning_source(main)
     if isinstance(found, str):
         st.info(found, icon=":material/info:")
         return
@@ -102,5 +104,6 @@ QUESTIONS = {
     "How many observations do I need?": sample_size,
 }
 question = st.sidebar.radio("Question", list(QUESTIONS), key="question", **IN_URL)
+source_place, test_place = st.sidebar.container(), st.sidebar.container()
 with input_errors():
     QUESTIONS[question]()

@@ -6,10 +6,18 @@ from typing import Any
 import plotly.graph_objects as go
 
 from divcore.arrays import Floats
-from divcore.figures.theme import X_COLOUR, Y_COLOUR, Trace, chart, line, shading
+from divcore.figures.theme import (
+    X_COLOUR,
+    Y_COLOUR,
+    Trace,
+    chart,
+    legend_under_title,
+    line,
+    shading,
+)
 
 COLOURS = X_COLOUR, Y_COLOUR
-TEXT_SIZE = 18
+TEXT_SIZE, _HEIGHT = 18, 400
 LARGE = {"size": TEXT_SIZE}
 
 
@@ -21,13 +29,17 @@ def slide(traces: Sequence[Trace], **options: Any) -> go.Figure:
 def projected(traces: Sequence[Trace], layout: dict[str, Any]) -> go.Figure:
     """A figure from a themed layout, with large type. A stray drag on it zooms nothing."""
     layout["title"]["font"] = {"size": TEXT_SIZE + 3}
-    layout["legend"] |= {"font": LARGE, "itemwidth": 30}
+    layout["legend"] |= legend_under_title(_HEIGHT, 36) | {"font": LARGE, "itemwidth": 30}
     for axis in (layout["xaxis"], layout["yaxis"]):
         axis["title"]["font"] = LARGE
         axis |= {"tickfont": LARGE, "fixedrange": True, "tickangle": 0}
     for note in layout.get("annotations", ()):
         note["font"] = LARGE | note.get("font", {})
-    layout |= {"height": 400, "margin": layout["margin"] | {"t": 72}, "hoverlabel": {"font": LARGE}}
+    layout |= {
+        "height": _HEIGHT,
+        "margin": layout["margin"] | {"t": 72},
+        "hoverlabel": {"font": LARGE},
+    }
     return go.Figure({"data": list(traces), "layout": layout}, _validate=False)
 
 

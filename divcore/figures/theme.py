@@ -15,7 +15,7 @@ SERIES_COLOURS = (ACCENT, "#12a182", "#d6538e", "#b39b00", "#3fb0c9", "#a9714b",
 
 Trace = dict[str, Any]
 
-_LONGEST_NAME = 40
+_LONGEST_NAME, _HEIGHT = 40, 340
 _AXIS = {"gridcolor": "rgba(135,141,150,0.18)", "zeroline": False, "automargin": True}
 _CLEAR = "rgba(0,0,0,0)"
 
@@ -42,15 +42,21 @@ def chart(
         "meta": {"caption": caption},
         "xaxis": _AXIS | {"title": {"text": x, "standoff": 6}} | (xaxis or {}),
         "yaxis": _AXIS | {"title": {"text": y, "standoff": 14}} | (yaxis or {}),
-        "height": 340,
-        "margin": {"l": 8, "r": 12, "t": 62, "b": 8},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": _CLEAR},
-        "paper_bgcolor": _CLEAR,
+        "height": _HEIGHT,
+        "margin": {"l": 8, "r": 12, "t": 40, "b": 8},
+        "legend": legend_under_title(layout.get("height", _HEIGHT)),
         "plot_bgcolor": _CLEAR,
-        "template": {"layout": {"hoverlabel": {"namelength": -1}}},
+        # Streamlit puts the page's colour into the template, so that a saved chart has it too.
+        "template": {"layout": {"paper_bgcolor": _CLEAR, "hoverlabel": {"namelength": -1}}},
     }
     # Validation takes longer than the statistics do; the tests validate every chart instead.
     return go.Figure({"data": list(traces), "layout": base | layout}, _validate=False)
+
+
+def legend_under_title(height: int, title_height: int = 30) -> dict[str, Any]:
+    """A legend that pushes the plot down when it needs more rows, and never covers the title."""
+    top = {"y": 1 - title_height / height, "yref": "container", "yanchor": "top"}
+    return {"orientation": "h", "x": 0, "bgcolor": _CLEAR} | top
 
 
 def caption(figure: go.Figure) -> str:

@@ -1,7 +1,7 @@
 """Calls that can be run or written out as Python, so that a snippet cannot drift from a page."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -63,13 +63,42 @@ def snippet(function: Callable[..., Any], pair: Call[Any], options: Mapping[str,
     lines = [
         *sorted({f"from divcore import {function.__name__}", *pair.imports()}),
         "",
-        f"pair = {pair!r}",
+        *_loading(pair),
         f"result = {function.__name__}(",
         *(f"    {argument}," for argument in arguments),
         ")",
         "print(result)",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _loading(pair: Call[Any]) -> list[str]:
+    """The line that loads the pair. Two files with one name get a folder each."""
+    files = list(dict.fromkeys(_files(pair)))
+    if len(files) != 2 or files[0].name.casefold() != files[1].name.casefold():
+        return [f"pair = {pair!r}"]
+    moved = {
+        file: replace(file, name=f"{folder}/{file.name}")
+        for file, folder in zip(files, ("first", "second"), strict=True)
+    }
+    return [
+        '# The two files have the same name. Put them in folders called "first" and "second".',
+        f"pair = {_with_files(pair, moved)!r}",
+    ]
+
+
+def _files(argument: Any) -> Iterator[File]:
+    if isinstance(argument, File):
+        yield argument
+    elif isinstance(argument, Call):
+        for inner in argument.args:
+            yield from _files(inner)
+
+
+def _with_files(argument: Any, files: Mapping[File, File]) -> Any:
+    if isinstance(argument, Call):
+        return replace(argument, args=tuple(_with_files(inner, files) for inner in argument.args))
+    return files[argument] if isinstance(argument, File) else argument
 
 
 def _import(thing: Any) -> str:

@@ -12,7 +12,7 @@ from divcore.arrays import Floats
 from divcore.data.samples import Pair
 from divcore.pairs import compare_pair
 from divcore.ratios.registry import ADAPTIVE, RATIO_CURVES
-from divcore.ui.controls import IN_URL, KEPT
+from divcore.ui.controls import IN_URL
 from divcore.ui.memory import remember, remember_long
 from divcore.univariate.statistics import ratio_curve
 
@@ -41,7 +41,7 @@ def overlay_control() -> list[str]:
         format_func=lambda name: RATIO_CURVES[name].label,
         key="overlays",
         placeholder="None",
-        **KEPT,
+        **IN_URL,
     )
 
 

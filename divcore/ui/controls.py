@@ -1,6 +1,8 @@
 """Controls for a method and its settings, read from the registries."""
 
+import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -9,7 +11,9 @@ from divcore import DIVERGENCES, ESTIMATORS, RATIOS
 from divcore.resampling.runner import MAX_RESAMPLES
 from divcore.wording import capitalised
 
-# A value that is part of the URL also survives a page switch.
+# A value that is part of the URL also survives a page switch. The browser stops writing it to the
+# URL if its control moves to another container, or its container to another position. So give
+# controls that come and go a container of their own.
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 KEPT: dict[str, Any] = {"persist_state": "session"}
 
@@ -41,6 +45,19 @@ def choice(
             label, names, default=chosen, required=True, key=key, **(IN_URL | more)
         )
     )
+
+
+def keep_in_url(key: str, name: str, length: int) -> None:
+    """Keep so many numbers from the session's ``key`` in the URL, where no control holds them."""
+    if f"{key}.seen" not in st.session_state:
+        st.session_state[f"{key}.seen"] = True
+        with suppress(ValueError):
+            numbers = tuple(map(float, st.query_params.get_all(name)))
+            if len(numbers) == length and all(map(math.isfinite, numbers)):
+                st.session_state[key] = numbers
+    texts = [str(number) for number in st.session_state.get(key, ())]
+    if texts != st.query_params.get_all(name):
+        st.query_params[name] = texts
 
 
 def method_options() -> dict[str, Any]:

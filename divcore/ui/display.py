@@ -39,9 +39,18 @@ def show_notes(notes: Iterable[str]) -> None:
             st.caption("  \n".join(lines))
 
 
+def image_format() -> str:
+    """How charts are saved. They come before its control, so it is kept in the URL from here."""
+    in_url = "PNG" if st.query_params.get(IMAGE_FORMAT) == "PNG" else "SVG"
+    chosen: str = st.session_state.setdefault(IMAGE_FORMAT, in_url)
+    if chosen != in_url:
+        st.query_params[IMAGE_FORMAT] = chosen
+    return chosen
+
+
 def show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
     """A chart with its line on how to read it. ``options`` go to ``st.plotly_chart``."""
-    config = toolbar(figure, st.session_state.get(IMAGE_FORMAT, "SVG").lower())
+    config = toolbar(figure, image_format().lower())
     with st.container(gap="xxsmall"):
         event = st.plotly_chart(figure, key=key, config=config, **options)
         st.caption(literal(caption(figure)))

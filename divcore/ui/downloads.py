@@ -8,7 +8,7 @@ import streamlit as st
 
 from divcore.report.export import Download, Report
 from divcore.ui.controls import KEPT
-from divcore.ui.display import IMAGE_FORMAT, literal
+from divcore.ui.display import IMAGE_FORMAT, image_format, literal
 
 _LONGEST_SHOWN_CODE = 4000
 _MEDIA = {
@@ -37,10 +37,10 @@ def show_downloads(files: Mapping[str, Download]) -> None:
         row.download_button(
             label, content, name, media, on_click="ignore", icon=":material/download:"
         )
+    image_format()
     row.segmented_control(
         "Chart format",
         ["SVG", "PNG"],
-        default="SVG",
         required=True,
         format_func="Charts as {}".format,
         key=IMAGE_FORMAT,

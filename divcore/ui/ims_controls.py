@@ -16,7 +16,7 @@ from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Range, Settings
 from divcore.ims.slices import DIRECTIONS
 from divcore.ims.spectrogram import UNITS
 from divcore.ims.supplied import Fit
-from divcore.ui.controls import IN_URL, KEPT, choice, testing_options
+from divcore.ui.controls import IN_URL, KEPT, choice, keep_in_url, testing_options
 from divcore.ui.memory import remember
 from divcore.ui.uploads import upload
 
@@ -62,7 +62,7 @@ def sidebar() -> tuple[Request, str, str]:
         options = _fit_options(supplied=fit is not None)
     with st.expander("Draws, shuffles and sign"):
         options |= _test_options()
-        sign = _SIGNS[st.selectbox("Signal in the file is", _SIGNS, key="ims.sign", **KEPT)]
+        sign = _SIGNS[st.selectbox("Signal in the file is", _SIGNS, key="sign", **IN_URL)]
     name = f"{file.key}.{sign}" if file else ""
     spectrogram = remember(
         "ims.read",
@@ -112,6 +112,9 @@ def _test_options() -> dict[str, Any]:
 def _crop_options(spectrogram: ims.Spectrogram, file: str, unit: str, along: str) -> dict[str, Any]:
     """Each file has its own ranges, which start from the automatic window."""
     window = remember("ims.window", file, lambda: prepare(spectrogram, Settings()).columns)
+    if not file:
+        keep_in_url("ims.drift.", "crop_drift", 2)
+        keep_in_url("ims.retention.", "crop_retention", 2)
     scale, times = spectrogram.per_ms(unit), spectrogram.retention_time
     drift = _range(
         f"Crop drift ({_UNIT_NAMES[unit]})", spectrogram.drift_time, window, scale, f"drift.{file}"
@@ -123,7 +126,8 @@ def _crop_options(spectrogram: ims.Spectrogram, file: str, unit: str, along: str
     every = 1
     if count > _SLICES_AT_FIRST:
         label = f"Screen all {count:,} {DIRECTIONS[along].plural}"
-        if not st.toggle(label, key=f"ims.all.{file}", **KEPT):
+        kept = KEPT | {"key": f"ims.all.{file}"} if file else IN_URL | {"key": "screen_all"}
+        if not st.toggle(label, **kept):
             every = -(-count // _SLICES_AT_FIRST)
     return {"drift": drift, "retention": retention, "every": every}
 

@@ -14,11 +14,12 @@ from divcore.ims.screening import begin, screen_in_steps
 from divcore.ims.settings import Settings
 from divcore.parallel.background import Background
 from divcore.ui import jobs
+from divcore.ui.controls import keep_in_url
 from divcore.ui.display import literal, show_chart, show_frame, show_notes, show_table, show_verdict
 from divcore.ui.ims_controls import Request
 from divcore.ui.memory import remember
 
-_PICKED = "ims.picked"
+_PICKED = "ims.picked.{0.file}.{0.settings.along}"
 # A screening goes on this long while its user looks at another page.
 _LEASE_SECONDS = 120.0
 _LIST_ROWS = 9
@@ -44,14 +45,17 @@ def job_for(request: Request) -> jobs.Job[Screening]:
 
 def picked(result: Screening, request: Request, *, running: bool) -> int | None:
     """The number of the slice that the user picked; failing that, the worst once all are in."""
-    owner, index = st.session_state.get(_PICKED, (None, None))
-    if owner == (request.file, request.settings.along) and index in result.table.index:
+    key = _PICKED.format(request)
+    if request.is_example:
+        keep_in_url(key, "slice", 1)
+    (index,) = st.session_state.get(key, [None])
+    if index in result.table.index:
         return int(index)
     return None if running or result.worst.empty else int(result.worst.index[0])
 
 
 def pick(request: Request, index: int) -> None:
-    st.session_state[_PICKED] = (request.file, request.settings.along), index
+    st.session_state[_PICKED.format(request)] = (index,)
 
 
 def show_overview(job: jobs.Job[Screening], request: Request, unit: str, layer: str) -> None:

@@ -22,8 +22,8 @@ _PROMPT = (
 def table_controls() -> Source[TablePair]:
     """The choice of source, and its own controls. Bad input leaves all of them in place."""
     sources = {"Example": _example, "Upload": _upload}
-    # Not in the URL, or going back from a column would swap an upload for an example.
-    return sources[choice("Data", sources, "tables", bind=None)]()
+    with st.container():
+        return sources[choice("Data", sources, "tables")]()
 
 
 def _example() -> Source[TablePair]:

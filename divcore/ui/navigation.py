@@ -1,6 +1,12 @@
 """The menu of pages."""
 
+from importlib.resources import files
+from urllib.parse import parse_qs
+
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from divcore.ui.sessions import free_after_disconnection
 
 # Titles by file stem, which is also the URL path. The first is the default page. There are no
 # icons, because Streamlit would fetch a page's Material icon from Google for the browser tab.
@@ -25,6 +31,12 @@ _STYLE = """<style>
   font: inherit; color: inherit; background: none; padding: 0;
   white-space: normal; overflow-wrap: break-word;
 }
+div:has(> .st-key-script) { display: none; }
+/* A chart's toolbar goes above its title, which it would cover in a narrow chart. */
+.stElementContainer:has(.stPlotlyChart), .stPlotlyChart, .js-plotly-plot {
+  overflow: visible !important;
+}
+.js-plotly-plot .plotly .modebar { top: -24px !important; }
 .short-table > b { font-weight: 600; font-size: 1.05rem; }
 .short-table > div { overflow-x: auto; margin: 0.3rem 0; }
 .short-table table { width: 100%; border-collapse: collapse; font-size: 0.9rem; }
@@ -36,6 +48,7 @@ _STYLE = """<style>
 @media (max-width: 640px) { .short-table :is(th, td:first-child) { white-space: normal; } }
 .short-table p { font-size: 0.875rem; opacity: 0.6; margin: 0; }
 </style>"""
+_SCRIPT = f"<script>{files(__package__).joinpath('browser.js').read_text('utf-8')}</script>"
 _ROUTED = "routed"
 
 
@@ -44,6 +57,9 @@ def route() -> None:
     page = _menu()
     st.set_page_config(f"{page.title} · divcore", _ICON, layout="wide", initial_sidebar_state=330)
     st.html(_STYLE)
+    st.container(key="script").html(_SCRIPT, unsafe_allow_javascript=True)
+    free_after_disconnection()
+    _restore_shared_settings()
     page.run()
 
 
@@ -55,6 +71,16 @@ def open_page() -> None:
     if _ROUTED not in st.session_state:
         _menu()
         st.rerun()
+
+
+def _restore_shared_settings() -> None:
+    """After Back, Streamlit drops from the address any setting that the page just left has too."""
+    context = get_script_run_ctx()
+    if context and context.is_history_navigation:
+        address = parse_qs(context.query_string)
+        if dropped := {key: address[key] for key in address if key not in st.query_params}:
+            st.query_params.update(dropped)
+            st.rerun()
 
 
 def _menu() -> st.Page:

@@ -68,7 +68,8 @@ def source_controls() -> Source[Pair]:
         sources["Column"] = lambda: Source(st.session_state[_HANDED])
     name = choice("Data", sources, "data")
     try:
-        source = sources[name]()
+        with st.container():
+            source = sources[name]()
     except InputError as error:
         source = Source(problem=error)
     toggles = st.container(horizontal=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
@@ -16,6 +17,11 @@ from divcore.ui.display import literal
 from divcore.ui.memory import run
 from divcore.wording import quoted
 
+_UPLOADED = "uploaded"
+_LOST = (
+    "The file that was here is gone, so please upload it again. To keep it private, a file does "
+    "not outlast a reload or a long disconnection, and is never part of a link."
+)
 _ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
 _ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
 # For each option of the reader, its label, its choices and its help. The first choice is None.
@@ -44,19 +50,33 @@ _MENUS: dict[str, tuple[str, dict[str, Any], str | None]] = {
 
 
 def upload(label: str, key: str, *, help: str | None = None) -> File | None:
-    """A file uploader. Streamlit's own empties on a page switch, so the file is kept beside it."""
-    widget, kept = f"{key}.widget", f"{key}.file"
+    """A file uploader. Streamlit's own empties on a page switch, so the file is kept beside it.
+
+    The address notes that there is a file, though not its name. A new session that finds this
+    note has lost the file, and says so.
+    """
+    # Without a key of the session's own, the browser would go on showing a lost file.
+    session = st.session_state.setdefault("uploads.session", uuid4().hex)
+    widget, kept = f"{key}.widget.{session}", f"{key}.file"
 
     def keep() -> None:
         chosen = st.session_state[widget]
         st.session_state[kept] = chosen and File(chosen.name, chosen.file_id, chosen.getvalue())
 
-    chosen = st.file_uploader(label, key=widget, on_change=keep, help=help)
+    place = st.container()
+    chosen = place.file_uploader(label, key=widget, on_change=keep, help=help)
     file: File | None = st.session_state.get(kept)
     if file and not chosen:
-        row = st.container(horizontal=True, vertical_alignment="center")
+        row = place.container(horizontal=True, vertical_alignment="center")
         row.caption(f":material/description: {literal(file.name)}")
-        row.button("Clear", key=f"{key}.clear", on_click=st.session_state.pop, args=(kept,))
+        row.button(
+            "Clear", key=f"{key}.clear", on_click=st.session_state.update, args=({kept: None},)
+        )
+    noted = st.query_params.get_all(_UPLOADED)
+    if kept not in st.session_state and key in noted:
+        place.warning(_LOST)
+    elif bool(file) != (key in noted):
+        st.query_params[_UPLOADED] = sorted({*noted} ^ {key})
     return file
 
 

@@ -9,7 +9,7 @@ import pytest
 from divcore import compare
 from divcore.examples.real import example
 from divcore.examples.simulated import simulate
-from divcore.io import from_columns, load_table
+from divcore.io import from_columns, from_tables, load_table
 from divcore.pairs import logarithms, pair_of, swap
 from divcore.report import compare as exports
 from divcore.report.formats import csv_bytes, json_text
@@ -69,3 +69,17 @@ def test_a_snippet_gives_the_numbers_of_the_call_that_it_describes(source, tmp_p
     options, scope, pair = {"divergence": "kl", "rng": 3}, {}, source.run()
     exec(snippet(compare, source, options), scope)
     assert repr(scope["result"]) == repr(compare(pair.x, pair.y, **options))
+
+
+def test_a_snippet_tells_apart_two_files_with_one_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    contents = {"first": b"mm\n1\n2\n4\n7\n", "second": b"mm\n11\n15\n16\n19\n"}
+    for folder, content in contents.items():
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "data.csv").write_bytes(content)
+    tables = (
+        call(load_table, File("data.csv", *each), name="data.csv") for each in contents.items()
+    )
+    source, scope = call(swap, call(from_tables, *tables)), {}
+    exec(snippet(compare, source, {"rng": 0}), scope)
+    assert repr(scope["result"]) == repr(compare(source.run().x, source.run().y, rng=0))
