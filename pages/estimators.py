@@ -44,7 +44,7 @@ def ratio_label(name: str) -> str:
 
 def draw(accuracy: Accuracy) -> None:
     figures = {"spread": charts.spread_chart(accuracy)}
-    if np.isfinite(accuracy.table["truth"][0]):
+    if finite := np.isfinite(accuracy.table["truth"][0]):
         figures["error"] = charts.error_chart(accuracy)
     if accuracy.ratio_curves():
         figures["typical"] = charts.typical_ratio_chart(accuracy)
@@ -54,7 +54,7 @@ def draw(accuracy: Accuracy) -> None:
         with cell:
             show_chart(figure, key)
     note = "Bias is the mean estimate less the truth. The MSE is its square plus the variance."
-    if accuracy.outcomes.finished:
+    if finite and accuracy.outcomes.finished:
         show_table("Bias and error, the best first", accuracy.ranking(), note)
 
 

@@ -78,7 +78,8 @@ def sample_size() -> None:
         test = pick("Test", PROCEDURES, "test")
         target = st.slider("Power wanted", 50, 99, 80, format="%d%%", key="target", **IN_URL) / 100
     with st.sidebar:
-        options = controls.power_options(200, "plan") | {"test": test, "target": target}
+        options = controls.power_options(200, "plan")
+    options |= {"test": test, "target": target}
     with source_place:
         found = planning_source(main)
     if isinstance(found, str):

@@ -41,14 +41,17 @@ def _power_bars(result: Contest) -> go.Figure:
     power, labels = table["power"].to_numpy(), table["test"].map(short_label).tolist()
     low, high = table["low"].to_numpy(), table["high"].to_numpy()
     colours = [_COLOURS.get(test, NEUTRAL) for test in table["test"]]
+    hatching = {"shape": ["/" if test in result.invalid else "" for test in table["test"]]}
+    marker = {"color": colours, "pattern": hatching}
     hover = "%{y}: %{x:.0%}<extra></extra>"
     errors = {"array": high - power, "arrayminus": power - low} | _WHISKER
     look = {"xanchor": "left", "xshift": 4, "showarrow": False, "font": {"size": TEXT_SIZE + 4}}
     return slide(
-        [bars(power, labels, colours, hover, orientation="h", error_x=errors)],
+        [bars(power, labels, colours, hover, orientation="h", error_x=errors, marker=marker)],
         title="How often each test finds it",
         caption=f"Luck alone gives {percent(result.alpha)} (dotted). Thin lines are 95% simulation "
-        "intervals. Combined pools several tests, and gives the Compare page's verdict.",
+        "intervals. Combined pools several tests, and gives the Compare page's verdict."
+        + (" Hatched: too many false alarms." if result.invalid else ""),
         x=f"Found (p ≤ {result.alpha:g})",
         y="",
         xaxis={"range": [0, 1.01], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "showgrid": True},

@@ -58,7 +58,7 @@ def power_chart(power: Power, parameter: str | None = None) -> go.Figure:
         printed = printed[:0]
     traces: list[Trace] = []
     for test, colour in zip(table["test"].unique(), SERIES_COLOURS, strict=False):
-        traces += _curve(table[table["test"] == test], axis, colour)
+        traces += _curve(power, table[table["test"] == test], axis, colour)
         if len(cells := printed[printed["test"] == test]):
             name = f"{PROCEDURES[test].label}, printed"
             quiet = {"showlegend": False, "legendgroup": test, "hovertemplate": "%{y}"}
@@ -88,7 +88,7 @@ def sample_size_chart(result: SampleSize) -> go.Figure:
         shapes.append(rule("x", result.needed[0], ACCENT, "dash"))
     equal = (table["n_x"] == table["n_y"]).all()
     return chart(
-        list(_curve(table, "smaller", ACCENT)),
+        list(_curve(result, table, "smaller", ACCENT)),
         title="Power by sample size",
         caption="The dotted line is the power that you want; the dashed one is where a curve "
         "fitted to all points reaches it. The band is a 95% simulation interval.",
@@ -145,9 +145,9 @@ def _density(source: Source, values: Any, low: float, high: float) -> tuple[Any,
     return np.repeat(edges, 2)[1:-1], np.repeat(counts / np.diff(edges) / len(values), 2)
 
 
-def _curve(rows: pd.DataFrame, axis: str, colour: str) -> Iterator[Trace]:
+def _curve(power: Power, rows: pd.DataFrame, axis: str, colour: str) -> Iterator[Trace]:
     rows, test = rows.sort_values(axis), rows["test"].iloc[0]
-    label, group = PROCEDURES[test].label, {"legendgroup": test}
+    label, group = power.label(test), {"legendgroup": test}
     faint = {"showlegend": False, "fillcolor": translucent(colour, 0.12)}
     yield band(rows[axis], rows["low"], rows["high"], label, colour, **faint, **group)
     yield line(
@@ -155,6 +155,7 @@ def _curve(rows: pd.DataFrame, axis: str, colour: str) -> Iterator[Trace]:
         rows["power"],
         label,
         colour,
+        style={"dash": "dot"} if test in power.invalid else None,
         mode="lines+markers",
         customdata=rows[["low", "high"]].to_numpy(),
         hovertemplate="%{y} (%{customdata[0]:.0%} to %{customdata[1]:.0%})",

@@ -15,6 +15,7 @@ from divcore.studies.distributions import Distribution
 from divcore.studies.methods import METHODS, estimator_label
 from divcore.studies.printed import printed_errors, printed_for
 from divcore.studies.uncertainty import Z_95
+from divcore.wording import number
 
 _COLOURS = {name: SERIES_COLOURS[i % len(SERIES_COLOURS)] for i, name in enumerate(RATIO_CURVES)}
 _HOVER = {"hovertemplate": "%{y:.3g}"}
@@ -69,7 +70,7 @@ def error_chart(accuracy: Accuracy) -> go.Figure:
         + (PRINTED_CAPTION if len(cells) else ""),
         x="MSE (log scale)",
         y="",
-        xaxis={"type": "log", "exponentformat": "power", "dtick": 1, "showgrid": True},
+        xaxis={"type": "log", "showgrid": True} | _log_ticks([*table["mse"], *cells["printed"]]),
         **_rows(table),
     )
 
@@ -131,6 +132,15 @@ def _rows(table: pd.DataFrame) -> dict[str, Any]:
         "margin": {"l": 8, "r": 12, "t": 40, "b": 8},
         "showlegend": False,
     }
+
+
+def _log_ticks(values: list[float]) -> dict[str, Any]:
+    """Powers of ten, unless the values span so little that the axis might not reach two."""
+    positive = [value for value in values if value > 0] or [1.0]
+    if max(positive) >= 100 * min(positive):
+        return {"exponentformat": "power", "dtick": 1}
+    ticks = np.geomspace(min(positive), max(positive), 3)
+    return {"tickvals": ticks.tolist(), "ticktext": [number(tick, 2) for tick in ticks]}
 
 
 def _visible(ratios: Any) -> Any:

@@ -15,7 +15,8 @@ from divcore.univariate.statistics import PooledSamples, as_method
 from divcore.wording import number
 
 FACTORS = (0.1, 0.15, 0.25, 0.4, 0.6, 1.0, 1.5, 2.5, 4.0, 6.0, 10.0)
-SOURCES = Distribution("two_peaks", shape=4.0), Distribution()
+# Peaks this far apart make the bandwidth matter more to the divergence than the samples' luck does.
+SOURCES = Distribution("two_peaks", shape=6.0), Distribution()
 # Far wider than the samples, so that the error counts what a wide kernel spills.
 POINTS = np.linspace(-12, 12, 4801)
 TRUTH = np.exp([source.log_density(POINTS) for source in SOURCES])
@@ -23,6 +24,7 @@ TRUTH = np.exp([source.log_density(POINTS) for source in SOURCES])
 _METHOD = as_method("hellinger", "numerical")
 _NEARLY_BEST = 1.2
 _EMPTY = 1e-6
+_CANCELLING = "It is close only because errors cancel: noise raises it, and blur lowers it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +70,22 @@ class Smoothing(Result):
             f"of the area in the wrong place{rule}.",
             f"The {_METHOD.divergence.label} comes out as {number(chosen.estimate, 2)}; "
             f"the truth is {number(self.true_value, 2)}.",
+            *([_CANCELLING] if self._close_by_accident() else []),
         ]
+
+    def _is_about_right(self, smoothed: Smoothed) -> bool:
+        return smoothed.error <= _NEARLY_BEST * min(each.error for each in self.by_factor.values())
+
+    def _close_by_accident(self) -> bool:
+        """Whether poor curves give a better divergence than some good ones do."""
+        good = [each for each in self.by_factor.values() if self._is_about_right(each)]
+        miss = max(abs(each.estimate - self.true_value) for each in good)
+        return self.chosen not in good and abs(self.chosen.estimate - self.true_value) < miss
 
     def _judgement(self) -> str:
         """By the error on these samples, so Sheather-Jones is not called right by decree."""
         best = min(self.by_factor, key=lambda factor: self.by_factor[factor].error)
-        if self.chosen.error <= _NEARLY_BEST * self.by_factor[best].error:
+        if self._is_about_right(self.chosen):
             return "About right: no bandwidth does much better on these samples."
         if self.factor < best:
             return "Too narrow: the curves follow chance, and the ratio invents differences."

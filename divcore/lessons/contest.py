@@ -35,9 +35,7 @@ DIFFERENCES = {
     "Spread": Difference("gaussian_scale", (1.2, 1.4, 1.8), "B is wider, with the same mean"),
     "Skew": Difference("skewness", (3, 8, 30), "B is lopsided, with the same mean and SD"),
     "Tails": Difference(
-        "tails",
-        (5, 3, 2.5),
-        "B has a sharper peak and heavier tails, with the same SD; F is fooled",
+        "tails", (5, 3, 2.5), "B has a sharper peak and heavier tails, with the same SD"
     ),
     "Two peaks": Difference("two_peaks", (3, 4, 5), "B has two peaks, with the same mean and SD"),
 }
@@ -68,7 +66,7 @@ class Contest(Power):
     def sentences(self) -> list[str]:
         found = self._rejections()
         power = found.mean()
-        rival = str(power[list(CLASSICAL)].idxmax())
+        rival = str(power[[test for test in CLASSICAL if test not in self.invalid]].idxmax())
         own_level, rival_level = level_with_best(found[[RECOMMENDED, rival]])
         if own_level and rival_level:
             heading = "The divergence test is neither clearly ahead nor clearly behind here."
@@ -80,4 +78,9 @@ class Contest(Power):
             "the time.",
             f"Its best classical rival, {short_label(rival)}, managed {power[rival]:.0%}, and "
             f"the combined test {power['combined']:.0%}.",
+            *(
+                f"{short_label(test)} does not count: it raises {excess.rate:.0%} false alarms on "
+                "data like B."
+                for test, excess in self.invalid.items()
+            ),
         ]

@@ -55,7 +55,7 @@ class Anatomy(Result):
         far_out = "where values hardly ever fall but this f punishes the ratio hardest"
         if np.isinf(self.value):
             return [
-                f"The {label} is over a million, or infinite.",
+                f"The {label} is infinite.",
                 f"It comes from far out, {far_out}.",
             ]
         if self.area < 0.95 * self.value:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,6 @@ from divcore.wording import number
 _CURVES, _POINTS = 25, 60
 
 
-@lru_cache(maxsize=1024)
 def truth(setting: Setting, divergence: str) -> float:
     """The divergence between a setting's two distributions."""
     if not (isinstance(setting.p, Distribution) and isinstance(setting.q, Distribution)):

@@ -1,8 +1,11 @@
 """A distribution to simulate from, and the true divergence between two of them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
+from scipy.special import logsumexp
 
 from divcore.arrays import Floats
 from divcore.divergences.functions import Divergence, as_divergence
@@ -10,9 +13,11 @@ from divcore.errors import InputError
 from divcore.options import check_between, choose
 from divcore.studies.families import FAMILIES, Family
 
-# Past this log ratio, f is continued as a straight line in it, which is exact for KL.
+# Past this log ratio, f is continued as a power of the ratio (Pearson) or as its logarithm (KL).
 _LOG_RATIO_LIMIT = 200.0
-_INFINITE = 1e6
+# The quadrature covers distances from 1 / _FAR to _FAR, and ignores an end below exp(-_NEGLIGIBLE).
+_FAR, _NEGLIGIBLE = 1e100, 100.0
+_INFINITE = 1e100
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,9 @@ class Distribution:
         return self._family.shape.default if self._family.shape else 0.0
 
 
+@lru_cache(maxsize=1024)
 def true_divergence(p: Distribution, q: Distribution, divergence: str | Divergence) -> float:
-    """The integral of q f(p / q) by quadrature; infinite if it is above a million.
+    """The integral of q f(p / q) by quadrature; infinite if it diverges or is above 10^100.
 
     Examples
     --------
@@ -86,30 +92,61 @@ def true_divergence(p: Distribution, q: Distribution, divergence: str | Divergen
     f = as_divergence(divergence)
     if p.discrete != q.discrete:
         return f.maximum
-    points, widths = (np.arange(1000.0), np.ones(1000)) if p.discrete else _nodes(p, q)
-    log_p, log_q = p.log_density(points), q.log_density(points)
-    larger = np.exp(np.maximum(log_p, log_q))
-    alive = larger > 0
-    total = float((larger * widths)[alive] @ _per_larger(f, log_p[alive] - log_q[alive]))
-    return total if total < _INFINITE else np.inf
+    if p.discrete:
+        log_total = logsumexp(_log_integrand(f, p, q, np.arange(1000.0)))
+    else:
+        log_total = logsumexp([_log_piece(f, *piece) for piece in _pieces(p, q)])
+    return float(np.exp(log_total)) if log_total < np.log(_INFINITE) else np.inf
 
 
-def _nodes(p: Distribution, q: Distribution) -> tuple[Floats, Floats]:
-    """Midpoints and widths of cells that are finest at each location, where edges lie."""
-    outwards = np.union1d(np.geomspace(1e-12, 1e9, 3000), np.linspace(0, 10, 2000))
-    both_ways = np.concatenate([-outwards, outwards])
-    edges = np.union1d(p.location + p.scale * both_ways, q.location + q.scale * both_ways)
-    return (edges[1:] + edges[:-1]) / 2, np.diff(edges)
+def _pieces(p: Distribution, q: Distribution) -> Iterator[tuple[Distribution, Distribution, float]]:
+    """The line in pieces that run from a location, where an edge may lie, to a signed distance.
+
+    Each comes with both distributions moved so that it starts at 0, where floats are finest.
+    """
+    low, high = sorted((p.location, q.location))
+    half = (high - low) / 2
+    for start, reach in ((low, -_FAR), (low, half), (high, -half), (high, _FAR)):
+        if abs(reach) > 1 / _FAR:
+            first, second = (replace(d, location=d.location - start) for d in (p, q))
+            yield first, second, reach
 
 
-def _per_larger(f: Divergence, log_ratio: Floats) -> Floats:
-    """q f(r) over the larger of p and q."""
+def _log_piece(f: Divergence, p: Distribution, q: Distribution, reach: float) -> float:
+    """The log of the integral from 0 to ``reach``, by the midpoint rule in the log distance."""
+    smallest, largest = min(p.scale, q.scale), max(p.scale, q.scale, abs(p.location - q.location))
+    coarse = np.linspace(-np.log(_FAR), np.log(_FAR), 1001)
+    fine = np.arange(np.log(1e-4 * smallest), np.log(1e4 * largest), 0.01)
+    edges = np.unique(np.minimum([*coarse, *fine], np.log(abs(reach))))
+    middles = (edges[1:] + edges[:-1]) / 2
+    heights = _log_integrand(f, p, q, np.sign(reach) * np.exp(middles)) + middles
+    # If the cell at either extreme holds no less than its neighbour, the integral diverges.
+    ends = [heights[:2], heights[:-3:-1]] if abs(reach) == _FAR else [heights[:2]]
+    if any(last > before - 1e-6 and last > -_NEGLIGIBLE for last, before in ends):
+        return np.inf
+    return float(logsumexp(heights + np.log(np.diff(edges))))
+
+
+def _log_integrand(f: Divergence, p: Distribution, q: Distribution, points: Floats) -> Floats:
+    """The log of q f(p / q). A huge ratio can outweigh densities that are too small for floats."""
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
+        log_p, log_q = p.log_density(points), q.log_density(points)
+        larger = np.maximum(log_p, log_q)
+        return np.where(larger > -np.inf, larger + _log_per_larger(f, log_p - log_q), -np.inf)
+
+
+def _log_per_larger(f: Divergence, log_ratio: Floats) -> Floats:
+    """The log of q f(r) over the larger of p and q."""
 
     def within(log_ratio: Floats) -> Floats:
         ratio = np.exp(log_ratio)
-        return f(ratio) / np.maximum(ratio, 1)
+        return np.asarray(np.maximum(f(ratio), 0) / np.maximum(ratio, 1))
 
     clipped = np.clip(log_ratio, -_LOG_RATIO_LIMIT, _LOG_RATIO_LIMIT)
-    values = within(clipped)
-    slope = values - within(clipped - np.sign(clipped))
-    return np.asarray(values + slope * np.where(slope > 1e-9, np.abs(log_ratio - clipped), 0))
+    values, before = within(clipped), within(clipped - np.sign(clipped))
+    beyond = np.abs(log_ratio - clipped)
+    grows = (beyond > 0) & (values - before > 1e-9)
+    as_power = np.log(values) + beyond * np.log(values / before)
+    as_logarithm = np.log(values + beyond * (values - before))
+    continued = np.where(values > 1.05 * before, as_power, as_logarithm)
+    return np.where(grows, continued, np.log(values))

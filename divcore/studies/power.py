@@ -12,6 +12,7 @@ from divcore.options import check_between
 from divcore.resampling.binomial import wilson
 from divcore.results import Result
 from divcore.studies.engine import Case, Outcomes, Output, Study
+from divcore.studies.levels import Excess, excess_false_alarms
 from divcore.studies.measures import PValues
 from divcore.studies.methods import RECOMMENDED
 from divcore.studies.procedures import PROCEDURES
@@ -34,35 +35,36 @@ class Power(Result):
         return self.outcomes.notes
 
     @cached_property
+    def invalid(self) -> dict[str, Excess]:
+        """The tests that raise too many false alarms on these data, and so cannot win."""
+        return invalid_tests(self.outcomes.study, self.alpha)
+
+    @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each setting and test: ``power`` and its 95% interval, ``low`` to ``high``."""
-        rows = []
-        for case, pvalues in self.outcomes:
-            if isinstance(case.measure, PValues):
-                power, count = (pvalues <= self.alpha).mean(axis=0), len(pvalues)
-                labels = case.setting.labels() | {"null": case.setting.p == case.setting.q}
-                rows += [
-                    labels
-                    | {"test": test, "repetitions": count, "power": p, "low": low, "high": high}
-                    for test, p, low, high in zip(
-                        case.measure.names, power, *wilson(power, count), strict=True
-                    )
-                ]
-        return pd.DataFrame(rows)
+        table = rejection_rates(self.outcomes, self.alpha)
+        return table.assign(keeps_level=~table["test"].isin(self.invalid)) if len(table) else table
 
     def sentences(self) -> list[str]:
         table, found = self.table, []
-        if len(means := _means(table[~table["null"]]).sort_values(ascending=False, kind="stable")):
+        contest = table[~table["null"] & table["keeps_level"]]
+        if len(means := _means(contest).sort_values(ascending=False, kind="stable")):
             found += [self._leader(means), f"Mean power: {_listed(means)}."]
+        elif not table["null"].all():
+            found.append("No test here can be trusted on these data.")
         if len(means := _means(table[table["null"]])):
             found.append(f"False alarms where nothing differs: {_listed(means)}.")
-        return found
+        return found + [f"{excess}, so it is not ranked." for excess in self.invalid.values()]
+
+    def label(self, test: str) -> str:
+        """A test's name for charts and tables, with a warning if it does not keep its level."""
+        return _label(test) + (" (too many false alarms)" if test in self.invalid else "")
 
     def by_test(self, parameter: str | None = None) -> pd.DataFrame:
         """A column for each test, and a row for each value of the parameter or else each size."""
         axis = "parameter" if parameter else "n_x"
         wide = self.table.pivot_table("power", axis, "test", sort=False).map("{:.0%}".format)
-        wide = wide.rename(index="{:g}".format, columns=lambda test: PROCEDURES[test].label)
+        wide = wide.rename(index="{:g}".format, columns=self.label)
         return wide.rename_axis(index=parameter or "Size of x", columns=None).reset_index()
 
     def _rejections(self) -> pd.DataFrame:
@@ -90,6 +92,29 @@ class Power(Result):
         return {
             f"Percent rejected at the {percent(self.alpha)} level": wide.dropna(axis=1, how="all")
         }
+
+
+def rejection_rates(outcomes: Outcomes, alpha: float) -> pd.DataFrame:
+    """For each setting and test, the share of p-values up to alpha, with Wilson's interval."""
+    rows = []
+    for case, pvalues in outcomes:
+        if isinstance(case.measure, PValues):
+            power, count = (pvalues <= alpha).mean(axis=0), len(pvalues)
+            labels = case.setting.labels() | {"null": case.setting.p == case.setting.q}
+            rows += [
+                labels | {"test": test, "repetitions": count, "power": p, "low": low, "high": high}
+                for test, p, low, high in zip(
+                    case.measure.names, power, *wilson(power, count), strict=True
+                )
+            ]
+    return pd.DataFrame(rows)
+
+
+def invalid_tests(study: Study, alpha: float = 0.05) -> dict[str, Excess]:
+    """The study's tests that do not keep their level in all of its settings."""
+    cases = [case for case in study.cases if isinstance(case.measure, PValues)]
+    tests = dict.fromkeys(name for case in cases for name in case.measure.names)
+    return excess_false_alarms((case.setting for case in cases), tests, alpha)
 
 
 def _means(table: pd.DataFrame) -> "pd.Series[float]":

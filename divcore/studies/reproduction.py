@@ -15,7 +15,7 @@ from divcore.studies import printed
 from divcore.studies.accuracy import Accuracy
 from divcore.studies.engine import Case, Outcomes, Study
 from divcore.studies.measures import Estimates, PValues
-from divcore.studies.power import Power
+from divcore.studies.power import rejection_rates
 from divcore.studies.settings import Setting
 from divcore.univariate.divergence import divergence_test
 from divcore.wording import number, percent
@@ -181,7 +181,7 @@ def _errors(outcomes: Outcomes) -> pd.DataFrame:
 
 
 def _rates(outcomes: Outcomes) -> pd.DataFrame:
-    ours = _ours(outcomes, Power(outcomes, _ALPHA).table, PValues)
+    ours = _ours(outcomes, rejection_rates(outcomes, _ALPHA), PValues)
     every = printed.printed_rates().rename(columns={"test": "method"})
     cells = _beside(every, ours, {"power": "ours", "null": "null"})
     sizes = _beside(every.assign(setting=every["setting"].map(_null)), ours, {"low": "ours"})

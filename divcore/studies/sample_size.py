@@ -14,17 +14,21 @@ from scipy.special import ndtri
 from divcore.errors import InputError
 from divcore.options import check_between, check_count
 from divcore.studies.engine import MAX_REPETITIONS, Outcomes
+from divcore.studies.levels import Excess, excess_false_alarms
 from divcore.studies.pilot import Pilot
 from divcore.studies.power import Power, plan_power
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.settings import MAX_SIZE, Setting
-from divcore.studies.uncertainty import Z_95
+from divcore.studies.size_fit import fit_size
 from divcore.wording import percent
 
 # The search covers these sizes of the smaller sample.
 _SMALLEST, LARGEST = 4, 65_536
 _SCOUTING_REPETITIONS = 40
+# So few repetitions cannot locate a power near 1, so a higher target is extrapolated from this one.
+_SCOUTED_POWER = 0.8
 _AROUND = (0.5, 0.7, 1, 1.3, 1.7)
+_MOST_WIDENINGS = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,32 +48,18 @@ class SampleSize(Power):
         return tuple(self._notes())
 
     @cached_property
-    def needed(self) -> tuple[int, int, int] | None:
-        """The size of the smaller sample, with a 95% Monte Carlo interval; None if not reached.
+    def invalid(self) -> dict[str, Excess]:
+        """None, since the search refuses a test that raises too many false alarms."""
+        return {}
 
-        The probit of the power is fitted as a straight line in the root of the size.
-        """
+    @cached_property
+    def needed(self) -> tuple[int, int, int] | None:
+        """The size of the smaller sample, with a 95% Monte Carlo interval; None if not reached."""
         table = self.table
         if self.scouting or len(table) < 3:
             return None
         n, count = table[["n_x", "n_y"]].min(axis=1).to_numpy(), table["repetitions"].to_numpy()
-        share = (table["power"].to_numpy() * count + 0.5) / (count + 1)
-        probit = ndtri(share)
-        weights = np.exp(-(probit**2) / 2) * np.sqrt(count / (2 * np.pi * share * (1 - share)))
-        line, covariance = np.polyfit(np.sqrt(n), probit, 1, w=weights, cov="unscaled")
-        sizes = np.unique(np.geomspace(n.min(), n.max(), 2000).round())
-        design = np.vander(np.sqrt(sizes), 2)
-        margin = Z_95 * np.sqrt((design @ covariance * design).sum(axis=1))
-        reached = design @ line + np.outer([0, 1, -1], margin) >= ndtri(self.target)
-        # In tiny samples the power jumps, and no line fits the jump.
-        reached |= sizes >= n[(table["power"] == 1) & (table["low"] > self.target)].min(
-            initial=MAX_SIZE
-        )
-        reached &= sizes > n[table["power"] == 0].max(initial=0)
-        if not reached[0].any():
-            return None
-        best, low, high = (int(sizes[row.argmax() if row.any() else -1]) for row in reached)
-        return best, low, high
+        return fit_size(n, table["power"].to_numpy() * count, count, self.target)
 
     def sentences(self) -> list[str]:
         test = PROCEDURES[self.table["test"][0]].label
@@ -147,22 +137,28 @@ def search_sample_size(
         study = plan_power(settings, tests=[test], repetitions=times, **options)
         with closing(study.stream(workers=workers, scheduler=scheduler, start=start)) as stream:
             for outcomes in stream:
-                finished = outcomes.finished and not scouting
-                step = summary(outcomes, scouting=scouting, finished=finished)
+                step = summary(outcomes, scouting=scouting)
                 if all(map(len, outcomes.values)):
                     yield step
         return step
 
-    tried, scouted = [], None
+    tried, scouted, aim = [], None, min(target, _SCOUTED_POWER)
     for n in _doublings(setting):
         tried.append(n)
         step = yield from measure(tried, _SCOUTING_REPETITIONS, scouted, True)
         scouted, powers = step.outcomes, step.table["power"].tolist()
-        if powers[-1] >= target:
-            centre = np.interp(target, powers[-2:], tried[-2:])
-            around = sorted({max(round(centre * factor), 2) for factor in _AROUND})
-            yield from measure(around, repetitions, start, False)
-            return
+        if powers[-1] >= aim:
+            # By the normal approximation, the root of the size goes with this sum of quantiles.
+            further = (ndtri(target) - ndtri(alpha / 2)) / (ndtri(aim) - ndtri(alpha / 2))
+            sizes = _around(setting, np.interp(aim, powers[-2:], tried[-2:]) * further**2)
+            _check_level(_resized(setting, sizes[len(sizes) // 2]), test, alpha)
+            step = yield from measure(sizes, repetitions, start, False)
+            for _ in range(_MOST_WIDENINGS):
+                if (more := _widened(setting, sizes, step.needed)) == sizes:
+                    break
+                sizes = more
+                step = yield from measure(sizes, repetitions, step.outcomes, False)
+            break
     yield replace(step, finished=True)
 
 
@@ -192,6 +188,29 @@ def _doublings(setting: Setting) -> list[int]:
     imbalance = max(setting.n_x, setting.n_y) / min(setting.n_x, setting.n_y)
     sizes = (_SMALLEST * 2**k for k in range((LARGEST // _SMALLEST).bit_length()))
     return [n for n in sizes if n * imbalance <= MAX_SIZE] or [2]
+
+
+def _around(setting: Setting, centre: float) -> list[int]:
+    return sorted({_allowed(setting, centre * factor) for factor in _AROUND})
+
+
+def _widened(setting: Setting, sizes: list[int], needed: tuple[int, int, int] | None) -> list[int]:
+    """One more size beyond an end that the interval reaches, so that the end does not cut it."""
+    if needed is None:
+        return sorted({*sizes, _allowed(setting, 1.6 * sizes[-1])})
+    return sorted({*sizes, _allowed(setting, sizes[0] / 1.6)}) if needed[1] <= sizes[0] else sizes
+
+
+def _allowed(setting: Setting, size: float) -> int:
+    return min(max(round(size), 2), 2 * _doublings(setting)[-1])
+
+
+def _check_level(setting: Setting, test: str, alpha: float) -> None:
+    for excess in excess_false_alarms([setting], [test], alpha).values():
+        raise InputError(
+            f"{excess}, so a study planned with it would mislead. Choose a test that "
+            "shuffles, such as Combined."
+        )
 
 
 def _resized(setting: Setting, smaller: int) -> Setting:

@@ -32,10 +32,10 @@ def show_verdict(sentences: list[str]) -> None:
             st.markdown(literal(" ".join(sentences[1:])))
 
 
-def show_notes(notes: Iterable[str]) -> None:
+def show_notes(notes: Iterable[str], key: str = "notes") -> None:
     """A result's notes, in small print."""
     if lines := [f":material/info: {literal(note)}" for note in notes]:
-        with st.container(key="notes"):
+        with st.container(key=key):
             st.caption("  \n".join(lines))
 
 

@@ -126,8 +126,8 @@ def _crop_options(spectrogram: ims.Spectrogram, file: str, unit: str, along: str
     every = 1
     if count > _SLICES_AT_FIRST:
         label = f"Screen all {count:,} {DIRECTIONS[along].plural}"
-        kept = KEPT | {"key": f"ims.all.{file}"} if file else IN_URL | {"key": "screen_all"}
-        if not st.toggle(label, **kept):
+        key, kept = (f"ims.all.{file}", KEPT) if file else ("screen_all", IN_URL)
+        if not st.toggle(label, key=key, **kept):
             every = -(-count // _SLICES_AT_FIRST)
     return {"drift": drift, "retention": retention, "every": every}
 

@@ -37,6 +37,7 @@ div:has(> .st-key-script) { display: none; }
   overflow: visible !important;
 }
 .js-plotly-plot .plotly .modebar { top: -24px !important; }
+@media (hover: none) { .stElementContainer:has(.stPlotlyChart) { margin-top: 1.2rem; } }
 .short-table > b { font-weight: 600; font-size: 1.05rem; }
 .short-table > div { overflow-x: auto; margin: 0.3rem 0; }
 .short-table table { width: 100%; border-collapse: collapse; font-size: 0.9rem; }

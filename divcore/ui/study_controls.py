@@ -13,6 +13,7 @@ from divcore.studies.power import DEFAULT_TESTS
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.scenarios import SCENARIOS, Scenario
 from divcore.ui.controls import IN_URL, pick
+from divcore.ui.display import show_notes
 from divcore.ui.import_view import show_import
 from divcore.ui.layouts import one_table
 from divcore.ui.memory import run
@@ -77,12 +78,22 @@ def power_options(repetitions: int, key: str) -> dict[str, Any]:
 
 
 def pilot_control(source: str, main: DeltaGenerator) -> Pair | None:
-    """The Compare page's samples, or an upload's, whose cells are shown in ``main``."""
-    if source == "Compare page":
-        try:
-            return current_pair()
-        except InputError as error:
-            raise InputError(f"Fix the data on the Compare page first. {error}") from None
+    """The Compare page's samples, or an upload's, whose cells and notes are shown in ``main``."""
+    pair = _compared_pair() if source == "Compare page" else _uploaded_pair(main)
+    if pair:
+        with main:
+            show_notes(dict.fromkeys([*pair.notes, *pair.x.notes, *pair.y.notes]), "pilot_notes")
+    return pair
+
+
+def _compared_pair() -> Pair | None:
+    try:
+        return current_pair()
+    except InputError as error:
+        raise InputError(f"Fix the data on the Compare page first. {error}") from None
+
+
+def _uploaded_pair(main: DeltaGenerator) -> Pair | None:
     file = upload("A file with both pilot samples", "pilot")
     if file is None:
         return None

@@ -9,7 +9,7 @@ from divcore.parallel.background import Background
 from divcore.report.studies import StudyExport
 from divcore.studies.accuracy import Accuracy
 from divcore.studies.engine import Outcomes, Study
-from divcore.studies.power import Power
+from divcore.studies.power import Power, invalid_tests
 from divcore.ui import jobs
 from divcore.ui.display import show_notes, show_verdict
 from divcore.ui.downloads import show_downloads
@@ -21,10 +21,13 @@ Steps = Callable[[Outcomes | None], Generator[Shown, None, None]]
 
 def study_job(study: Study, workers: int | None = None) -> jobs.Job[Outcomes | None]:
     """A study of simulated data. Sessions share only its outcomes, so a new summary is free."""
-    work = jobs.shared(
-        repr(study), lambda: Background(lambda at: study.stream(workers=workers, start=at), None)
-    )
-    return jobs.watch("study", work)
+
+    def steps(start: Outcomes | None) -> Generator[Outcomes | None, None, None]:
+        # Every summary needs this check, whose simulation is cached. Here it holds up no page.
+        invalid_tests(study)
+        yield from study.stream(workers=workers, start=start)
+
+    return jobs.watch("study", jobs.shared(repr(study), lambda: Background(steps, None)))
 
 
 def show_study(

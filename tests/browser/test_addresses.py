@@ -13,7 +13,8 @@ from tests.browser.test_compare import FILES
 KINDS = ("Radio", "ButtonGroup", "Selectbox", "MultiSelect", "Slider", "Checkbox", "NumberInput")
 CONTROLS = ", ".join(f'[data-testid="st{kind}"]' for kind in (*KINDS, "TextInput"))
 # For each control by its key: its kind, and its state as the user sees it.
-STATES = """(selector) => Object.fromEntries([...document.querySelectorAll(selector)].map((each) => [
+STATES = """(selector) => Object.fromEntries([...document.querySelectorAll(selector)]
+  .map((each) => [
     each.closest('.stElementContainer').className.match(/st-key-(\\S+)/)?.[1] ?? each.textContent,
     [each.dataset.testid.slice(2), each.textContent, ...[...each.querySelectorAll('input, button')]
         .map((part) => [part.value, part.checked, part.ariaChecked, part.ariaPressed].join())],

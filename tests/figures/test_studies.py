@@ -1,11 +1,14 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
 from divcore.figures import studies, studies_accuracy
 from divcore.studies.accuracy import Accuracy, plan_accuracy, with_ratio_curves
+from divcore.studies.distributions import true_divergence
+from divcore.studies.engine import Outcomes
 from divcore.studies.pilot import model_pilot
 from divcore.studies.power import power_study
 from divcore.studies.sample_size import sample_size
@@ -56,3 +59,12 @@ def test_charts_of_a_setting_and_its_estimators(name):
 def test_a_pilots_names_stay_text():
     pilot = model_pilot(pd.Series(range(200), name="<b>%{y}"), range(100, 300))
     assert "&lt;b&gt;&#37;{y}" in validated(studies.setting_chart(pilot.setting, ""))
+
+
+def test_the_error_axis_has_numbers_when_the_errors_are_alike():
+    setting = SCENARIOS["gaussian_scale"].setting()
+    study = plan_accuracy([setting], estimators=["natural_kl", "numerical_kl"], repetitions=2)
+    truth = true_divergence(setting.p, setting.q, "kl")
+    estimates = truth + np.sqrt([[0.002, 0.008]] * 2)
+    axis = studies_accuracy.error_chart(Accuracy(Outcomes(study, (estimates,)))).layout.xaxis
+    assert list(axis.ticktext) == ["0.002", "0.004", "0.008"]

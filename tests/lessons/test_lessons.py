@@ -151,3 +151,27 @@ def test_one_test_keeps_its_promise_and_picking_breaks_it():
     assert rates[0] < stats.binom.isf(0.001, 400, 0.1) / 400 < rates[-1]
     assert f"{100 * rates[-1]:.3g}%." in results[-1].sentences()[0]
     assert "Picking" not in text(results[0])
+
+
+def test_a_test_with_too_many_false_alarms_is_no_rival():
+    study = plan_contest(DIFFERENCES["Tails"].setting("Large", 50))
+    pvalues = np.ones((300, study.cases[0].measure.width))
+    pvalues[:100, 0] = pvalues[:200, study.cases[0].measure.names.index("f")] = 0.01
+    said = text(Contest(Outcomes(study, (pvalues,))))
+    assert said.startswith("The divergence test wins")
+    assert "F (variances) does not count" in said
+
+
+def test_a_wide_bandwidth_misses_the_divergence_or_says_why_it_does_not():
+    misses, explained = [], 0
+    for seed in range(8):
+        result = smoothing(300, seed)
+        miss = {f: abs(each.estimate - result.true_value) for f, each in result.by_factor.items()}
+        said = {f: text(replace(result, factor=f)) for f in miss}
+        right = max(miss[f] for f in miss if said[f].startswith("About right"))
+        for factor in (f for f in miss if said[f].startswith("Too")):
+            assert ("errors cancel" in said[factor]) == (miss[factor] < right)
+            explained += miss[factor] < right
+        misses.append([miss[1], miss[2.5]])
+    assert explained
+    assert 2 * np.mean(misses, axis=0)[0] < np.mean(misses, axis=0)[1]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import integrate, stats
 
 from divcore import InputError
 from divcore.studies.distributions import Distribution, true_divergence
@@ -65,3 +65,49 @@ def test_true_divergences_match_closed_forms(p, q, name, expected):
 def test_impossible_distributions_are_refused(arguments):
     with pytest.raises(InputError):
         Distribution(*arguments)
+
+
+def gaussian_pearson(mean, sd):
+    return np.exp(mean**2 / (2 - sd**2)) / (sd * np.sqrt(2 - sd**2)) - 1
+
+
+def lognormal(sd):
+    return Distribution("lognormal", shape=sd)
+
+
+@pytest.mark.parametrize(
+    ("p", "q", "expected"),
+    [
+        (Distribution(location=0.5, scale=1.4), GAUSSIAN, gaussian_pearson(0.5, 1.4)),
+        (Distribution(location=2, scale=1.4), GAUSSIAN, gaussian_pearson(2, 1.4)),
+        (Distribution(scale=1.414), GAUSSIAN, gaussian_pearson(0, 1.414)),
+        (Distribution(scale=1.415), GAUSSIAN, np.inf),
+        (Distribution("laplace"), Distribution("laplace", scale=0.51), 0.51**2 / 0.02 - 1),
+        (Distribution("laplace"), Distribution("laplace", scale=0.5), np.inf),
+        (lognormal(1.5), lognormal(1.07), gaussian_pearson(0, 1.5 / 1.07)),
+        (lognormal(1.5), lognormal(1.05), np.inf),
+        # These two diverge only as a logarithm: in the tails, and at the edge.
+        (Distribution("t", shape=3), Distribution("t", shape=6), np.inf),
+        (Distribution("exponential", 2), Distribution("gamma", 2, shape=2), np.inf),
+        (Distribution("gamma", shape=2), Distribution("exponential"), 1),
+        (Distribution("poisson", shape=9), Distribution("poisson", shape=1), np.exp(64) - 1),
+    ],
+)
+def test_pearson_near_and_past_its_limit(p, q, expected):
+    assert true_divergence(p, q, "pearson") == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_bounded_divergences_against_scipys_quadrature(name):
+    p = Distribution(name)
+    q = Distribution(name, shape=5) if p.discrete else Distribution(name, 0.3, 1.5)
+    assert true_divergence(p, p, "pearson") == 0
+
+    def overlap(x):
+        return np.exp((p.log_density(x) + q.log_density(x)) / 2)
+
+    if p.discrete:
+        shared = overlap(np.arange(100)).sum()
+    else:
+        shared = integrate.quad(overlap, -200, 200, points=[-5, 0, 0.3, 5], limit=200)[0]
+    assert true_divergence(p, q, "hellinger") == pytest.approx(1 - shared, rel=1e-3)

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from divcore import InputError
 from divcore.studies import sample_size as module
 from divcore.studies.pilot import model_pilot
 from divcore.studies.sample_size import sample_size
 from divcore.studies.scenarios import SCENARIOS
+from divcore.studies.size_fit import fit_size
 
 
 @pytest.mark.parametrize(
@@ -46,7 +48,8 @@ def test_bad_options(mean, options, message):
 
 
 def test_a_rough_simulation_does_not_deny_the_power_that_it_found():
-    result = sample_size(SCENARIOS["gaussian_location"].setting(50), test="t", repetitions=1)
+    far_apart = SCENARIOS["gaussian_location"].setting(50)
+    result = sample_size(far_apart, test="t", target=0.95, repetitions=1)
     assert "Use more repetitions" in result.sentences()[0]
 
 
@@ -59,3 +62,33 @@ def test_a_misspelt_test_gets_the_nearest_names_and_not_all():
     with pytest.raises(InputError, match="nearest names: wilcoxon") as caught:
         sample_size(SCENARIOS["tails"].setting(), test="wilcox")
     assert len(str(caught.value)) < 200
+
+
+def t_power(n):
+    freedom = 2 * n - 2
+    return stats.nct.sf(stats.t.isf(0.025, freedom), freedom, 0.5 * np.sqrt(n / 2))
+
+
+def test_a_target_of_99_percent_is_not_overshot():
+    assert t_power(147) < 0.99 < t_power(148)
+    shift = SCENARIOS["gaussian_location"].setting(0.5)
+    found = [sample_size(shift, test="t", target=0.99, seed=s, workers=1).needed for s in range(5)]
+    assert np.median([best for best, _, _ in found]) == pytest.approx(148, rel=0.12)
+    assert sum(low <= 148 <= high for _, low, high in found) >= 3
+
+
+@pytest.mark.parametrize(("target", "theory"), [(0.5, 32), (0.8, 64), (0.99, 148)])
+def test_the_interval_of_the_size_covers_the_theory(target, theory):
+    sizes, rng = np.round(theory * np.array([0.5, 0.7, 1, 1.3, 1.7])), np.random.default_rng(0)
+    counts = rng.binomial(200, t_power(sizes), (100, 5))
+    found = [fit_size(sizes, row, np.full(5, 200), target) for row in counts]
+    assert np.mean([low <= theory <= high for _, low, high in found]) >= 0.88
+    assert np.median([best for best, _, _ in found]) == pytest.approx(theory, rel=0.04)
+    assert np.median([high / low for _, low, high in found]) < 1.4
+
+
+def test_the_search_goes_on_if_its_first_sizes_miss_the_target(monkeypatch):
+    monkeypatch.setattr(module, "_AROUND", (0.2, 0.3, 0.4))
+    result = sample_size(SCENARIOS["gaussian_location"].setting(0.5), test="t", workers=1)
+    assert result.needed[0] == pytest.approx(64, rel=0.15)
+    assert result.needed[2] < result.table["n_x"].max()

@@ -54,3 +54,10 @@ def test_an_invalid_pilot_points_to_the_compare_page(app):
     app.session_state["source.current"] = call(logarithms, pair([-1, 2, 3], [4, 5, 6]))
     assert "Compare page" in app.run().error[0].value
     assert not app.exception
+
+
+def test_a_pilots_unreadable_cells_are_reported(app):
+    app.query_params.update(PLANNING, plan="Upload", test="Welch's t", plan_repetitions="10")
+    rows = "".join(f"{i * 7 % 40},{'broken' if i == 7 else i * 9 % 40 + 15}\n" for i in range(40))
+    app.run().file_uploader[0].upload("pilot.csv", f"old,new\n{rows}".encode())
+    assert any("broken" in note.value for note in app.run().caption)
