@@ -24,7 +24,7 @@ SETS = {"published": PUBLISHED, "tuning": TUNING}
 def _curve_errors(pair: KnownPair, samples: PooledSamples) -> Floats:
     """Mean squared errors of r / (1 + r) at 100 pooled values: adaptive, and as counted."""
     pooled, model = samples.pooled, samples.model(ADAPTIVE)
-    band = RatioBand(pooled, samples.cells, 1.0)
+    band = RatioBand(samples, 1.0)
     table = band.table(band.angles(Ranks(samples.cells, pooled.observed)), 0.05, model)
     points = pooled.values[pooled.size // 200 :: pooled.size // 100]
     shares = (1 - 1 / (1 + table[name]) for name in ("estimate", "ratio"))

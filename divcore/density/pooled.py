@@ -49,6 +49,11 @@ class Pooled:
         """
         return np.argsort(np.concatenate(self.samples), kind="stable")
 
+    @cached_property
+    def level_of(self) -> Ints:
+        """The level of each sorted value."""
+        return np.repeat(np.arange(len(self.levels)), np.diff(self.edges))
+
     @property
     def discrete(self) -> bool:
         """Whether every level is a point mass."""

@@ -29,16 +29,16 @@ _TRADED = 0.05
 
 def confidence_interval(model: AdaptiveModel, f: Divergence, level: float) -> tuple[float, float]:
     """Limits for the true divergence."""
-    pooled, z = model.pooled, ndtri((1 + check_between(level, "level", 0, 1)) / 2)
+    pooled, level = model.pooled, check_between(level, "level", 0, 1)
     p, q = within_reach(*model.observed_masses, f, pooled.size)
     terms = cell_terms(p, q, f, pooled.size)
-    margin, misfit, detectable = _allowances(model, p, q, f.checked, z)
+    margin, misfit, detectable = _allowances(model, p, q, f.checked, level)
     low = _lower_limit(terms.sum(), margin, misfit, detectable)
     if any(f.unbounded):
         # A few extreme ratios can swamp the variance. A smaller, bounded divergence is steadier.
         mixed = partial(_after_mixing, f)
         smaller = float(q @ mixed(p / q))
-        low = max(low, _lower_limit(smaller, *_allowances(model, p, q, mixed, z)))
+        low = max(low, _lower_limit(smaller, *_allowances(model, p, q, mixed, level)))
     if model.too_coarse or is_lower_bound(pooled, f):
         return low, f.maximum
 
@@ -78,23 +78,25 @@ def _fills_a_gap(one: Ints, other: Ints) -> bool:
 
 
 def _allowances(
-    model: AdaptiveModel, p: Floats, q: Floats, f: Callable[[Floats], Floats], z: float
+    model: AdaptiveModel, p: Floats, q: Floats, f: Callable[[Floats], Floats], level: float
 ) -> tuple[float, float, float]:
-    """z standard errors, the change from the fit to the counts, and a just detectable divergence.
+    """The margin of error, the change from the fit to the counts, and a just detectable divergence.
 
     To first order, a value of x has the influence f'(r), and a value of y has f(r) - r f'(r).
     """
-    ratio, variance, misfit = p / q, 0.0, 0.0
+    ratio, masses, z = p / q, np.array([p, q]), ndtri((1 + level) / 2)
     slope = (f(ratio * 1.001) - f(ratio * 0.999)) / (2e-3 * ratio)
-    in_x = model.counts(model.pooled.observed)[:, 0]
-    sides = (p, slope, in_x), (q, f(ratio) - ratio * slope, model.cells.totals - in_x)
-    for masses, influence, counts in sides:
-        centred = influence - masses @ influence
-        variance += masses @ np.square(centred) / counts.sum()
-        misfit += counts @ centred / counts.sum()
+    influences = np.array([slope, f(ratio) - ratio * slope])
+    influences -= (masses * influences).sum(axis=1, keepdims=True)
+    counts = model.observed_counts(model.cells.edges)
+    misfit = float((counts * influences).sum(axis=1) @ (1 / counts.sum(axis=1)))
     # The divergence of a log ratio that is z standard errors up in one half and down in the other.
-    ratios = np.exp(np.array([z, -z]) * np.sqrt(sum(1 / n for n in model.pooled.sizes)))
-    return z * np.sqrt(variance), misfit, float(f(ratios) @ (1 / (1 + ratios)))
+    ratios = np.exp(np.array([z, -z]) * np.sqrt(sum(1 / n for n in model.sizes)))
+    return (
+        model.half_width(influences, masses, level),
+        misfit,
+        float(f(ratios) @ (1 / (1 + ratios))),
+    )
 
 
 def _hard_edges(model: AdaptiveModel, terms: Floats, f: Divergence) -> float:

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.special import betaln, softmax
+from scipy.special import betaln, ndtri, softmax
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 from divcore.density.pooled import Pooled
 from divcore.divergences.estimators import Estimand
 from divcore.divergences.functions import TINY, Divergence
@@ -31,7 +31,7 @@ class AdaptiveRatio(VariableMethod):
     def prepare(
         self, pooled: Pooled, rng: np.random.Generator, bandwidth_factor: float = 1.0
     ) -> "AdaptiveModel":
-        return AdaptiveModel(pooled)
+        return AdaptiveModel(pooled, ScoreCells.of(pooled))
 
     def source(self, bandwidth_factor: float, *, has_density: bool, has_masses: bool) -> str:
         return (
@@ -44,10 +44,23 @@ class AdaptiveRatio(VariableMethod):
 class AdaptiveModel(RatioModel):
     """The cells and the priors ignore the labels. The priors' weights are found for each split."""
 
-    def __init__(self, pooled: Pooled) -> None:
-        self.pooled = pooled
-        self.cells = cells = ScoreCells.of(pooled)
-        self._process = LogisticProcess(cells.totals, cells.breaks, _priors(pooled, cells))
+    def __init__(self, pooled: Pooled, cells: ScoreCells) -> None:
+        self.pooled, self.cells = pooled, cells
+        self._process = LogisticProcess(self.totals, cells.breaks, _priors(pooled, cells))
+
+    @property
+    def sizes(self) -> tuple[float, float]:
+        """How many independent values the samples are worth."""
+        return self.pooled.sizes
+
+    @property
+    def totals(self) -> Floats:
+        """How many of those lie in each cell."""
+        return self.cells.totals
+
+    @property
+    def observed(self) -> Splits:
+        return self.pooled.observed
 
     @property
     def row_elements(self) -> int:
@@ -63,7 +76,7 @@ class AdaptiveModel(RatioModel):
     @cached_property
     def observed_masses(self) -> tuple[Floats, Floats]:
         """The probability of each cell under P and under Q, as the estimate takes them."""
-        p, q = self._masses(self.pooled.observed)
+        p, q = self._masses(self.observed)
         return p[:, 0], q[:, 0]
 
     @cached_property
@@ -73,11 +86,12 @@ class AdaptiveModel(RatioModel):
         Each cell is cut into about eight parts. A Bayes factor sets shares of x that vary between
         them, as a beta distribution does, against one share for the whole cell.
         """
-        cells, observed = self.cells, self.pooled.observed
+        cells = self.cells
         edges = np.union1d(cells.edges, self.pooled.cut(8 * len(cells.scores)))
         owner = cells.edges.searchsorted(edges[:-1], "right") - 1
-        x, in_x = np.diff(observed.below(edges)[:, 0]), self.counts(observed)[:, 0]
-        y, share = np.diff(edges) - x, (in_x / cells.totals).clip(TINY, 1 - TINY)[owner]
+        x, y = self.observed_counts(edges)
+        in_x = np.bincount(owner, x)
+        share = (in_x / np.bincount(owner, x + y)).clip(TINY, 1 - TINY)[owner]
         a, b = np.array([share, 1 - share]) / np.maximum(share, 1 - share)
         log_bayes = betaln(x + a, y + b) - betaln(a, b) - x * np.log(share) - y * np.log1p(-share)
         uneven = (np.bincount(owner, log_bayes) > np.log(100 * len(in_x)))[owner]
@@ -104,9 +118,25 @@ class AdaptiveModel(RatioModel):
             curve = np.where(is_atom, curve, between)
         return np.asarray(np.exp(curve))
 
-    def counts(self, splits: Splits) -> Floats:
-        """The values of x in each cell, with shape (cells, splits)."""
-        return np.diff(splits.below(self.cells.edges), axis=0).astype(float)
+    def values(self, estimands: Sequence[Estimand]) -> list[float]:
+        return [float(values[0]) for values in self.estimates(self.observed, estimands)]
+
+    def observed_counts(self, edges: Ints) -> Floats:
+        """How much of x and of y lies between any edges."""
+        in_x = np.diff(self.observed.below(edges)[:, 0])
+        return np.array([in_x, np.diff(edges) - in_x], dtype=float)
+
+    def half_width(self, influences: Floats, masses: Floats, level: float) -> float:
+        """The margin of error of x's mean plus y's, for a function of the cells in each."""
+        variance = (masses * influences**2).sum(axis=1) @ (1 / np.array(self.sizes))
+        return float(ndtri((1 + level) / 2) * np.sqrt(variance))
+
+    def counts(self, splits: Splits) -> tuple[Floats, Floats]:
+        """How much of the ``totals`` is in x, and the weight of the cells: (cells, splits) each."""
+        return np.diff(splits.below(self.cells.edges), axis=0).astype(float), self.totals[:, None]
+
+    def _log_ratios(self, in_x: Floats) -> Floats:
+        return self._process.log_ratios(in_x)
 
     def _masses(self, splits: Splits) -> tuple[Floats, Floats]:
         """Both distributions over the cells, with shape (cells, splits).
@@ -114,14 +144,15 @@ class AdaptiveModel(RatioModel):
         A posterior mean shrinks the data by some factor s, and so a small divergence by s^2, where
         s alone would remove the noise. Stretching the fit by the root of 1/s restores that.
         """
-        in_x, totals, share = self.counts(splits), self.cells.totals, splits.n_x / splits.size
-        fitted = self._process.log_ratios(in_x)
+        (in_x, weights), totals = self.counts(splits), self.totals
+        share = in_x.sum(axis=0) / totals.sum()
+        fitted = self._log_ratios(in_x)
         seen = np.einsum("cs,cs->s", fitted, in_x) - share * (totals @ fitted)
         stretch = seen / np.maximum(explained(fitted, totals, share), 1e-200)
         fitted *= np.sqrt(np.clip(stretch, 1, 100))
         odds = np.exp(fitted.clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
-        odds *= splits.n_x / splits.n_y
-        q = self.cells.totals[:, None] / (1 + odds)
+        odds *= share / (1 - share)
+        q = weights / (1 + odds)
         p = q * odds
         return p / p.sum(axis=0), q / q.sum(axis=0)
 

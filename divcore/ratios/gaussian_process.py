@@ -67,13 +67,16 @@ class LogisticProcess:
         self._loadings = (vectors * np.sqrt(spectra)[:, None])[owner, :, first:]
         self._fits: dict[bytes, Floats] = {}
 
-    def log_ratios(self, in_x: Floats) -> Floats:
-        """The posterior mean, up to a constant in each split. Both have shape (cells, splits)."""
+    def log_ratios(self, in_x: Floats, n_x: float | None = None) -> Floats:
+        """The posterior mean, up to a constant in each split. Both have shape (cells, splits).
+
+        Where the size of x only wavers around ``n_x``, one first step serves all splits.
+        """
         fitted, log_bayes = np.empty(in_x.shape), np.empty(in_x.shape[1])
         sizes = in_x.sum(axis=0)
-        for n_x in np.unique(sizes):
-            alike = slice(None) if (sizes == n_x).all() else sizes == n_x
-            fitted[:, alike], log_bayes[alike] = self._first_step(in_x[:, alike], n_x / self._size)
+        for n in [n_x] if n_x else np.unique(sizes):
+            alike = slice(None) if n_x or (sizes == n).all() else sizes == n
+            fitted[:, alike], log_bayes[alike] = self._first_step(in_x[:, alike], n / self._size)
         evidence = np.maximum(log_bayes, self._edge_evidence(in_x, sizes / self._size))
         handover = np.interp(evidence, _HANDOVER, (0, 1))
         for split in np.flatnonzero(handover):

@@ -1,5 +1,7 @@
 """The combined test in words for a methods section, with its sources."""
 
+from divcore.data.study import INDEPENDENT, StudyDesign
+from divcore.univariate.block_ranks import SHIFT_WEIGHT, SIGNED_RANK_WEIGHT
 from divcore.univariate.combined_parts import PARTS
 from divcore.wording import listing
 
@@ -28,11 +30,23 @@ COMBINED_REFERENCES = (
 )
 
 
-def combined_methods() -> str:
+def combined_methods(design: StudyDesign = INDEPENDENT) -> str:
     """Sentences that follow one about the permutation test, and name each part of its statistic."""
     parts = [_DESCRIPTIONS[name].format(f"weight {part.weight:g}%") for name, part in PARTS.items()]
     return (
         "Its statistic is a Bayes factor on the pooled ranks: a weighted mean of likelihood "
         f"ratios of linear rank statistics for {listing(parts)}. The weights, and the parts "
         "without a citation, are divcore's own and were fixed in advance by simulation."
+        f"{'' if design == INDEPENDENT else _under(design)}"
+    )
+
+
+def _under(design: StudyDesign) -> str:
+    shift = "signed ranks of the differences within subjects" if design.matched else "a shift"
+    most = SIGNED_RANK_WEIGHT if design.matched else SHIFT_WEIGHT
+    within = " Continuous values were ranked within their strata." if design.strata else ""
+    return (
+        " Each statistic was centred and scaled under the design, and "
+        f"{'about ' if design.kind == 'mixed' else ''}{most:.0%} of the total weight was set "
+        f"aside for {shift}.{within}"
     )

@@ -1,10 +1,11 @@
 """The exports of a comparison of one variable."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
 
+from divcore.data.study import INDEPENDENT
 from divcore.report.combined import COMBINED_REFERENCES, combined_methods
 from divcore.report.export import Charts, Report, Tables
 from divcore.univariate.sample_comparison import Comparison
@@ -22,6 +23,12 @@ REFERENCES = (
     "Rasmussen, C. E. and Williams, C. K. I. (2006). Gaussian Processes for Machine Learning. "
     "MIT Press.",
 )
+DESIGN_REFERENCES = (
+    "Li, F., Morgan, K. L. and Zaslavsky, A. M. (2018). Balancing covariates via propensity score "
+    "weighting. Journal of the American Statistical Association, 113, 390-400.",
+    "MacKinnon, J. G. and White, H. (1985). Some heteroskedasticity-consistent covariance matrix "
+    "estimators with improved finite sample properties. Journal of Econometrics, 29, 305-325.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,9 @@ class ComparisonReport(Report[Comparison]):
     drawn: Charts | None = None
     data: str = ""
     references = (*REFERENCES, *COMBINED_REFERENCES)
+
+    def cited(self) -> tuple[str, ...]:
+        return self.references + (() if self.result.design == INDEPENDENT else DESIGN_REFERENCES)
 
     def title(self) -> str:
         return "{}: {} against {}".format(self.variable, *self.result.names)
@@ -62,6 +72,7 @@ class ComparisonReport(Report[Comparison]):
             "variable": self.variable,
             "n_x": result.samples["n"]["x"],
             "n_y": result.samples["n"]["y"],
+            "design": {"kind": result.design.kind, **asdict(result.design)},
             "pvalue": result.pvalue,
             "significant": result.significant,
             "differ": result.differ,
@@ -117,9 +128,7 @@ def methods(result: Comparison) -> str:
         has_masses=len(curves.masses) > 0,
     )
     paper = "" if method.estimator.name == "adaptive" else " of Wornowizki and Fried (2014)"
-    means = margin = logged = ""
-    if result.units.have_means:
-        means = ", and the difference in means has Welch's, widened for skew and kurtosis"
+    margin = logged = ""
     if result.margin:
         margin = (
             f" The differences from the 10th to the 90th percentile were judged against a margin "
@@ -129,15 +138,29 @@ def methods(result: Comparison) -> str:
         logged = " Tests used logarithms to base 10; differences are in the original units."
     samples = [f"“{name}” (n = {n:,})" for name, n in result.samples[["name", "n"]].to_numpy()]
     return (
-        f"We compared {listing(samples)} with divcore {__version__}. The "
+        f"We compared {listing(samples)} with divcore {__version__}. "
+        f"{result.design.sentence()} The "
         f"{method.divergence.label} was estimated by the {method.estimator.name} estimator"
         f"{paper}, from {source}. Equality of the distributions "
-        f"was tested {result.procedure()}. {combined_methods()} "
+        f"was tested {result.procedure()}. {combined_methods(result.design)} "
         "Regions of difference are where the density ratio, smoothed on the pooled "
         f"normal scores, leaves a simultaneous {100 * (1 - result.alpha):g}% permutation band. "
-        "Differences in quantiles have distribution-free intervals from order statistics"
-        f"{means}.{margin}{logged}"
+        f"{_intervals(result)}{margin}{logged}"
     )
+
+
+def _intervals(result: Comparison) -> str:
+    said = "Differences in quantiles have distribution-free intervals from order statistics"
+    if result.design != INDEPENDENT:
+        weights = "Strata have overlap weights (Li et al., 2018). " if result.design.strata else ""
+        return (
+            f"{weights}Differences in quantiles have intervals from order statistics. These and "
+            "the other intervals allow for the design by HC2 sandwich variances (MacKinnon and "
+            "White, 1985) and Student's t."
+        )
+    if result.units.have_means:
+        said += ", and the difference in means has Welch's, widened for skew and kurtosis"
+    return f"{said}."
 
 
 def _options(result: Comparison) -> dict[str, Any]:

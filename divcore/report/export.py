@@ -80,6 +80,10 @@ class Report(Export[R]):
         report, json = Download("Report", self.html), Download("JSON", self.json)
         return {"report.html": report, **super().files(), self.json_name: json}
 
+    def cited(self) -> tuple[str, ...]:
+        """The references that this result needs."""
+        return self.references
+
     def html(self) -> str:
         """One file that opens offline, with interactive charts. All text is escaped."""
         from jinja2 import Environment, PackageLoader
@@ -99,7 +103,7 @@ class Report(Export[R]):
             ],
             tables={title: rows for part in parts for title, rows in part.tables().items()},
             methods=self.methods(),
-            references=self.references,
+            references=self.cited(),
             settings={**self.settings(), "divcore version": __version__},
             plotly=get_plotlyjs(),
         )

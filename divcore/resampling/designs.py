@@ -3,21 +3,26 @@
 import itertools
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 import numpy as np
 
 from divcore.arrays import Words
+from divcore.data.study import INDEPENDENT, StudyDesign
 from divcore.resampling.splits import ONE, Splits, word_count
 
 _COIN_BITS = 10
 
 
-@dataclass(frozen=True, eq=False)
 class Design(ABC):
     """The splits that a study could as well have given in place of the ``observed`` one."""
 
-    observed: Splits
+    def __init__(self, observed: Splits, study: StudyDesign = INDEPENDENT) -> None:
+        self.observed, self.study = observed, study
+
+    @property
+    def row_elements(self) -> int:
+        """The memory of one split, in floats. Words have few temporaries, and count half."""
+        return word_count(self.observed.size) // 2
 
     @abstractmethod
     def count(self, limit: int) -> int | None:

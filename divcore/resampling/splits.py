@@ -4,7 +4,6 @@ Counting the bits below a position takes constant time. So each statistic can bi
 sample in its own way, and all of them still see the same shuffles.
 """
 
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -25,12 +24,15 @@ def word_count(size: int) -> int:
     return size // 64 + 1
 
 
-@dataclass(frozen=True, eq=False)
 class Splits:
     """Ways to divide ``size`` values into x and y: bit i of a row is set if value i is in x."""
 
-    words: Words
-    size: int
+    def __init__(self, words: Words, size: int) -> None:
+        self._words, self.size = words, size
+
+    @cached_property
+    def words(self) -> Words:
+        return self._words
 
     @classmethod
     def from_labels(cls, labels: Bools) -> "Splits":
@@ -45,6 +47,11 @@ class Splits:
 
     def __getitem__(self, rows: Ints | slice) -> "Splits":
         return Splits(self.words[rows], self.size)
+
+    def led_by(self, observed: "Splits") -> "Splits":
+        """Splits that were just drawn, with the observed one in place of the first."""
+        self.words[0] = observed.words[0]
+        return self
 
     @cached_property
     def n_x(self) -> Ints:

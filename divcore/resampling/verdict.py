@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from divcore.arrays import Floats
+from divcore.data.study import INDEPENDENT, StudyDesign
 from divcore.resampling.pvalues import as_extreme
 from divcore.resampling.runner import Permutations
 from divcore.results import Result
@@ -24,6 +25,7 @@ class PermutationTest(Result):
     exhaustive: bool
     smallest_pvalue: float
     notes: tuple[str, ...]
+    design: StudyDesign = INDEPENDENT
 
     @property
     def n_resamples(self) -> int:
@@ -45,7 +47,8 @@ class PermutationTest(Result):
 
     def _quoted_pvalue(self, alpha: float = 0.05) -> str:
         limit = ", the resolution limit" if self.pvalue <= self.smallest_pvalue else ""
-        return f"p = {probability(self.pvalue, alpha)}{limit}"
+        quoted = f"p = {probability(self.pvalue, alpha)}{limit}"
+        return "; ".join(filter(None, [quoted, self.design.brief()]))
 
 
 def resolution_limit(values: Floats, run: Permutations) -> float:
@@ -65,6 +68,7 @@ def outcome(values: Floats, run: Permutations, notes: tuple[str, ...]) -> dict[s
         "exhaustive": run.exhaustive,
         "smallest_pvalue": resolution_limit(values, run),
         "notes": tuple(dict.fromkeys(notes)),
+        "design": run.design.study,
     }
 
 
@@ -107,12 +111,14 @@ class Verdict(PermutationTest):
         """The level and the shuffles, for a methods section."""
         seed = "" if self.seed is None else f" (seed {self.seed})"
         shuffles = (
-            f"all {self.n_resamples + 1:,} splits of the data"
+            f"all {self.n_resamples + 1:,} permutations of {self.design.shuffled()}"
             if self.exhaustive
-            else f"{self.n_resamples:,} random permutations of the labels{seed}"
+            else f"{self.n_resamples:,} random permutations of {self.design.shuffled()}{seed}"
         )
         return f"at the {self.alpha:g} level by one permutation test on {shuffles}"
 
     @property
     def _lacking(self) -> str:
-        return "observations" if self.exhaustive else "shuffles"
+        if not self.exhaustive:
+            return "shuffles"
+        return "subjects" if self.design.subjects else "observations"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from divcore.data.study import INDEPENDENT
 from divcore.divergences.functions import DIVERGENCES, Divergence
 from divcore.studies.methods import METHODS
 from divcore.univariate import hypothesis_tests as tests
@@ -34,7 +35,8 @@ def _kanamori(divergence: Divergence, model: str) -> tests.TwoSampleTest:
 
 def _procedures() -> Iterator[tests.TwoSampleTest]:
     # The divergence test depends on the chosen method, so it comes by its full names, last.
-    yield from (test for name, test in tests.TESTS.items() if name != "divergence")
+    own = (test for name, test in tests.TESTS.items() if name != "divergence")
+    yield from tests.suited(own, INDEPENDENT)
     rivals = (name for name in tests.RANK_STATISTICS if name not in tests.TESTS)
     yield from (tests.permutation_test(name, _short(name)) for name in rivals)
     yield tests.closed_form("exponential", "F for exponentials", exponential_f)

@@ -20,6 +20,14 @@ def welch_t(x: Floats, y: Floats) -> tuple[float, float]:
     return statistic, float(2 * special.stdtr(freedom, -abs(statistic)))
 
 
+def one_sample_t(values: Floats) -> tuple[float, float]:
+    """Student's test of a mean of 0. Both numbers are NaN if the values are all but equal."""
+    if (sd := _sd(values)) <= 1e-9 * abs(values[0]):
+        return np.nan, np.nan
+    statistic = float(values.mean() / sd * np.sqrt(len(values)))
+    return statistic, float(2 * special.stdtr(len(values) - 1, -abs(statistic)))
+
+
 def variance_f(x: Floats, y: Floats) -> tuple[float, float]:
     """The F test of equal variances. Both numbers are NaN if a sample is constant."""
     sd_x, sd_y = _sd(x), _sd(y)

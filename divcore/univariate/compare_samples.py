@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from divcore.data.roles import ArrayPair, with_roles
 from divcore.data.samples import SampleLike
 from divcore.data.units import Units
 from divcore.divergences.functions import Divergence
@@ -13,15 +14,17 @@ from divcore.options import Progress, Seed, check_between, seeded
 from divcore.parallel.blas import single_threaded_blas
 from divcore.ratios.kde import KdeModel
 from divcore.resampling.verdict import outcome
+from divcore.univariate.blocked_samples import BlockedSamples, pooled_by_design
 from divcore.univariate.curves import curves, summary, used_widths
 from divcore.univariate.differences import Ordered, differences, shift_function
 from divcore.univariate.divergence import DivergenceTest
-from divcore.univariate.hypothesis_tests import TESTS, rank_statistics, run_tests
+from divcore.univariate.hypothesis_tests import TESTS, rank_statistics, run_tests, suited
 from divcore.univariate.margin import MarginLike, as_margin, judge
 from divcore.univariate.notes import interval_notes
 from divcore.univariate.regions import RatioBand
 from divcore.univariate.sample_comparison import Comparison
 from divcore.univariate.statistics import Method, PooledSamples, as_method
+from divcore.univariate.weighted_differences import WeightedOrdered
 
 
 @single_threaded_blas()
@@ -29,6 +32,10 @@ def compare(
     x: SampleLike,
     y: SampleLike,
     *,
+    paired: bool = False,
+    subjects: ArrayPair | None = None,
+    strata: ArrayPair | None = None,
+    counts: ArrayPair | None = None,
     divergence: str | Divergence = "hellinger",
     estimator: str | None = None,
     ratio: str = "kde",
@@ -47,6 +54,15 @@ def compare(
 
     Parameters
     ----------
+    paired
+        Whether x and y go together by position, as before and after do.
+    subjects
+        Whose each value is: one array for x and one for y. A subject may have any number of
+        values, in one sample or in both, and counts once in each.
+    strata
+        Each value's site, batch or the like. Samples are compared within them.
+    counts
+        How often each value occurs.
     alpha
         The false alarm rate, for the verdict and for the regions taken together.
     margin
@@ -68,12 +84,13 @@ def compare(
     alpha = check_between(alpha, "alpha", 0, 1)
     method = as_method(divergence, estimator, ratio, bandwidth_factor)
     source, seed = seeded(rng)
-    samples = PooledSamples(x, y, source)
+    both = with_roles(x, y, paired=paired, subjects=subjects, strata=strata, counts=counts)
+    samples = pooled_by_design(*both, source)
     margin = None if margin is None else as_margin(margin, samples.x.units)
-    band = RatioBand(samples.pooled, samples.cells, method.bandwidth_factor)
+    band = RatioBand(samples, method.bandwidth_factor)
     run = samples.permute(
         {"divergence": method},
-        rank_statistics(TESTS.values()) | {"band": band.angles},
+        rank_statistics(suited(TESTS.values(), samples.design.study)) | {"band": band.angles},
         n_resamples=n_resamples,
         progress=progress,
         workers=workers,
@@ -104,21 +121,21 @@ def _description(
     samples: PooledSamples, method: Method, alpha: float, margin: float | None
 ) -> dict[str, Any]:
     """The fields of a comparison that need no shuffles."""
-    ordered = Ordered.of(samples)
-    table, drawn = (
-        differences(samples, ordered, alpha),
-        curves(samples, ordered, method.bandwidth_factor),
-    )
+    ordered = (WeightedOrdered if isinstance(samples, BlockedSamples) else Ordered).of(samples)
+    shown = ordered.evenly_weighted(samples)
+    table = differences(samples, ordered, alpha)
+    drawn = curves(shown, ordered, method.bandwidth_factor)
     with_mean = len(drawn.masses) > 0 and np.isfinite(table["low"]["mean"])
     widths = np.full(2, np.nan)
     # Bandwidths are given wherever they were found anyway, and are lengths in the data's units.
     if (
         drawn.axis.knee is None or isinstance(samples.model(method), KdeModel)
     ) and not ordered.units.logged:
-        widths = used_widths(samples.kde(method.bandwidth_factor).observed_fit)
+        widths = used_widths(shown.kde(method.bandwidth_factor).observed_fit)
     return {
         "differences": table,
         "shift": shift_function(ordered, alpha),
+        "effective_sizes": samples.effective_sizes,
         "margin": margin,
         "beside_margin": judge(ordered, margin, alpha, with_mean=with_mean) if margin else None,
         "curves": drawn,

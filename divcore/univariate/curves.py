@@ -60,8 +60,8 @@ def curves(samples: PooledSamples, ordered: Ordered, bandwidth_factor: float) ->
     return Curves(
         axis=axis,
         density=_table(axis.value(points), *fit.density(points)[:, :, 0]),
-        masses=_table(atoms, *fit.batch.atom_shares[:, :, 0]),
-        ecdf=_table(steps, *(part.searchsorted(steps, "right") / len(part) for part in both)),
+        masses=_table(atoms, *(ordered.below(atoms, "right") - ordered.below(atoms, "left"))),
+        ecdf=_table(steps, *ordered.below(steps, "right")),
         rugs=(_spaced(ordered.x, _RUG_POINTS), _spaced(ordered.y, _RUG_POINTS)),
         ks_value=ks_value,
         window=window,
@@ -125,7 +125,7 @@ def summary(
         "n": [len(sample) for sample in samples],
         "dropped": [sum(sample.dropped.values()) for sample in samples],
         "mean": centres["mean"],
-        "sd": [part.std(ddof=1) if have_means else np.nan for part in (ordered.x, ordered.y)],
+        "sd": ordered.sds() if have_means else np.nan,
         "median": centres["median"],
         "bandwidth": widths,
     }

@@ -1,6 +1,7 @@
 """By how much x exceeds y, in the data's own units: in the mean, at quantiles, and in rank."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -22,11 +23,12 @@ _SHIFT_POINTS = 61
 # Ranks are whole numbers, so limits are rounded outwards by this much of one.
 _CAUTION = 0.05
 # A result this small, beside the numbers that it came from, is rounding error.
-_ROUNDING = 1e-14
-# The ways to share one normal deviate between the two samples' errors.
-_ANGLES = np.linspace(0, np.pi / 2, 9)[:, None]
+ROUNDING = 1e-14
+ARC = np.linspace(0, 1, 9)[:, None]
 
 Row = tuple[float, float, float, float, float]
+# A count's normal deviates, and the design effect: its variance over the binomial one.
+Errors = tuple[Floats, Floats | float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,23 @@ class Ordered:
     def smaller(self) -> int:
         return min(len(self.x), len(self.y))
 
+    def below(self, values: Floats, side: Literal["left", "right"]) -> Floats:
+        """The shares of x and of y below some values, or with "right" up to them."""
+        return np.array([part.searchsorted(values, side) / len(part) for part in (self.x, self.y)])
+
+    def evenly_weighted(self, samples: PooledSamples) -> PooledSamples:
+        """Samples to draw, whose values all weigh the same."""
+        return samples
+
+    def sds(self) -> list[float]:
+        return [float(part.std(ddof=1)) for part in (self.x, self.y)]
+
+    def mean(self, alpha: float) -> Row:
+        return mean_difference(self, alpha)
+
+    def superiority(self, samples: PooledSamples, alpha: float) -> Row:
+        return _superiority(samples, alpha)
+
     def quantiles(self, levels: Floats, deviate: float) -> Floats:
         """The ``COLUMNS`` at each level, with limits so many normal deviates away.
 
@@ -56,14 +75,19 @@ class Ordered:
         sample has too few values to give it.
         """
         x, y = (self._quantile(values, levels) for values in (self.x, self.y))
-        of_x, of_y = deviate * np.cos(_ANGLES), deviate * np.sin(_ANGLES)
+        of_x, of_y = self._errors(levels, deviate)
         low = self._limit(self.x, levels, of_x, -1) - self._limit(self.y, levels, of_y, 1)
         high = self._limit(self.x, levels, of_x, 1) - self._limit(self.y, levels, of_y, -1)
         # Interpolation leaves rounding error where the two quantiles are equal. The cap spares
         # real differences between huge values.
-        gap = np.where(np.abs(x - y) < np.minimum(_ROUNDING * np.abs(x), 1e-9), 0, x - y)
+        gap = np.where(np.abs(x - y) < np.minimum(ROUNDING * np.abs(x), 1e-9), 0, x - y)
         limits = np.fmin(low.min(axis=0), gap), np.fmax(high.max(axis=0), gap)
         return np.column_stack([x, y, gap, *limits])
+
+    def _errors(self, levels: Floats, deviate: float) -> tuple[Errors, Errors]:
+        """The ways to share one normal deviate between the two samples' counts."""
+        angles = ARC * np.pi / 2
+        return (deviate * np.cos(angles), 1.0), (deviate * np.sin(angles), 1.0)
 
     def _quantile(self, values: Floats, levels: Floats) -> Floats:
         """By NumPy's and R's default rule, but never between two categories."""
@@ -73,12 +97,12 @@ class Ordered:
         below, above = (self.units.known(values[f(place).astype(int)]) for f in (np.floor, np.ceil))
         return np.asarray(below + place % 1 * (above - below))
 
-    def _limit(self, values: Floats, levels: Floats, deviates: Floats, side: int) -> Floats:
+    def _limit(self, values: Floats, levels: Floats, errors: Errors, side: int) -> Floats:
         """The order statistic so many deviates above a quantile (``side`` 1) or below it."""
-        n, z = len(values), side * deviates
+        n, z, effect = len(values), side * errors[0], errors[1]
         # The binomial quantile, with Cornish and Fisher's term for its skew.
-        count = n * levels + z * np.sqrt(n * levels * (1 - levels))
-        count += (z * z - 1) * (1 - 2 * levels) / 6
+        count = n * levels + z * np.sqrt(effect * n * levels * (1 - levels))
+        count += effect * (z * z - 1) * (1 - 2 * levels) / 6
         index = np.floor(count + side * _CAUTION).astype(int)
         limit = values[np.clip(index, 0, n - 1)]
         under, over = self.units.censored(limit)
@@ -94,9 +118,9 @@ def differences(samples: PooledSamples, ordered: Ordered, alpha: float) -> pd.Da
         for name, level in QUANTILES.items()
         if name in CENTRAL or ordered.smaller * min(level, 1 - level) > LEAST_IN_TAIL - 1e-6
     }
-    mean = mean_difference(ordered, alpha) if ordered.units.have_means else (np.nan,) * 5
+    mean = ordered.mean(alpha) if ordered.units.have_means else (np.nan,) * 5
     quantiles = ordered.quantiles(np.array(list(levels.values())), -ndtri(alpha / 2))
-    rows = np.vstack([mean, quantiles, _superiority(samples, alpha)])
+    rows = np.vstack([mean, quantiles, ordered.superiority(samples, alpha)])
     return pd.DataFrame(rows, pd.Index(["mean", *levels, "superiority"], name="measure"), COLUMNS)
 
 
@@ -130,7 +154,7 @@ def mean_difference(ordered: Ordered, alpha: float) -> Row:
     x, y = unit * means + [ordered.x[0], ordered.y[0]]
     difference = (ordered.x[0] - ordered.y[0]) + unit * (means[0] - means[1])
     x, y, difference = (
-        value if abs(value) > _ROUNDING * scale else 0.0
+        value if abs(value) > ROUNDING * scale else 0.0
         for value, scale in zip((x, y, difference), (*ranges, unit), strict=True)
     )
     # A constant sample could as well have had one value like the other's, as with rare events.
@@ -169,9 +193,17 @@ def _superiority(samples: PooledSamples, alpha: float) -> Row:
         placements = np.cumsum(other) - other / 2
         # As if one more value lay far from the rest, or rare events would seem certain.
         variance += (own @ (placements - own @ placements) ** 2 + 0.25 / n) / (n - 1)
+    return superiority_row(delta, tied, variance, min(n_x, n_y), alpha)
+
+
+def superiority_row(delta: float, tied: float, variance: float, least: float, alpha: float) -> Row:
+    """From P(X > Y) - P(X < Y), P(X = Y), and the variance of half the first.
+
+    That variance is taken to be no more than ``least`` independent trials would give.
+    """
     chance = np.clip((1 + delta) / 2, 0, 1)
-    trials = max(chance * (1 - chance) / variance, min(n_x, n_y))
+    trials = max(chance * (1 - chance) / variance, least)
     low, high = (float(2 * limit - 1) for limit in wilson(chance, trials, alpha))
     chances = np.array([1 - tied + delta, 1 - tied - delta]) / 2
-    greater, less = np.where(chances < _ROUNDING, 0, np.minimum(chances, 1))
+    greater, less = np.where(chances < ROUNDING, 0, np.minimum(chances, 1))
     return greater, less, delta, max(min(low, delta), -1), min(max(high, delta), 1)

@@ -30,7 +30,7 @@ class Direction:
     table: pd.DataFrame
     masses: pd.DataFrame
     names: tuple[str, str]
-    sizes: tuple[int, int]
+    sizes: tuple[float, float]
     units: Units
     alpha: float
 

@@ -12,6 +12,7 @@ from divcore.options import Progress, Seed, generator
 from divcore.resampling.runner import Permutations
 from divcore.resampling.verdict import PermutationTest, outcome
 from divcore.results import Result
+from divcore.univariate.blocked_samples import pooled_by_design
 from divcore.univariate.notes import method_notes
 from divcore.univariate.statistics import Method, PooledSamples, as_method
 from divcore.wording import number
@@ -42,7 +43,7 @@ class Estimate(Result):
 
     def _pooled(self) -> PooledSamples:
         """Made again, since keeping the sorted values and their grids would take much memory."""
-        return PooledSamples(*self._samples, copy.deepcopy(self._rng))
+        return pooled_by_design(*self._samples, copy.deepcopy(self._rng))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -111,7 +112,7 @@ def estimate_divergence(
     """
     method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
     source = generator(rng)
-    unused, samples = copy.deepcopy(source), PooledSamples(x, y, source)
+    unused, samples = copy.deepcopy(source), pooled_by_design(x, y, source)
     value, notes = samples.model(method).value(method), tuple(method_notes(samples, method))
     return Estimate(value, method, notes, (samples.x, samples.y), unused)
 
@@ -152,6 +153,6 @@ def divergence_test(
     0.001
     """
     method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
-    samples, methods = PooledSamples(x, y, rng), {"divergence": method}
+    samples, methods = pooled_by_design(x, y, rng), {"divergence": method}
     run = samples.permute(methods, n_resamples=n_resamples, progress=progress, workers=workers)
     return DivergenceTest.of(samples, method, run)

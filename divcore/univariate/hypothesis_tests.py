@@ -1,30 +1,42 @@
 """The tests of a comparison, all on the same shuffles, and the combined test that decides."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from divcore.arrays import Floats
+from divcore.data.study import StudyDesign
 from divcore.divergences.functions import DIVERGENCES, Divergence
 from divcore.resampling.pvalues import pvalue
 from divcore.resampling.runner import Permutations
 from divcore.resampling.verdict import resolution_limit
-from divcore.univariate import classical
+from divcore.univariate import block_tests, classical
+from divcore.univariate.block_ranks import BlockRanks
+from divcore.univariate.blocked_samples import BlockedSamples
 from divcore.univariate.combined import combined
 from divcore.univariate.kanamori import MODELS, kanamori
 from divcore.univariate.ranks import Ranks
 from divcore.univariate.statistics import PooledSamples, RankStatistic
 
+
+def _combined(ranks: Ranks) -> Floats:
+    return ranks.scores.combined(ranks.splits) if isinstance(ranks, BlockRanks) else combined(ranks)
+
+
 RANK_STATISTICS: dict[str, RankStatistic] = {
-    "combined": combined,
+    "combined": _combined,
     "ad": Ranks.anderson_darling,
     "ks": Ranks.kolmogorov_smirnov,
     "wilcoxon": lambda ranks: np.abs(ranks.wilcoxon()),
     "za": Ranks.zhang,
     "location_scale": Ranks.location_scale,
     "shape": Ranks.shape,
+}
+_STATISTICS = RANK_STATISTICS | {
+    "signed_rank": block_tests.signed_rank_z,
+    "van_elteren": block_tests.van_elteren_z,
 }
 # From this size in both samples, Wilcoxon's normal approximation is finer than the shuffles.
 _WILCOXON_NORMAL = 20
@@ -37,7 +49,8 @@ Outcome = tuple[float, float]
 class TwoSampleTest:
     """A test for the comparison table or a study. It reads the statistics that it ``shuffles``.
 
-    Where ``approximated`` holds, it takes its p-value from a formula all the same.
+    Where ``approximated`` holds, it takes its p-value from a formula all the same. It is valid
+    only for the designs that it ``suits``.
     """
 
     name: str
@@ -46,6 +59,7 @@ class TwoSampleTest:
     shuffles: tuple[str, ...] = ()
     detects: str = ""
     approximated: Callable[[PooledSamples, Permutations], bool] = lambda *_: False
+    suits: Callable[[StudyDesign], bool] = lambda design: design.kind == "independent"
 
 
 def permutation_test(name: str, label: str, detects: str = "") -> TwoSampleTest:
@@ -75,12 +89,21 @@ def _observed(values: Floats) -> Outcome:
     return float(values[0]), pvalue(values)
 
 
+def _for_any_design(test: TwoSampleTest) -> TwoSampleTest:
+    return replace(test, suits=lambda _: True)
+
+
 def _anderson_darling(samples: PooledSamples, run: Permutations) -> Outcome:
+    if isinstance(samples, BlockedSamples):
+        values = run["ad"]
+        return float((values[0] - values.mean()) / (values.std() or 1)), pvalue(values)
     raw = samples.ranks.anderson_darling
     return classical.standardise_anderson_darling(raw, *samples.pooled.sizes), pvalue(run["ad"])
 
 
 def _kolmogorov_smirnov(samples: PooledSamples, run: Permutations) -> Outcome:
+    if isinstance(samples, BlockedSamples):
+        return _observed(run["ks"])
     return samples.ranks.kolmogorov_smirnov, pvalue(run["ks"])
 
 
@@ -97,37 +120,77 @@ def _wilcoxon(samples: PooledSamples, run: Permutations) -> Outcome:
     return u, classical.wilcoxon_pvalue(centred, n_x, n_y, samples.ranks.ties)
 
 
+_GENERAL = (
+    permutation_test("combined", "Combined", "Any difference; gives the verdict"),
+    permutation_test("divergence", "Divergence", "Spread, skew, tails, extra peaks"),
+    TwoSampleTest("ad", "Anderson-Darling", _anderson_darling, ("ad",), "Shifts and tails"),
+    TwoSampleTest(
+        "ks", "Kolmogorov-Smirnov", _kolmogorov_smirnov, ("ks",), "Changes near the middle"
+    ),
+)
 TESTS = {
     test.name: test
     for test in (
-        permutation_test("combined", "Combined", "Any difference; gives the verdict"),
-        permutation_test("divergence", "Divergence", "Spread, skew, tails, extra peaks"),
-        TwoSampleTest("ad", "Anderson-Darling", _anderson_darling, ("ad",), "Shifts and tails"),
-        TwoSampleTest(
-            "ks", "Kolmogorov-Smirnov", _kolmogorov_smirnov, ("ks",), "Changes near the middle"
-        ),
+        *map(_for_any_design, _GENERAL),
         TwoSampleTest(
             "wilcoxon", "Wilcoxon", _wilcoxon, ("wilcoxon",), "Shifts only", _wilcoxon_is_normal
         ),
         closed_form("t", "Welch's t", classical.welch_t, "Means only"),
         closed_form("f", "F", classical.variance_f, "Variances; valid only for Gaussian data"),
+        TwoSampleTest(
+            "signed_rank",
+            "Signed-rank",
+            block_tests.signed_rank,
+            ("signed_rank",),
+            "Shifts within pairs",
+            suits=lambda design: design.matched > 0,
+        ),
+        TwoSampleTest(
+            "paired_t",
+            "Paired t",
+            block_tests.paired_t,
+            (),
+            "The mean difference within pairs",
+            suits=lambda design: design.matched > 1,
+        ),
+        TwoSampleTest(
+            "subject_t",
+            "Welch's t on subjects' means",
+            block_tests.subject_t,
+            (),
+            "Means only",
+            suits=lambda design: design.kind == "clustered" and not design.strata,
+        ),
+        TwoSampleTest(
+            "van_elteren",
+            "Van Elteren",
+            block_tests.van_elteren,
+            ("van_elteren",),
+            "Shifts within strata",
+            suits=lambda design: design.kind == "stratified",
+        ),
     )
 }
+
+
+def suited(tests: Iterable[TwoSampleTest], design: StudyDesign) -> list[TwoSampleTest]:
+    """Those that are valid for a design."""
+    return [test for test in tests if test.suits(design)]
 
 
 def rank_statistics(tests: Iterable[TwoSampleTest]) -> dict[str, RankStatistic]:
     """The rank statistics that some tests read."""
     names = (name for test in tests for name in test.shuffles)
-    return {name: RANK_STATISTICS[name] for name in names if name in RANK_STATISTICS}
+    return {name: _STATISTICS[name] for name in names if name in _STATISTICS}
 
 
 def run_tests(samples: PooledSamples, run: Permutations, divergence: Divergence) -> pd.DataFrame:
-    """Every test's statistic and p-value, with its label and what it detects.
+    """Every suitable test's statistic and p-value, with its label and what it detects.
 
     ``shuffled`` marks the p-values that come from the shuffles, and ``at_floor`` those of them
     that are at the resolution limit.
     """
-    tests, rows = [*TESTS.values(), kanamori_row(divergence)], []
+    tests, rows = suited([*TESTS.values(), kanamori_row(divergence)], run.design.study), []
     for test in tests:
         # The tests that do not shuffle all use the values' sizes, where the others use ranks.
         usable = test.shuffles or samples.x.units.have_means

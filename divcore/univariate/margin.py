@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from divcore.data.units import Units
 from divcore.errors import InputError
 from divcore.options import check_between
-from divcore.univariate.differences import CENTRAL, Ordered, mean_difference
+from divcore.univariate.differences import CENTRAL, Ordered
 
 MarginLike = float | str | timedelta | np.timedelta64
 Outcome = Literal["different", "equivalent", "undecided"]
@@ -42,7 +42,7 @@ def judge(ordered: Ordered, margin: float, alpha: float, *, with_mean: bool) -> 
 
     def limits(level: float) -> np.ndarray:
         rows = ordered.quantiles(np.array(list(CENTRAL.values())), -ndtri(level / 2))
-        return (np.vstack([rows, mean_difference(ordered, level)]) if with_mean else rows)[:, 3:]
+        return (np.vstack([rows, ordered.mean(level)]) if with_mean else rows)[:, 3:]
 
     if (np.abs(limits(alpha)) <= margin).all():
         return "equivalent"

@@ -8,6 +8,7 @@ from divcore.data.units import Units
 from divcore.density.pooled import Pooled
 from divcore.divergences.interval import is_lower_bound
 from divcore.ratios.registry import ADAPTIVE
+from divcore.univariate.blocked_samples import BlockedSamples
 from divcore.univariate.statistics import Method, PooledSamples, as_method
 from divcore.wording import counted, listing, number
 
@@ -29,6 +30,12 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
             f"{listing(small)} {'are small samples' if small[1:] else 'is a small sample'}: the "
             "p-value is valid, but only a large difference can be seen, and the estimate is rough."
         )
+    if (
+        isinstance(samples, BlockedSamples)
+        and method.ratio != ADAPTIVE
+        and not samples.design.balanced
+    ):
+        yield "This estimate weighs every value alike. The adaptive one weighs every subject alike."
     yield from _tie_notes(samples.pooled, x.units)
     if x.values.max() < y.values.min() or y.values.max() < x.values.min():
         yield "The samples do not overlap, so the estimate is no more than a lower bound."

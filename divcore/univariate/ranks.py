@@ -27,9 +27,9 @@ class RankCells:
         self.midranks = edges[:-1] + self.totals / 2
 
     @classmethod
-    def of(cls, pooled: Pooled) -> "RankCells":
-        """A cell for each level or, past 1024 levels, that many cells, finest in the tails."""
-        edges = pooled.cut(_MOST_CELLS)
+    def of(cls, pooled: Pooled, most: int = _MOST_CELLS) -> "RankCells":
+        """A cell for each level or, past ``most`` levels, that many cells, finest in the tails."""
+        edges = pooled.cut(most)
         return cls(edges, pooled.size, pooled.values[edges[:-1]] == pooled.values[edges[1:] - 1])
 
     def merged(self, positions: Floats) -> "RankCells":
@@ -93,6 +93,10 @@ class Ranks:
         """
         size = self.cells.size
         return np.asarray(scores @ (self.in_cells * np.sqrt(self._scale * (size - 1) / size)))
+
+    def local_share(self, kernel: Floats) -> Floats:
+        """x's share of the values under each row of a kernel that averages over the values."""
+        return np.asarray(kernel @ self.in_cells + self.splits.n_x / self.splits.size)
 
     def anderson_darling(self) -> Floats:
         """The midrank version of Scholz and Stephens (1987), not yet standardised."""

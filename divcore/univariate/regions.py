@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Floats, Ints
-from divcore.density.pooled import Pooled
 from divcore.ratios.protocol import RatioModel
 from divcore.resampling.pvalues import critical_value
-from divcore.univariate.ranks import RankCells, Ranks
+from divcore.univariate.ranks import Ranks
+from divcore.univariate.statistics import PooledSamples
 
 _PROBES = 120
 
@@ -19,14 +19,15 @@ _PROBES = 120
 class RatioBand:
     """Follows x's share of the data around some probe cells. A point mass is not smoothed."""
 
-    def __init__(self, pooled: Pooled, cells: RankCells, bandwidth_factor: float) -> None:
+    def __init__(self, samples: PooledSamples, bandwidth_factor: float) -> None:
+        self._samples, pooled, cells = samples, samples.pooled, samples.cells
         self._pooled, self._cells = pooled, cells
         scores, is_atom = cells.scores, pooled.is_atom[pooled.level_at(cells.edges[:-1])]
         spaced = np.searchsorted(scores, np.linspace(scores[0], scores[-1], _PROBES))
         self._probes = np.union1d(spaced, np.flatnonzero(is_atom))
         self._is_atom = is_atom[self._probes]
 
-        n_x, n_y = pooled.sizes
+        n_x, n_y = samples.effective_sizes
         self._width = width = bandwidth_factor * (2 / (1 / n_x + 1 / n_y)) ** -0.2
         distance = (scores[self._probes, None] - scores) / width
         kernel = np.exp(-0.5 * np.minimum(distance**2, 100)) * ~is_atom
@@ -36,7 +37,7 @@ class RatioBand:
 
     def angles(self, ranks: Ranks) -> Floats:
         """The arcsine root of x's share, whose noise is near normal: shape (splits, probes)."""
-        share = self._kernel @ ranks.in_cells + ranks.splits.n_x / ranks.splits.size
+        share = ranks.local_share(self._kernel)
         return np.asarray(np.arcsin(np.sqrt(np.clip(share, 0, 1))).T)
 
     def table(self, angles: Floats, alpha: float, model: RatioModel) -> pd.DataFrame:
@@ -47,7 +48,7 @@ class RatioBand:
         -1 below it; ``thin`` marks probes with under 5 values of the smaller sample expected near.
         ``estimate`` is the model's ratio at the same values, to which the limits do not apply.
         """
-        (n_x, n_y), edges = self._pooled.sizes, self._cells.edges
+        (n_x, n_y), edges = self._samples.effective_sizes, self._cells.edges
         centre, spread = angles.mean(axis=0), angles.std(axis=0) + 1e-7
         standardised = (angles - centre) / spread
         limit = critical_value(np.abs(standardised).max(axis=1), alpha)
@@ -62,7 +63,7 @@ class RatioBand:
             "low": low,
             "high": high,
             "side": np.sign(standardised[0]).astype(int) * (np.abs(standardised[0]) > limit),
-            "thin": self._nearby * min(n_x, n_y) / (n_x + n_y) < 5,
+            "thin": self._nearby * min(n_x, n_y) / self._pooled.size < 5,
             "atom": self._is_atom,
             "estimate": model.at(values),
         }
@@ -70,12 +71,11 @@ class RatioBand:
 
     def regions(self, table: pd.DataFrame) -> pd.DataFrame:
         """The runs of probes outside the band, with each sample's share of its values there."""
-        side, observed = self._widened(table["side"].to_numpy()), self._pooled.observed
+        side = self._widened(table["side"].to_numpy())
         first, last = _runs(side)
         starts = self._cells.edges[self._probes[first]]
         stops = self._cells.edges[self._probes[last] + 1]
-        in_x = observed.between(starts, stops)[:, 0]
-        share_x, share_y = in_x / observed.n_x, (stops - starts - in_x) / observed.n_y
+        share_x, share_y = self._samples.shares_between(starts, stops)
         columns = {
             "low": self._pooled.values[starts],
             "high": self._pooled.values[stops - 1],

@@ -44,6 +44,10 @@ class Comparison(Verdict):
         Name, size, mean, SD, median and bandwidth, for "x" and "y".
     band
         The density ratio at some of the pooled values, with its null band from low to high.
+    design
+        How the values were taken to depend on each other.
+    effective_sizes
+        How many independent values each sample is worth under that design.
     curves
         What the charts need of the samples.
     confidence_interval
@@ -62,6 +66,7 @@ class Comparison(Verdict):
     samples: pd.DataFrame
     band: pd.DataFrame
     curves: Curves
+    effective_sizes: tuple[float, float]
     identities: tuple[Identity, Identity]
     confidence_interval: tuple[float, float]
 
@@ -91,6 +96,7 @@ class Comparison(Verdict):
             *self.direction(),
             *self.where(),
             self.effect(),
+            self.design.sentence(),
         ]
 
     def verdict(self) -> str:
@@ -152,8 +158,8 @@ class Comparison(Verdict):
 
     @cached_property
     def _direction(self) -> Direction:
-        (n_x, n_y), masses = self.samples["n"], self.curves.masses
-        told = Direction(self.differences, masses, self.names, (n_x, n_y), self.units, self.alpha)
+        sizes, masses = self.effective_sizes, self.curves.masses
+        told = Direction(self.differences, masses, self.names, sizes, self.units, self.alpha)
         return told.turned()
 
     def _within_margin(self) -> list[str]:

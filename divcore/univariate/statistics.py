@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 from divcore.data.samples import SampleLike, as_samples
 from divcore.density.pooled import pool
 from divcore.divergences.estimators import Estimand, as_estimator
@@ -19,7 +19,7 @@ from divcore.ratios.adaptive import AdaptiveModel
 from divcore.ratios.kde import KdeModel
 from divcore.ratios.protocol import RatioModel, VariableMethod
 from divcore.ratios.registry import ADAPTIVE, RATIOS
-from divcore.resampling.designs import FreeShuffling
+from divcore.resampling.designs import Design, FreeShuffling
 from divcore.resampling.runner import Permutations, permute
 from divcore.resampling.splits import Splits
 from divcore.univariate.ranks import RankCells, Ranks, TextbookRanks
@@ -76,7 +76,7 @@ class PooledSamples:
         self.x, self.y = as_samples(x, y)
         self.names = self.x.name, self.y.name
         self.pooled = pool(self.x.values, self.y.values)
-        self.design = FreeShuffling(self.pooled.observed)
+        self.design: Design = FreeShuffling(self.pooled.observed)
         self.rng = generator(rng)
         self._model_seed = self.rng.integers(2**63)
         self._models: dict[tuple[str, float], RatioModel] = {}
@@ -89,11 +89,23 @@ class PooledSamples:
     def ranks(self) -> TextbookRanks:
         return TextbookRanks.of(self.pooled)
 
+    @property
+    def effective_sizes(self) -> tuple[float, float]:
+        """How many independent values each sample is worth."""
+        return self.pooled.sizes
+
+    def ranks_of(self, splits: Splits) -> Ranks:
+        return Ranks(self.cells, splits)
+
+    def shares_between(self, starts: Ints, stops: Ints) -> Floats:
+        """The shares of x and of y from some of the cells' edges up to others."""
+        in_x, (n_x, n_y) = self.pooled.observed.between(starts, stops)[:, 0], self.pooled.sizes
+        return np.array([in_x / n_x, (stops - starts - in_x) / n_y])
+
     def model(self, method: Method) -> RatioModel:
         key = method.ratio.name, method.bandwidth_factor
         if key not in self._models:
-            own = np.random.default_rng(self._model_seed)
-            self._models[key] = method.ratio.prepare(self.pooled, own, method.bandwidth_factor)
+            self._models[key] = self._prepare(method)
         return self._models[key]
 
     def kde(self, bandwidth_factor: float = 1.0) -> KdeModel:
@@ -128,21 +140,27 @@ class PooledSamples:
         **options: Any,
     ) -> Permutations:
         """Divergences and rank statistics by name. The options are the runner's."""
-        models, cells = self._by_model(methods.values()), self.cells if ranks else None
+        models = self._by_model(methods.values())
+        if ranks:  # What the batches share is prepared before their threads start.
+            self.ranks_of(self.design.observed)
 
         def statistics(splits: Splits) -> dict[str, Floats]:
             estimates: dict[Method, Floats] = {}
             for model, own in models.items():
                 estimates.update(zip(own, model.estimates(splits, own), strict=True))
             values = {name: estimates[method] for name, method in methods.items()}
-            if ranks and cells:
-                batch = Ranks(cells, splits)
+            if ranks:
+                batch = self.ranks_of(splits)
                 values |= {name: statistic(batch) for name, statistic in ranks.items()}
             return values
 
         longest = max((model.row_elements for model in models), default=0)
         defaults: dict[str, Any] = {"rng": self.rng, "row_elements": longest}
         return permute(statistics, self.design, **(defaults | options))
+
+    def _prepare(self, method: Method) -> RatioModel:
+        own = np.random.default_rng(self._model_seed)
+        return method.ratio.prepare(self.pooled, own, method.bandwidth_factor)
 
     def _by_model(self, methods: Iterable[Method]) -> dict[RatioModel, list[Method]]:
         models: dict[RatioModel, list[Method]] = {}
