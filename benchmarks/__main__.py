@@ -6,6 +6,7 @@ import sys
 TIMINGS = (
     "speed",
     "shapes",
+    "design_speed",
     "multivariate",
     "ims",
     "studies",

@@ -70,15 +70,17 @@ class LogisticProcess:
     def log_ratios(self, in_x: Floats, n_x: float | None = None) -> Floats:
         """The posterior mean, up to a constant in each split. Both have shape (cells, splits).
 
-        Where the size of x only wavers around ``n_x``, one first step serves all splits.
+        Weighted counts give ``n_x``, around which the size of x only wavers. One first step then
+        serves all splits, and a run of one sample, which a stratum can cause, is no evidence.
         """
         fitted, log_bayes = np.empty(in_x.shape), np.empty(in_x.shape[1])
         sizes = in_x.sum(axis=0)
         for n in [n_x] if n_x else np.unique(sizes):
             alike = slice(None) if n_x or (sizes == n).all() else sizes == n
             fitted[:, alike], log_bayes[alike] = self._first_step(in_x[:, alike], n / self._size)
-        evidence = np.maximum(log_bayes, self._edge_evidence(in_x, sizes / self._size))
-        handover = np.interp(evidence, _HANDOVER, (0, 1))
+        if not n_x:
+            log_bayes = np.maximum(log_bayes, self._edge_evidence(in_x, sizes / self._size))
+        handover = np.interp(log_bayes, _HANDOVER, (0, 1))
         for split in np.flatnonzero(handover):
             # The observed split is asked for again and again.
             key = in_x[:, split].tobytes()

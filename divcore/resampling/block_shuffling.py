@@ -78,7 +78,7 @@ class BlockShuffling(Design):
 
     @property
     def row_elements(self) -> int:
-        return len(self.in_x) // 16
+        return len(self.in_x) // 24
 
     @cached_property
     def expected_sizes(self) -> tuple[float, float]:
@@ -177,7 +177,8 @@ def _toss(units: Bytes, rng: np.random.Generator) -> None:
     coins = rng.bit_generator.random_raw(pairs * rows // 64 + 1).view(np.uint8)
     first = np.unpackbits(coins, count=pairs * rows).reshape(pairs, rows)
     units[::2] = first
-    np.bitwise_xor(first, 1, out=units[1::2])
+    first ^= 1
+    units[1::2] = first
 
 
 def _select(units: Bytes, starts: Ints, sizes: Ints, n_x: Ints, rng: np.random.Generator) -> None:

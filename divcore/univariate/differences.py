@@ -162,12 +162,15 @@ def mean_difference(ordered: Ordered, alpha: float) -> Row:
     error = np.sqrt(errors.sum())
     doubts = np.maximum(2 * errors**2 / (n - 1), fourths / n**4 - errors**2 / n)
     t = stdtrit(2 * error**4 / doubts.sum(), 1 - alpha / 2) * np.array([1, -1])
-    skew = (cubes / (error * n) ** 3) @ [1, -1]
+    limits = difference - unit * error * np.append(t, hall(t, (cubes / (error * n) ** 3) @ [1, -1]))
+    return x, y, difference, limits.min(), limits.max()
+
+
+def hall(t: Floats, skew: float) -> Floats:
+    """Student's deviates, corrected for the skew of a mean (Hall, 1992)."""
     root = np.cbrt(1 + skew * (t - skew / 6))
     # 3 (root - 1) / skew, in a form that holds without skew too.
-    hall = 3 * (t - skew / 6) / (root * root + root + 1)
-    limits = difference - unit * error * np.append(t, hall)
-    return x, y, difference, limits.min(), limits.max()
+    return np.asarray(3 * (t - skew / 6) / (root * root + root + 1))
 
 
 def _moments(ordered: Floats, unit: float) -> tuple[float, float, float, float]:

@@ -19,6 +19,7 @@ from divcore.univariate.differences import (
     Errors,
     Ordered,
     Row,
+    hall,
     superiority_row,
 )
 from divcore.univariate.statistics import PooledSamples
@@ -68,7 +69,7 @@ class WeightedOrdered(Ordered):
         return list(unit * np.sqrt(squares / np.maximum(1 - (weights**2).sum(axis=1), 1e-9)))
 
     def mean(self, alpha: float) -> Row:
-        """Student's interval on the units, widened by Johnson's (1978) term for skew."""
+        """Student's interval on the units, widened by Hall's correction for skew."""
         (values, unit), sandwich = self._scaled, self._sandwich
         means = sandwich.means(values)
         difference = unit * float(means[0] - means[1]) if np.ptp(means) > 100 * ROUNDING else 0.0
@@ -77,7 +78,8 @@ class WeightedOrdered(Ordered):
         if not self._replicated or variance < (100 * ROUNDING) ** 2:
             return x, y, difference, -np.inf, np.inf
         t = self._student(-float(ndtri(alpha / 2))) * np.array([1, -1])
-        skewed = t - third / variance**1.5 * (2 * t * t + 1) / 6
+        # Hall's correction runs away where one of a few units lies far out, so it is capped.
+        skewed = hall(t, third / variance**1.5).clip(2 * t[1], 2 * t[0])
         limits = difference - unit * np.sqrt(variance) * np.append(t, skewed)
         return x, y, difference, limits.min(), limits.max()
 
@@ -89,8 +91,8 @@ class WeightedOrdered(Ordered):
         delta = delta if abs(delta) > 1e-10 else 0.0
         of_x, of_y = np.repeat(places, np.diff(edges), axis=1)
         variance = self._sandwich.variances(np.where(design.observed.labels[0], of_y, of_x))[2]
-        # As if one more unit lay far from the rest, or rare events would seem certain.
-        variance += self._unit_squares.sum() / 4
+        # With many ties, as if one more unit lay far from the rest: rare events are not certain.
+        variance += self._unit_squares.sum() / 4 * max(p @ q, 0.1)
         # Wilson's interval takes a normal deviate, which here must be Student's.
         level = 2 * float(ndtr(-self._student(-ndtri(alpha / 2))))
         least = 1 / float(design.weights @ design.weights)
