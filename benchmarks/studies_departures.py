@@ -21,7 +21,7 @@ _REPETITIONS, _ROOT_TWO_PI = 500, np.sqrt(2 * np.pi)
 def plain_kl(x: Floats, y: Floats, shuffles: int, rng: np.random.Generator) -> Floats:
     """Natural and decomposed KL with no floor, for equal sizes: shape (2, 1 + shuffles)."""
     pooled = pool(x, y)
-    observed, values = pooled.observed.labels, pooled.values
+    observed, values = pooled.observed.labels, pooled.values[:]
     in_x = np.vstack([observed, rng.permuted(np.repeat(observed, shuffles, 0), axis=1)])
     fit = Kde(pooled, precise=True).fit(Splits.from_labels(in_x))
     densities = fit.density(values)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from divcore.arrays import Floats
+from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.wording import counted
 
@@ -42,7 +42,9 @@ def shared_limits(first: Limits, second: Limits) -> Limits:
     return max(below, default=None), min(above, default=None)  # type: ignore[type-var]
 
 
-def tie_beyond(pooled: Floats, limits: Limits) -> tuple[Floats, list[str]]:
+def tie_beyond(
+    pooled: Floats, limits: Limits, counts: Ints | None = None
+) -> tuple[Floats, list[str]]:
     """Give the values beyond each limit one stand-in, and say so unless they had it already."""
     low = -np.inf if limits[0] is None else limits[0]
     high = np.inf if limits[1] is None else limits[1]
@@ -60,13 +62,14 @@ def tie_beyond(pooled: Floats, limits: Limits) -> tuple[Floats, list[str]]:
         stand_in = limit + sign * (min(step, limit / 2) if limit > 0 else step)
         if (pooled[beyond] != stand_in).any():
             tied[beyond] = stand_in
-            notes.append(_note(pooled[beyond], side, limit))
+            notes.append(_note(pooled, beyond, counts, side, limit))
     return tied, notes
 
 
-def _note(beyond: Floats, side: str, limit: float) -> str:
-    note = f"Kept {counted(len(beyond), 'value')} {side} the limit of {limit:g} as one tie."
-    if others := int((beyond != just_beyond(limit, SIDES[side])).sum()):
+def _note(pooled: Floats, beyond: Bools, counts: Ints | None, side: str, limit: float) -> str:
+    repeats = np.ones(beyond.sum(), dtype=int) if counts is None else counts[beyond]
+    note = f"Kept {counted(int(repeats.sum()), 'value')} {side} the limit of {limit:g} as one tie."
+    if others := int(repeats[pooled[beyond] != just_beyond(limit, SIDES[side])].sum()):
         note += (
             f" That includes {others:,} that were measured or had another limit, since they "
             "cannot be ranked against the rest."

@@ -6,7 +6,7 @@ a sample and its own copy. Values are joined only where chance cannot explain ho
 
 import numpy as np
 
-from divcore.arrays import Bools, Floats
+from divcore.arrays import Bools, Floats, Ints
 from divcore.wording import counted
 
 # Relative errors: of float32, of a difference of large numbers or ten digits of text, and of a
@@ -17,29 +17,41 @@ _MOST_MEMBERS, _ISOLATION = 32, 1e5
 # Among many continuous values a few are that close by chance, but never this share of them.
 _LEAST_SHARE = 0.01
 _PROBE = 20_000
+# Past this many values, the quick checks look at a random part of them.
+PROBED = 2 * _PROBE
 
 
 def equalised(pooled: Floats, n_x: int) -> tuple[Floats, int]:
     """The finite values of x and then y with their errors removed, and how many changed."""
-    if not may_have_errors(pooled[None])[0]:
+    if not suspected(pooled[:n_x], pooled[n_x:]):
         return pooled, 0
-    if len(pooled) > 2 * _PROBE:
-        x, y = _probe(pooled[:n_x]), _probe(pooled[n_x:])
-        if not _joined(np.concatenate([x, y]), len(x))[1]:
-            return pooled, 0
-    return _joined(pooled, n_x)
+    return joined(pooled, n_x)
 
 
-def _joined(pooled: Floats, n_x: int) -> tuple[Floats, int]:
-    joined = _join_clusters(_zeroed(pooled))
-    x, y = joined[:n_x], joined[n_x:]
-    joined = np.concatenate([_widened(x, y), _widened(y, x)])
-    return joined, int((joined != pooled).sum())
+def suspected(x: Floats, y: Floats) -> bool:
+    """Whether two samples may have errors, judged by a random part of them if they are large."""
+    if len(x) + len(y) <= PROBED:
+        return bool(may_have_errors(np.concatenate([x, y])[None])[0])
+    x, y = _probe(x), _probe(y)
+    probe = np.concatenate([x, y])
+    return bool(_any_close(np.sort(probe)[None])[0]) and joined(probe, len(x))[1] > 0
+
+
+def joined(pooled: Floats, n_x: int, counts: Ints | None = None) -> tuple[Floats, int]:
+    """As ``equalised``, without its quick check. Each value may stand ``counts`` times."""
+    counts = np.broadcast_to(1, len(pooled)) if counts is None else counts
+    values = _join_clusters(_zeroed(pooled), counts)
+    x, y = values[:n_x], values[n_x:]
+    values = np.concatenate([_widened(x, y, counts[:n_x]), _widened(y, x, counts[n_x:])])
+    return values, int(counts[values != pooled].sum())
 
 
 def may_have_errors(columns: Floats) -> Bools:
     """For shape (columns, rows), a quick check for unequal values that are nearly equal."""
-    ordered = np.sort(_probe(columns), axis=1)
+    return _any_close(np.sort(_probe(columns), axis=1))
+
+
+def _any_close(ordered: Floats) -> Bools:
     gaps, sizes = np.diff(ordered, axis=1), np.abs(ordered[:, 1:])
     largest = np.fmax.reduce(sizes, axis=1, keepdims=True, initial=0)
     return np.asarray(((gaps > 0) & (gaps <= _SINGLE * sizes + _LOOSE * largest)).any(axis=1))
@@ -54,7 +66,7 @@ def error_note(count: int) -> str:
 
 def _probe(values: Floats) -> Floats:
     """All the values, or a random few: a stride could keep missing every second one."""
-    if values.shape[-1] <= 2 * _PROBE:
+    if values.shape[-1] <= PROBED:
         return values
     return values[..., np.random.default_rng(0).integers(values.shape[-1], size=_PROBE)]
 
@@ -71,9 +83,10 @@ def _zeroed(values: Floats) -> Floats:
     return zeroed
 
 
-def _join_clusters(values: Floats) -> Floats:
+def _join_clusters(values: Floats, repeats: Ints) -> Floats:
     """Give each narrow, isolated cluster of values its commonest member."""
-    levels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    levels, codes = np.unique(values, return_inverse=True)
+    counts = np.bincount(codes, repeats)
     opens = np.diff(levels, prepend=-np.inf) > _LOOSE * np.abs(levels)
     starts, cluster = np.flatnonzero(opens), np.cumsum(opens) - 1
     members = np.diff(starts, append=len(levels))
@@ -87,14 +100,14 @@ def _join_clusters(values: Floats) -> Floats:
     short = np.logical_and.reduceat((levels % 1 == 0) | (levels == levels.round(3)), starts)
     errors = narrow & ~short & (members > 1) & (members <= _MOST_MEMBERS)
     # Where most clusters are real, as in bursts of readings, a few are narrow by chance.
-    joined, by_chance = errors[cluster], 2 * errors.sum() < (members > 1).sum()
-    if by_chance or counts[joined].sum() < _LEAST_SHARE * len(values):
+    wrong, by_chance = errors[cluster], 2 * errors.sum() < (members > 1).sum()
+    if by_chance or counts[wrong].sum() < _LEAST_SHARE * counts.sum():
         return values
     commonest = levels[np.lexsort((-counts, cluster))[starts]]
-    return np.asarray(np.where(joined, commonest[cluster], levels)[codes])
+    return np.asarray(np.where(wrong, commonest[cluster], levels)[codes])
 
 
-def _widened(single: Floats, double: Floats) -> Floats:
+def _widened(single: Floats, double: Floats, repeats: Ints) -> Floats:
     """If one sample went through float32, give it the other's values that round to its own."""
     if not (len(single) and len(double)) or not _is_single(single) or _is_single(double, 0):
         return single
@@ -104,7 +117,7 @@ def _widened(single: Floats, double: Floats) -> Floats:
     images, first, counts = np.unique(_single(levels), return_index=True, return_counts=True)
     places = np.searchsorted(images, _single(single)).clip(max=len(images) - 1)
     matched = (images[places] == _single(single)) & (counts[places] == 1)
-    if (matched := matched & (single != 0)).mean() < _LEAST_SHARE:
+    if repeats[matched := matched & (single != 0)].sum() < _LEAST_SHARE * repeats.sum():
         return single
     return np.where(matched, levels[first[places]], single)
 

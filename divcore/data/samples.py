@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from divcore.arrays import Floats
+from divcore.arrays import Floats, Ints
 from divcore.data.censoring import tie_beyond
-from divcore.data.float_error import equalised, error_note
+from divcore.data.float_error import PROBED, error_note, joined, suspected
+from divcore.data.frequencies import as_counts, check_total
 from divcore.data.identity import Identity
 from divcore.data.kinds import kind_of, measured, shared_units
 from divcore.data.units import Units
@@ -27,6 +28,7 @@ class Sample:
     """At least two finite values, the rows they stood in, and how many were dropped and why.
 
     ``ties`` says which values were made equal. It speaks of both samples, and one carries it.
+    If the rows have ``counts``, each value stands so many times, and ``len`` is the number of rows.
     """
 
     name: str
@@ -38,6 +40,20 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def counts(self) -> Ints | None:
+        return self.identity.roles.get("count")
+
+    @property
+    def repeats(self) -> Ints:
+        """The counts, or 1 for each value."""
+        return np.broadcast_to(1, len(self)) if self.counts is None else self.counts
+
+    @property
+    def size(self) -> int:
+        """The number of observations."""
+        return len(self) if self.counts is None else int(self.counts.sum())
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -61,16 +77,27 @@ class Pair:
 SampleLike = Sample | ArrayLike | pd.Series | pd.DataFrame
 
 
-def as_sample(data: SampleLike, name: str) -> Sample:
-    """Check one sample. ``name`` is used unless the data carry their own."""
+def as_sample(data: SampleLike, name: str, counts: ArrayLike | None = None) -> Sample:
+    """Check one sample, and its ``counts``. ``name`` is used unless the data carry their own."""
     if isinstance(data, Sample):
-        return data
+        if counts is None and data.counts is None:
+            return data
+        identity = _with_counts(data.identity, counts)
+        checked = finite_sample(data.values, data.name, identity, data.dropped, data.units)
+        return replace(checked, ties=data.ties)
     if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
         data = data.iloc[:, 0]
     if isinstance(data, pd.Series) and isinstance(data.name, str):
         name = data.name
     values, units = _numbers(data, name)
-    return finite_sample(values, name, units=units)
+    identity = _with_counts(Identity.numbered(len(values)), counts)
+    return finite_sample(values, name, identity, units=units)
+
+
+def _with_counts(identity: Identity, counts: ArrayLike | None) -> Identity:
+    return (
+        identity if counts is None else replace(identity, roles={**identity.roles, "count": counts})
+    )
 
 
 def as_samples(x: SampleLike, y: SampleLike) -> tuple[Sample, Sample]:
@@ -79,22 +106,33 @@ def as_samples(x: SampleLike, y: SampleLike) -> tuple[Sample, Sample]:
     names = told_apart(first.name, second.name)
     values, units = shared_units((first.values, second.values), (first.units, second.units), names)
     ties: list[str] = []
+    counts = None
+    if first.counts is not None or second.counts is not None:
+        check_total(first.size + second.size, "The counts of “{}” and “{}”".format(*names))
+        counts = np.concatenate([first.repeats, second.repeats])
     if units.kind in ("number", "duration") and not units.logged:
-        pooled, ties = _tied(np.concatenate(values), len(first), units)
-        values = np.split(pooled, [len(first)]) if ties else values
+        values, ties = _tied(values, counts, units)
     return (
         replace(first, name=names[0], values=values[0], units=units),
         replace(second, name=names[1], values=values[1], units=units, ties=(*second.ties, *ties)),
     )
 
 
-def _tied(pooled: Floats, n_x: int, units: Units) -> tuple[Floats, list[str]]:
+def _tied(
+    values: list[Floats], counts: Ints | None, units: Units
+) -> tuple[list[Floats], list[str]]:
     """Make equal what lies beyond a limit of detection, and what differs only by float error."""
     notes: list[str] = []
+    n_x = len(values[0])
     if (limits := (units.below, units.above)) != (None, None):
-        pooled, notes = tie_beyond(pooled, limits)
-    pooled, changed = equalised(pooled, n_x)
-    return pooled, [*notes, error_note(changed)] if changed else notes
+        pooled, notes = tie_beyond(np.concatenate(values), limits, counts)
+        values = np.split(pooled, [n_x])
+    # A random part of the rows could miss the few that hold most of the counts.
+    if (counts is not None and len(counts) > PROBED) or suspected(*values):
+        pooled, changed = joined(np.concatenate(values), n_x, counts)
+        if changed:
+            return np.split(pooled, [n_x]), [*notes, error_note(changed)]
+    return values, notes
 
 
 def told_apart(x: str, y: str) -> tuple[str, str]:
@@ -109,16 +147,24 @@ def finite_sample(
     dropped: Mapping[str, int] | None = None,
     units: Units | None = None,
 ) -> Sample:
-    """Drop and count NaN and infinities, on top of what the caller has ``dropped``."""
-    counts, identity = Counter(dropped), identity or Identity.numbered(len(values))
-    finite = np.isfinite(values)
-    if not finite.all():
-        counts.update(missing=int(np.isnan(values).sum()), infinite=int(np.isinf(values).sum()))
-        values, identity = values[finite], identity[finite]
-    counts = +counts
-    if len(values) < 2:
-        state = "has only one value" if len(values) else "has no values" if counts else "is empty"
-        cause = f" after dropping {_reasons(counts)}" if counts else ""
+    """Drop and count NaN and infinities, on top of what the caller has ``dropped``.
+
+    If the identity has counts, they are checked, and rows that stand 0 times are left out.
+    """
+    identity, repeats = identity or Identity.numbered(len(values)), np.broadcast_to(1, len(values))
+    kept, lost = np.isfinite(values), Counter(dropped)
+    if has_counts := "count" in identity.roles:
+        repeats = as_counts(identity.roles["count"], name, len(values))
+        identity, kept = _with_counts(identity, repeats), kept & (repeats > 0)
+    if not kept.all():
+        lost["missing"] += int(repeats[np.isnan(values)].sum())
+        lost["infinite"] += int(repeats[np.isinf(values)].sum())
+        values, identity, repeats = values[kept], identity[kept], repeats[kept]
+    lost = +lost
+    if len(values) < 2 and repeats.sum() < 2:
+        empty = "has no values" if lost else "has no count above 0" if has_counts else "is empty"
+        cause = f" after dropping {_reasons(lost)}" if lost else ""
+        state = "has only one value" if len(values) else empty
         raise InputError(f"Sample “{name}” {state}{cause}. It needs at least 2 numbers.")
     if len(values) > MAX_VALUES:
         raise InputError(
@@ -130,7 +176,7 @@ def finite_sample(
             f"Sample “{name}” has a value beyond ±{MAX_MAGNITUDE:g}. "
             "Remove it if it marks a missing value, or rescale the data."
         )
-    return Sample(name, values, identity, dict(counts), units or Units())
+    return Sample(name, values, identity, dict(lost), units or Units())
 
 
 def _reasons(dropped: Mapping[str, int]) -> str:

@@ -59,7 +59,8 @@ def sheather_jones(x: SampleLike) -> float:
     sample = as_sample(x, "x")
     if sample.values.min() == sample.values.max():
         raise InputError(f"Sample “{sample.name}” is constant, so it has no bandwidth.")
-    pooled = pool(sample.values, np.empty(0), find_atoms=False)
+    counts = None if sample.counts is None else (sample.counts, sample.counts[:0])
+    pooled = pool(sample.values, np.empty(0), counts=counts, find_atoms=False)
     batch = Batch(Grids(pooled, most_points=2**22), pooled.observed)
     return float(bandwidths(batch).widths[0, 0] * pooled.scale)
 

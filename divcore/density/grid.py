@@ -18,6 +18,8 @@ SPLINE_VARIANCE = 1 / 3
 # Steps in the narrowest kernel, and cells in a step. The second is no whole number, so that
 # rounded data never fall on the border of two cells.
 _STEPS_PER_WIDTH, _CELLS_PER_STEP = 2, 2 * np.pi
+# For the shuffles of large samples, where each cell costs a random draw.
+_ROUGH_CELLS_PER_STEP = np.pi / 2
 _UNMERGED_VALUES = 256
 # Densities further apart in height than this could overflow single precision.
 _MOST_ZOOM = 1e9
@@ -32,7 +34,7 @@ class Stretches:
     def __init__(self, pooled: Pooled, reach: float) -> None:
         self.pooled, self.reach = pooled, reach
         values = pooled.continuous
-        self.firsts = np.append(0, np.flatnonzero(pooled.gaps > reach * pooled.scale) + 1)
+        self.firsts = np.append(0, values.after_gaps(reach * pooled.scale))
         self.origins = values[self.firsts]
         self.lengths = (
             values[np.append(self.firsts[1:], len(values)) - 1] - self.origins
@@ -54,7 +56,7 @@ class Stretches:
         """Edges that cut the continuous values into cells no wider than ``width``."""
         pooled, values = self.pooled, self.pooled.continuous
         if len(values) <= _UNMERGED_VALUES:
-            cuts = np.flatnonzero(pooled.gaps) + 1
+            cuts = values.edges
         else:
             counts = (self.lengths / width).astype(int) + 1
             index = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
@@ -73,19 +75,18 @@ class Grid:
     ``means[k]``, or ``values[k]`` once standardised, and lies ``places[k]`` steps along the grid.
     """
 
-    def __init__(self, stretches: Stretches, narrowest: float, dtype: type) -> None:
+    def __init__(self, stretches: Stretches, narrowest: float, dtype: type, *, rough: bool) -> None:
         pooled = stretches.pooled
         self.stretches, self.narrowest, self.dtype = stretches, narrowest, dtype
         self.step = step = narrowest / _STEPS_PER_WIDTH
         self.size = fft.next_fast_len(int(stretches.period / step) + 1, real=True)
 
-        edges = stretches.cells(step / _CELLS_PER_STEP)
+        edges = stretches.cells(step / (_ROUGH_CELLS_PER_STEP if rough else _CELLS_PER_STEP))
         firsts, self.totals = edges[:-1], np.diff(edges)
-        lowest, highest = pooled.continuous[firsts], pooled.continuous[edges[1:] - 1]
+        lowest = pooled.continuous[firsts]
         self.starts = pooled.values.searchsorted(lowest) if pooled.is_atom.any() else firsts
         self.stops = self.starts + self.totals
-        sums = np.add.reduceat(pooled.continuous, firsts)
-        self.means = np.clip(sums / self.totals, lowest, highest)
+        self.means = pooled.continuous.means(edges)
         self.values = pooled.standardise(self.means)
         self.places = stretches.place(self.means) / step
 

@@ -30,19 +30,27 @@ _APART, _SMALL_GRID = 3, 2048
 
 
 class Grids:
-    """The grids of one pooled sample, built on demand. Lengths are standardised."""
+    """The grids of one pooled sample, built on demand. Lengths are standardised.
+
+    ``rough`` grids merge the values into fewer cells.
+    """
 
     def __init__(
-        self, pooled: Pooled, *, dtype: type = np.float64, most_points: int = 2**18
+        self,
+        pooled: Pooled,
+        *,
+        dtype: type = np.float64,
+        most_points: int = 2**18,
+        rough: bool = False,
     ) -> None:
         self.pooled = pooled
         atoms = np.flatnonzero(pooled.is_atom)
-        self.atom_starts, self.atom_stops = pooled.edges[atoms], pooled.edges[atoms + 1]
+        self.atom_starts, self.atom_stops = map(pooled.values.start_of, (atoms, atoms + 1))
         sizes = [n for n in pooled.sizes if n]
         # Sheather and Jones's first pilot width for a typical shuffle.
         self.unit = 1.24 * float(np.prod(sizes, dtype=float) ** (-1 / 7 / len(sizes)))
-        self.dtype = dtype
-        self._most_points = max(most_points, pooled.size // 8)
+        self.dtype, self.rough = dtype, rough
+        self._most_points = max(most_points, len(pooled.levels) // 8)
         self._lock = threading.RLock()
         self._stretches: dict[float, Stretches] = {}
         self._grids: dict[GridLevel, Grid] = {}
@@ -50,7 +58,8 @@ class Grids:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A lock cannot be pickled, and the grids can be built again."""
-        return partial(Grids, dtype=self.dtype, most_points=self._most_points), (self.pooled,)
+        build = partial(Grids, dtype=self.dtype, most_points=self._most_points, rough=self.rough)
+        return build, (self.pooled,)
 
     def width(self, octave: float | Floats) -> Floats:
         """The kernel width at some octaves from the unit."""
@@ -89,7 +98,7 @@ class Grids:
     def grid(self, level: GridLevel) -> Grid:
         with self._lock:
             if level not in self._grids:
-                self._grids[level] = Grid(*self._geometry(level), self.dtype)
+                self._grids[level] = Grid(*self._geometry(level), self.dtype, rough=self.rough)
             return self._grids[level]
 
     def overlay(self, fine: Grid, coarse: Grid) -> Overlay:
@@ -157,6 +166,14 @@ class Batch:
         self.sizes = np.array([splits.n_x, splits.n_y])
         self.atom_shares = self.atom_counts / self.sizes[:, None]
         self.continuous_sizes = self.sizes - self.atom_counts.sum(axis=1)
+
+    def count_base_cells(self) -> None:
+        """Count now on the grid that most splits need.
+
+        Counted shuffles are drawn most quickly while all of them are asked the same.
+        """
+        if len(self.splits) > 1 and self.grids.fits(BASE):
+            _ = self._base.counts
 
     def binned(self, level: GridLevel, rows: Ints) -> Iterator[Binned]:
         """At least these rows on a level's grid, in chunks of bounded memory."""

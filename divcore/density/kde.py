@@ -11,6 +11,7 @@ from divcore.density.bandwidth import bandwidths
 from divcore.density.densities import Densities, densities_on
 from divcore.density.grids import BASE, Batch, GridLevel, Grids
 from divcore.density.pooled import Pooled
+from divcore.resampling.counted import LEAST_COUNTED
 from divcore.resampling.splits import Splits
 
 
@@ -67,7 +68,8 @@ class Kde:
 
     Bandwidths are Sheather and Jones's times ``bandwidth_factor``, but at least half the step
     of rounded data: a narrower kernel would estimate the rounding, not the distribution. Unless
-    ``precise``, it works in single precision where that is safe, which is good to about 0.5%.
+    ``precise``, it works in single precision where that is safe, and on wider cells in large
+    samples. Each is good to about 0.5%.
     """
 
     def __init__(
@@ -75,7 +77,9 @@ class Kde:
     ) -> None:
         single = not precise and _single_precision_suffices(pooled)
         self.pooled, self._factor = pooled, bandwidth_factor
-        self.grids = Grids(pooled, dtype=np.float32 if single else np.float64)
+        rough = not precise and pooled.size >= LEAST_COUNTED
+        self.precise = not (single or rough)
+        self.grids = Grids(pooled, dtype=np.float32 if single else np.float64, rough=rough)
         self.least = pooled.resolution / pooled.scale / 2
 
     @property
@@ -91,6 +95,8 @@ class Kde:
         if self.pooled.discrete:
             nowhere = np.zeros(batch.continuous_sizes.shape, dtype=bool)
             return Fit(batch, np.full(nowhere.shape, np.nan), nowhere, nowhere)
+        if self.grids.rough:
+            batch.count_base_cells()
         widths, fallback, limited = bandwidths(batch, least=self.least)
         return Fit(batch, np.maximum(widths, self.least) * self._factor, fallback, limited)
 

@@ -6,10 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from divcore.arrays import Bools, Floats, Ints
+from divcore.data.samples import Sample
+from divcore.density.merging import merge, merge_counted
+from divcore.density.runs import Runs, blocks
+from divcore.resampling.counted import LEAST_COUNTED
 from divcore.resampling.splits import Splits
 
 NORMAL_IQR = 1.349
 _MOST_CATEGORIES = 12
+# Each point mass gets cells of its own, and the cost of a fit grows as the cube of their number.
+_MOST_ATOMS, _LEAST_ATOM_SHARE = 100, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,16 +25,14 @@ class Pooled:
     The distinct values are its ``levels``; level k fills the sorted positions from ``edges[k]``
     up to ``edges[k + 1]``. Levels marked ``is_atom`` are point masses, which no density can
     describe. The others make up the ``continuous`` part, which has a robust ``centre`` and
-    ``scale`` and, if it is rounded, a ``resolution``.
+    ``scale`` and, if it is rounded, a ``resolution``. With counts, ``samples`` holds each row once.
     """
 
     samples: tuple[Floats, Floats]
-    values: Floats
+    values: Runs
     observed: Splits
-    levels: Floats
-    edges: Ints
     is_atom: Bools
-    continuous: Floats
+    continuous: Runs
     centre: float
     scale: float
     resolution: float
@@ -39,7 +43,31 @@ class Pooled:
 
     @property
     def sizes(self) -> tuple[int, int]:
-        return len(self.samples[0]), len(self.samples[1])
+        return int(self.observed.n_x[0]), int(self.observed.n_y[0])
+
+    @property
+    def levels(self) -> Floats:
+        return self.values.levels
+
+    @property
+    def edges(self) -> Ints:
+        return self.values.edges
+
+    @cached_property
+    def in_x(self) -> Ints:
+        """How many of each level's values are in x."""
+        if self.values.counts is None:
+            return np.asarray(self.observed.labels[0].view(np.int8))
+        return np.diff(self.observed.below(self.edges)[:, 0]).astype(np.int64)
+
+    @cached_property
+    def sides(self) -> tuple[Runs, Runs]:
+        """Each sample by itself, sorted."""
+        if (totals := self.values.counts) is None:
+            in_x = self.observed.labels[0]
+            return Runs(_chosen(self.levels, in_x)), Runs(_chosen(self.levels, ~in_x))
+        x, y = (Runs(self.levels, own).where(own > 0) for own in (self.in_x, totals - self.in_x))
+        return x, y
 
     @cached_property
     def order(self) -> Ints:
@@ -54,11 +82,6 @@ class Pooled:
         """Whether every level is a point mass."""
         return bool(self.is_atom.all())
 
-    @cached_property
-    def gaps(self) -> Floats:
-        """The distances between neighbours in the continuous part."""
-        return np.diff(self.continuous)
-
     def standardise(self, values: Floats) -> Floats:
         """Values in units of ``scale`` from ``centre``, kept small enough to square."""
         with np.errstate(over="ignore"):
@@ -66,78 +89,94 @@ class Pooled:
 
     def level_at(self, positions: Ints) -> Ints:
         """The level that each sorted position belongs to."""
-        return np.searchsorted(self.edges, positions, side="right") - 1
+        return self.values.level_at(positions)
 
     def cut(self, most: int) -> Ints:
         """Edges of about ``most`` cells, finest in the tails, or of the levels if fewer."""
         if len(self.levels) <= most:
             return self.edges
         shares = np.sin(np.linspace(0, np.pi / 2, most)) ** 2
-        levels = self.level_at((shares * (self.size - 1)).astype(int))
-        levels = np.append(levels, np.flatnonzero(self.is_atom))
-        # A level with many ties gets a cell to itself.
-        crowded = self.edges[levels + 1] - self.edges[levels] > 1
-        cuts = np.concatenate([levels, levels[crowded] + 1, [len(self.levels)]])
-        return np.take(self.edges, np.unique(cuts))
+        positions = (shares * (self.size - 1)).astype(int)
+        levels, atoms = self.level_at(positions), np.flatnonzero(self.is_atom)
+        # A level with many ties gets a cell to itself. In a large sample every cell costs a
+        # random draw, and there the level must be as large as a cell.
+        few = np.gradient(positions) if self.size >= LEAST_COUNTED else 1
+        crowded = levels[self.values.repeats[levels] > few]
+        cuts = np.concatenate([levels, crowded + 1, atoms, atoms + 1, [len(self.levels)]])
+        return np.asarray(self.values.start_of(np.unique(cuts)))
 
 
-def pool(x: Floats, y: Floats, *, find_atoms: bool = True) -> Pooled:
-    """Merge two samples. The result does not depend on the order within either."""
-    runs = np.concatenate([x, y])
-    runs[: len(x)].sort()
-    runs[len(x) :].sort()
-    order = np.argsort(runs, kind="stable")
-    values = runs.take(order)
-    differs = values[1:] != values[:-1]
-    if differs.all():
-        edges, levels, counts = np.arange(len(values) + 1), values, np.broadcast_to(1, len(values))
-    else:
-        edges = np.flatnonzero(np.concatenate([[True], differs, [True]]))
-        levels, counts = values[edges[:-1]], np.diff(edges)
-    is_atom = _atoms(counts, len(values)) if find_atoms else np.zeros(len(levels), dtype=bool)
+def pool(
+    x: Floats, y: Floats, *, counts: tuple[Ints, Ints] | None = None, find_atoms: bool = True
+) -> Pooled:
+    """Merge two samples. The result does not depend on the order within either.
+
+    With ``counts``, each value stands so many times, and at least once.
+    """
+    values, observed = merge(x, y) if counts is None else merge_counted(x, y, counts)
+    is_atom = _atoms(values) if find_atoms else np.zeros(len(values.levels), dtype=bool)
+    continuous = values.where(~is_atom) if is_atom.any() else values
     # Discrete data have no continuous part, and take their centre and scale from all values.
-    mixed = is_atom.any() and not is_atom.all()
-    rest = values[~np.repeat(is_atom, counts)] if mixed else values
+    rest = continuous if len(continuous) else values
+    rounded = 0 < 2 * len(continuous.levels) <= len(continuous)
     return Pooled(
         samples=(x, y),
         values=values,
-        observed=Splits.from_labels((order < len(x))[None]),
-        levels=levels,
-        edges=edges,
+        observed=observed,
         is_atom=is_atom,
-        continuous=rest[:0] if is_atom.all() else rest,
+        continuous=continuous,
         centre=float(rest[len(rest) // 2]),
-        scale=_scale(rest) if len(levels) > 1 else 1.0,
-        resolution=_resolution(levels[~is_atom])
-        if 0 < 2 * np.count_nonzero(~is_atom) <= len(rest)
-        else 0.0,
+        scale=_scale(rest) if len(values.levels) > 1 else 1.0,
+        resolution=_resolution(continuous.levels) if rounded else 0.0,
     )
 
 
-def _atoms(counts: Ints, size: int) -> Bools:
+def pool_samples(x: Sample, y: Sample) -> Pooled:
+    """Merge two checked samples, with their counts if they have any."""
+    counted = x.counts is not None or y.counts is not None
+    return pool(x.values, y.values, counts=(x.repeats, y.repeats) if counted else None)
+
+
+def _chosen(values: Floats, kept: Bools) -> Floats:
+    """``values[kept]``, which is several times slower."""
+    chosen, done = np.empty(np.count_nonzero(kept)), 0
+    for part in blocks(len(values)):
+        index = kept[part].nonzero()[0]
+        values[part].take(index, out=chosen[done : done + len(index)], mode="clip")
+        done += len(index)
+    return chosen
+
+
+def _atoms(values: Runs) -> Bools:
     """Point masses: every level of categorical data, or else levels that tower over the rest.
 
     From about 3 sqrt(size) copies of one value, the Sheather-Jones bandwidth collapses onto it.
     """
-    if len(counts) <= max(2, min(_MOST_CATEGORIES, size // 3)):
-        return np.ones(len(counts), dtype=bool)
-    is_atom: Bools = counts >= 3 * np.sqrt(size)
+    counts, levels, size = values.counts, len(values.levels), len(values)
+    if levels <= max(2, min(_MOST_CATEGORIES, size // 3)):
+        return np.ones(levels, dtype=bool)
+    if counts is None:
+        return np.zeros(levels, dtype=bool)
+    is_atom: Bools = counts >= max(3 * np.sqrt(size), _LEAST_ATOM_SHARE * size)
     if is_atom.any():
         padded = np.pad(counts, 1)
         is_atom &= counts >= 4 * np.maximum(padded[:-2], padded[2:])
+    if np.count_nonzero(is_atom) > _MOST_ATOMS:
+        is_atom &= counts > np.sort(counts[is_atom])[-1 - _MOST_ATOMS]
     return is_atom if np.count_nonzero(~is_atom) > 1 else np.ones_like(is_atom)
 
 
-def _scale(ordered: Floats) -> float:
+def _scale(ordered: Runs) -> float:
     """The smaller of the SD and the IQR's estimate of it, leaving out an IQR of 0."""
     ranks = np.array([0.25, 0.75]) * (len(ordered) - 1)
     below = ranks.astype(int)
     low, high = ordered[below] + (ranks - below) * (ordered[below + 1] - ordered[below])
+    if high <= low:
+        return ordered.sd
     # With quartiles apart, the scale only sets the unit of the grids: a thinned sample will do.
-    kept = ordered[:: len(ordered) // 20_000 + 1] if high > low else ordered
+    kept = ordered[:: len(ordered) // 20_000 + 1]
     span = kept[-1] - kept[0]
-    sd = float(span * ((kept - low) / span).std(ddof=1))
-    return min(sd, float(high - low) / NORMAL_IQR) if high > low else sd
+    return min(float(span * ((kept - low) / span).std(ddof=1)), float(high - low) / NORMAL_IQR)
 
 
 def _resolution(levels: Floats) -> float:

@@ -63,8 +63,8 @@ def is_lower_bound(pooled: Pooled, divergence: Divergence) -> bool:
     """Whether the divergence could be far larger, where one sample has no values at all."""
     if not any(divergence.unbounded):
         return False
-    in_x = np.diff(pooled.observed.below(pooled.edges)[:, 0])
-    in_y = np.diff(pooled.edges) - in_x
+    in_x = pooled.in_x
+    in_y = pooled.values.repeats - in_x
     directions = zip(divergence.unbounded, (in_x, in_y), (in_y, in_x), strict=True)
     return any(unbounded and _fills_a_gap(one, other) for unbounded, one, other in directions)
 

@@ -20,7 +20,7 @@ _FEW = 10
 
 def shuffling_charts(result: Shuffling) -> dict[str, go.Figure]:
     """A dot keeps the colour of the sample that it came from, so that the mixing can be seen."""
-    values, count = result.samples.pooled.values, result.count
+    values, count = result.samples.pooled.values[:], result.count
     margin = np.ptp(values) / 8
     points = np.linspace(values[0] - margin, values[-1] + margin, 200)
     observed, shuffled = result.densities(0, points), result.densities(count, points)

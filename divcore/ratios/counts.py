@@ -1,7 +1,8 @@
 """Two samples as counts on shared nodes, for a batch of splits, and their folds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from propcache.api import cached_property
@@ -10,6 +11,9 @@ from divcore.arrays import Floats, Ints
 from divcore.resampling.splits import Splits
 
 _FOLDS = 5
+# A sample with more values than this is dealt to the folds in so many blocks.
+_BLOCKS = 2**16
+_MOST_DEALT = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,23 +62,42 @@ class Folds:
     """
 
     def __init__(self, sizes: tuple[int, int], rng: np.random.Generator) -> None:
-        names = np.arange(min(_FOLDS, *sizes), dtype=np.uint8)
-        self._members = [
-            Splits.from_labels(
-                rng.permutation(np.tile(names, n // len(names) + 1)[:n]) == names[:, None]
-            )
-            for n in sizes
-        ]
+        folds = min(_FOLDS, *sizes)
+        self._held = [(_dealt if n <= _MOST_DEALT else _in_blocks)(n, folds, rng) for n in sizes]
 
     def __call__(self, counts: Counts) -> Iterator[tuple[Counts, Counts]]:
         """The training and held-out counts of each fold."""
         held = []
-        for members, sample in zip(self._members, (counts.x, counts.y), strict=True):
+        for held_below, sample in zip(self._held, (counts.x, counts.y), strict=True):
             ranks = sample.cumsum(axis=0)
-            before = _held_below(members, ranks.ravel()).T.reshape(-1, *ranks.shape)
+            before = held_below(ranks.ravel()).T.reshape(-1, *ranks.shape)
             held.append(np.diff(before, axis=1, prepend=0))
         for x, y in zip(*held, strict=True):
             yield Counts(counts.x - x, counts.y - y), Counts(x, y)
+
+
+def _dealt(size: int, folds: int, rng: np.random.Generator) -> Callable[[Ints], Ints]:
+    names = np.arange(folds, dtype=np.uint8)
+    labels = rng.permutation(np.tile(names, size // folds + 1)[:size]) == names[:, None]
+    return partial(_held_below, Splits.from_labels(labels))
+
+
+def _in_blocks(size: int, folds: int, rng: np.random.Generator) -> Callable[[Ints], Ints]:
+    """Each block's values go to the folds at random, at a cost that does not grow with the size."""
+    length = -(-size // _BLOCKS)
+    shares = rng.multinomial(length, np.full(folds, 1 / folds), _BLOCKS)
+    return partial(
+        _held_in_blocks, np.vstack([np.zeros(folds, int), shares.cumsum(axis=0)]), length
+    )
+
+
+def _held_in_blocks(before: Ints, length: int, ranks: Ints) -> Ints:
+    """The same as ``_held_below``. Within a block, one fold's values follow another's."""
+    laps, rest = np.divmod(ranks, length * _BLOCKS)
+    block, inside = np.divmod(rest, length)
+    shares = before[block + 1] - before[block]
+    begun = np.clip(inside[:, None] - (shares.cumsum(axis=1) - shares), 0, shares)
+    return np.asarray(laps[:, None] * before[-1] + before[block] + begun)
 
 
 def _held_below(members: Splits, ranks: Ints) -> Ints:

@@ -41,7 +41,7 @@ class KdeRatio(VariableMethod):
 
 
 class KdeModel(RatioModel):
-    """Shuffles may be fitted in single precision. The observed split's own fit never is."""
+    """Shuffles may be fitted with less precision. The observed split's own fit never is."""
 
     def __init__(self, pooled: Pooled, bandwidth_factor: float = 1.0) -> None:
         self.pooled, self._factor = pooled, bandwidth_factor
@@ -55,7 +55,7 @@ class KdeModel(RatioModel):
     @cached_property
     def observed_fit(self) -> Fit:
         kde = self.kde
-        if kde.grids.dtype is not np.float64:
+        if not kde.precise:
             kde = Kde(self.pooled, self._factor, precise=True)
         return kde.fit(self.pooled.observed)
 

@@ -44,9 +44,9 @@ class MomentModel(RatioModel):
         self.pooled, self._edges = pooled, pooled.cut(most_cells)
         self._totals = np.diff(self._edges)[:, None]
         self.degree = min(degree, self.row_elements - 1)
-        sums = np.add.reduceat(self._standardise(pooled.values), self._edges[:-1])
+        means = self._standardise(pooled.values.means(self._edges))
         # Products of two terms are the higher powers, so these give the Hessian too.
-        self._powers = np.vander(sums / self._totals[:, 0], 2 * self.degree + 1, increasing=True)
+        self._powers = np.vander(means, 2 * self.degree + 1, increasing=True)
         self._terms = np.ascontiguousarray(self._powers[:, : self.degree + 1])
 
     @property

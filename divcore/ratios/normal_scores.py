@@ -104,11 +104,11 @@ def _cells(pooled: Pooled) -> tuple[Ints, Floats]:
 def _breaks(pooled: Pooled) -> Ints:
     """Positions that start or end a point mass, or follow a gap far wider than its neighbours."""
     values, side = pooled.values, max(5, pooled.size // 20)
-    gaps = np.diff(values)[side - 1 : max(pooled.size - side, 0)]
-    spans = values[2 * side - 1 :] - values[: len(gaps)]
+    after = pooled.edges[(pooled.edges >= side) & (pooled.edges <= pooled.size - side)]
+    spans = values[after + side - 1] - values[after - side]
+    wide = after[values[after] - values[after - 1] > np.sqrt(0.5) * spans]
     atoms = np.flatnonzero(pooled.is_atom)
-    atoms = atoms[np.diff(pooled.edges)[atoms] >= pooled.size / _CELLS]
-    wide = side + np.flatnonzero(gaps > np.sqrt(0.5) * spans)
+    atoms = atoms[pooled.edges[atoms + 1] - pooled.edges[atoms] >= pooled.size / _CELLS]
     return np.unique(np.concatenate([wide, pooled.edges[atoms], pooled.edges[atoms + 1]]))
 
 

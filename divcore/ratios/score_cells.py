@@ -12,6 +12,7 @@ from scipy.special import ndtri
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.pooled import Pooled
+from divcore.density.runs import blocks
 
 _MOST_CELLS, _MOST_GAPS, _SHORT_RUN = 200, 8, 8
 # How many scores a gap counts for at most, and beside a point mass.
@@ -75,23 +76,38 @@ def _empty_stretches(pooled: Pooled) -> tuple[Ints, Floats]:
     run = max(_SHORT_RUN, len(levels) // 25)
     if len(levels) < 2 * run:
         run = max(len(levels) // 2, 2)
-    found, excess = _longer_than_runs(levels, run, 1)
+    suspects = _suspects(levels, min(run, _SHORT_RUN))
+    found, excess = _longer_than_runs(levels, suspects, run, 1)
     if run > _SHORT_RUN:
         # A small cluster, such as a few outliers, needs short runs. With exponential spacings,
         # one sample in fifty has a gap of this many times their mean span.
         factor = 2 * ((50 * len(levels)) ** (1 / (2 * _SHORT_RUN - 2)) - 1)
-        more, more_excess = _longer_than_runs(levels, _SHORT_RUN, factor)
+        more, more_excess = _longer_than_runs(levels, suspects, _SHORT_RUN, factor)
         found, first = np.unique(np.append(found, more), return_index=True)
         excess = np.append(excess, more_excess)[first]
     widest = np.argsort(-excess.round(9), kind="stable")[:_MOST_GAPS]
     return pooled.edges[found[widest]], np.minimum(1.5 * excess[widest], _WIDEST_GAP)
 
 
-def _longer_than_runs(levels: Floats, run: int, factor: float) -> tuple[Ints, Floats]:
-    """The levels after gaps over ``factor`` times the runs beside them, and the log ratios."""
-    spans = levels[run - 1 :] - levels[: len(levels) - run + 1]
-    lengths = np.diff(levels)[run - 1 : len(levels) - run]
-    beside = (spans[:-run] + spans[run:]) / 2
+def _suspects(levels: Floats, run: int) -> Ints:
+    """The levels after gaps over a third of the span of both runs beside them and the gap itself.
+
+    Every gap that is longer than the mean of two such runs, or of longer ones, is among them.
+    """
+    found = [np.empty(0, dtype=int)]
+    for part in blocks(len(levels) - 2 * run + 1):
+        near = levels[part.start : part.stop + 2 * run - 1]
+        gaps = np.diff(near[run - 1 : len(near) - run + 1])
+        gaps *= 3
+        found.append(np.flatnonzero(gaps > near[2 * run - 1 :] - near[: len(gaps)]) + part.start)
+    return np.asarray(np.concatenate(found) + run)
+
+
+def _longer_than_runs(levels: Floats, after: Ints, run: int, factor: float) -> tuple[Ints, Floats]:
+    """Of some levels, those after gaps over ``factor`` times the runs beside them; log ratios."""
+    after = after[(after >= run) & (after <= len(levels) - run)]
+    low, high = levels[after - 1], levels[after]
+    beside = ((low - levels[after - run]) + (levels[after + run - 1] - high)) / 2
     # In rounded data the two can be equal, and then rounding errors must not decide.
-    found = np.flatnonzero(lengths / (factor + 1e-6) > beside)
-    return found + run, np.log(lengths[found]) - np.log(beside[found])
+    found = (high - low) / (factor + 1e-6) > beside
+    return after[found], np.log((high - low)[found]) - np.log(beside[found])

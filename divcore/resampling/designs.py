@@ -27,6 +27,17 @@ class Design(ABC):
     def draw(self, rows: int, rng: np.random.Generator) -> Splits:
         """So many independent splits, each as likely as any other."""
 
+    def draw_after_observed(self, rows: int, rng: np.random.Generator) -> Splits:
+        """The same, with the observed split in place of the first."""
+        words = self.draw(rows, rng).words
+        words[0] = self.observed.words[0]
+        return Splits(words, self.observed.size)
+
+    @property
+    def row_elements(self) -> int:
+        """The memory that one split takes. Its words have few temporaries, so they count half."""
+        return word_count(self.observed.size) // 2
+
     @abstractmethod
     def enumerate(self) -> Splits:
         """All splits, once each, with the observed one first."""

@@ -14,7 +14,7 @@ from divcore.errors import InputError
 from divcore.options import Progress, Seed, check_count, generator
 from divcore.parallel.blas import single_threaded_blas
 from divcore.resampling.designs import Design
-from divcore.resampling.splits import Splits, word_count
+from divcore.resampling.splits import Splits
 
 MAX_RESAMPLES = 100_000
 _BATCH_ROWS = 512
@@ -58,8 +58,8 @@ def permute(
     entropy = generator(rng).integers(2**63, size=2).tolist()
     everything = design.enumerate() if design.count(total) else None
     total = total if everything is None else len(everything)
-    # A split's words have few temporaries, so they count half. The FFT likes rows in eights.
-    longest = max(word_count(observed.size) // 2, row_elements, 1)
+    # The FFT likes rows in eights.
+    longest = max(design.row_elements, row_elements, 1)
     rows = min(8 * max(_BATCH_ELEMENTS // 8 // longest, 1), _BATCH_ROWS)
     starts = range(0, total, rows)
 
@@ -67,10 +67,8 @@ def permute(
         if everything is not None:
             return statistics(everything[start : start + rows])
         source = np.random.Generator(np.random.SFC64([*entropy, start]))
-        words = design.draw(min(rows, total - start), source).words
-        if start == 0:
-            words[0] = observed.words[0]
-        return statistics(Splits(words, observed.size))
+        draw = design.draw if start else design.draw_after_observed
+        return statistics(draw(min(rows, total - start), source))
 
     # Freeing one large block, never touched, makes glibc keep the batches' freed memory for reuse.
     # Mapping it afresh for every temporary array would take a quarter of the time.

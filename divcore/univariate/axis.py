@@ -37,8 +37,8 @@ class Axis:
         low, middle, high = values[(np.array([0.05, 0.5, 0.95]) * len(values)).astype(int)]
         if not (high - middle > _SKEWED * (middle - low) and high > _FAR_FROM_MEDIAN * middle > 0):
             return cls(units)
-        positive = values[values.searchsorted(0, "right") :]
-        small = float(positive[len(positive) // 20])
+        first = int(values.searchsorted(0, "right"))
+        small = float(values[first + (len(values) - first) // 20])
         knee = max(least, small / 1e6) / 10 if least > 0 else max(small, -float(low))
         return cls(units, max(knee, finest))
 

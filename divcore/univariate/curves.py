@@ -9,6 +9,7 @@ from divcore.arrays import Floats
 from divcore.data.samples import Sample
 from divcore.density.kde import Fit, Kde
 from divcore.density.pooled import Pooled, pool
+from divcore.density.runs import Runs
 from divcore.univariate.axis import Axis
 from divcore.univariate.differences import Ordered
 from divcore.univariate.statistics import PooledSamples
@@ -39,11 +40,13 @@ class Curves:
 def curves(samples: PooledSamples, ordered: Ordered, bandwidth_factor: float) -> Curves:
     """Densities are estimated on the axis that they are drawn on."""
     axis, both = Axis.fitting(samples.pooled, ordered.units), (ordered.x, ordered.y)
-    placed = axis.place(ordered.x), axis.place(ordered.y)
     if axis.knee is None:
+        placed = both
         pooled, fit = samples.pooled, samples.kde(bandwidth_factor).observed_fit
     else:
-        pooled = pool(*placed)
+        x, y = placed = ordered.x.mapped(axis.place), ordered.y.mapped(axis.place)
+        tied = x.counts is not None or y.counts is not None
+        pooled = pool(x.levels, y.levels, counts=(x.repeats, y.repeats) if tied else None)
         fit = Kde(pooled, bandwidth_factor, precise=True).fit(pooled.observed)
     widths = used_widths(fit)
     low, high = _bulk(pooled, placed)
@@ -56,7 +59,7 @@ def curves(samples: PooledSamples, ordered: Ordered, bandwidth_factor: float) ->
     ks_value = float(unlogged(np.array([samples.ranks.ks_value]))[0])
     steps = np.union1d(np.concatenate([_spaced(part, _POINTS) for part in both]), [ks_value])
     inside = pooled.values.searchsorted(window[1], "right") - pooled.values.searchsorted(window[0])
-    atoms = unlogged(samples.pooled.values[pooled.edges[:-1][pooled.is_atom]])
+    atoms = unlogged(samples.pooled.values[pooled.values.start_of(np.flatnonzero(pooled.is_atom))])
     return Curves(
         axis=axis,
         density=_table(axis.value(points), *fit.density(points)[:, :, 0]),
@@ -79,13 +82,13 @@ def _table(values: Floats, x: Floats, y: Floats) -> pd.DataFrame:
     return pd.DataFrame({"value": values, "x": x, "y": y})
 
 
-def _spaced(ordered: Floats, most: int) -> Floats:
+def _spaced(ordered: Floats | Runs, most: int) -> Floats:
     """Distinct values at evenly spaced ranks, both ends included."""
     ranks = np.linspace(0, len(ordered) - 1, min(most, len(ordered)))
     return np.unique(ordered[ranks.round().astype(int)])
 
 
-def _bulk(pooled: Pooled, ordered: tuple[Floats, Floats]) -> tuple[float, float]:
+def _bulk(pooled: Pooled, ordered: tuple[Runs, Runs]) -> tuple[float, float]:
     """The range of the data, less values far beyond the central 80% of either sample."""
     if pooled.discrete:
         return pooled.values[0], pooled.values[-1]
@@ -95,14 +98,12 @@ def _bulk(pooled: Pooled, ordered: tuple[Floats, Floats]) -> tuple[float, float]
     if pooled.is_atom.any() and (tenth := len(rest := pooled.continuous) // 10):
         low, high = min(low, rest[tenth]), max(high, rest[-1 - tenth])
     reach = 1.5 * (high - low) or np.inf
-    first = np.searchsorted(pooled.values, low - reach)
-    last = np.searchsorted(pooled.values, high + reach, side="right") - 1
+    first = pooled.values.searchsorted(low - reach)
+    last = pooled.values.searchsorted(high + reach, side="right") - 1
     return pooled.values[first], pooled.values[last]
 
 
-def _plot_points(
-    ordered: tuple[Floats, Floats], widths: Floats, window: tuple[float, float]
-) -> Floats:
+def _plot_points(ordered: tuple[Runs, Runs], widths: Floats, window: tuple[float, float]) -> Floats:
     """Even points across the window, and more around any sample too narrow for them."""
     points: list[Floats] = [np.linspace(*window, _POINTS)]
     for part, width in zip(ordered, widths, strict=True):
@@ -122,10 +123,10 @@ def summary(
     have_means = ordered.units.have_means
     columns = {
         "name": [sample.name for sample in samples],
-        "n": [len(sample) for sample in samples],
+        "n": [sample.size for sample in samples],
         "dropped": [sum(sample.dropped.values()) for sample in samples],
         "mean": centres["mean"],
-        "sd": [part.std(ddof=1) if have_means else np.nan for part in (ordered.x, ordered.y)],
+        "sd": [part.sd if have_means else np.nan for part in (ordered.x, ordered.y)],
         "median": centres["median"],
         "bandwidth": widths,
     }

@@ -8,6 +8,7 @@ from scipy.special import ndtri, stdtrit
 
 from divcore.arrays import Floats
 from divcore.data.units import Units
+from divcore.density.runs import Runs
 from divcore.resampling.binomial import wilson
 from divcore.univariate.ranks import Ranks
 from divcore.univariate.statistics import PooledSamples
@@ -33,15 +34,15 @@ Row = tuple[float, float, float, float, float]
 class Ordered:
     """Both samples sorted, in the user's units."""
 
-    x: Floats
-    y: Floats
+    x: Runs
+    y: Runs
     units: Units
 
     @classmethod
     def of(cls, samples: PooledSamples) -> "Ordered":
-        pooled, units = samples.pooled, samples.x.units
-        values, in_x = units.unlogged(pooled.values), pooled.observed.labels[0]
-        return cls(values.compress(in_x), values.compress(~in_x), units)
+        sides, units = samples.pooled.sides, samples.x.units
+        x, y = (side.mapped(units.unlogged) for side in sides) if units.logged else sides
+        return cls(x, y, units)
 
     @property
     def smaller(self) -> int:
@@ -65,7 +66,7 @@ class Ordered:
         limits = np.fmin(low.min(axis=0), gap), np.fmax(high.max(axis=0), gap)
         return np.column_stack([x, y, gap, *limits])
 
-    def _quantile(self, values: Floats, levels: Floats) -> Floats:
+    def _quantile(self, values: Runs, levels: Floats) -> Floats:
         """By NumPy's and R's default rule, but never between two categories."""
         place = levels * (len(values) - 1)
         if self.units.kind == "ordinal":
@@ -73,7 +74,7 @@ class Ordered:
         below, above = (self.units.known(values[f(place).astype(int)]) for f in (np.floor, np.ceil))
         return np.asarray(below + place % 1 * (above - below))
 
-    def _limit(self, values: Floats, levels: Floats, deviates: Floats, side: int) -> Floats:
+    def _limit(self, values: Runs, levels: Floats, deviates: Floats, side: int) -> Floats:
         """The order statistic so many deviates above a quantile (``side`` 1) or below it."""
         n, z = len(values), side * deviates
         # The binomial quantile, with Cornish and Fisher's term for its skew.
@@ -146,13 +147,11 @@ def mean_difference(ordered: Ordered, alpha: float) -> Row:
     return x, y, difference, limits.min(), limits.max()
 
 
-def _moments(ordered: Floats, unit: float) -> tuple[float, float, float, float]:
+def _moments(ordered: Runs, unit: float) -> tuple[float, float, float, float]:
     """The mean above the first value, and the sums of the second to fourth powers about it."""
-    values = (ordered - ordered[0]) / unit
-    mean = float(values.mean())
-    values -= mean
-    squares = values * values
-    return mean, float(squares.sum()), float(squares @ values), float(squares @ squares)
+    span, *sums = ordered.moments
+    mean, squares, cubes, fourths = (span / unit) ** np.arange(1, 5) * sums
+    return mean, squares, cubes, fourths
 
 
 def _superiority(samples: PooledSamples, alpha: float) -> Row:
@@ -160,7 +159,7 @@ def _superiority(samples: PooledSamples, alpha: float) -> Row:
     pooled, (n_x, n_y) = samples.pooled, samples.pooled.sizes
     delta, tied = 2 * samples.ranks.wilcoxon / (n_x * n_y), 0.0
     if len(pooled.levels) < pooled.size:
-        at_level = np.diff(pooled.observed.below(pooled.edges)[:, 0]).astype(float)
+        at_level = pooled.in_x.astype(float)
         tied = at_level @ (np.diff(pooled.edges) - at_level) / (n_x * n_y)
     totals = samples.cells.totals
     in_x = Ranks(samples.cells, pooled.observed).in_cells[:, 0] + totals * (n_x / pooled.size)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Floats
+from divcore.density.runs import Runs
 from divcore.divergences.functions import DIVERGENCES, Divergence
 from divcore.resampling.pvalues import pvalue
 from divcore.resampling.runner import Permutations
@@ -65,10 +66,10 @@ def kanamori_row(divergence: Divergence, model: str = "quadratic") -> TwoSampleT
 
 
 def closed_form(
-    name: str, label: str, test: Callable[[Floats, Floats], Outcome], detects: str = ""
+    name: str, label: str, test: Callable[[Runs, Runs], Outcome], detects: str = ""
 ) -> TwoSampleTest:
     """A test that needs only the two samples' values."""
-    return TwoSampleTest(name, label, lambda samples, _: test(*samples.pooled.samples), (), detects)
+    return TwoSampleTest(name, label, lambda samples, _: test(*samples.pooled.sides), (), detects)
 
 
 def _observed(values: Floats) -> Outcome:

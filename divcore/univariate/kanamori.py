@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scipy.special import chdtrc
 
 from divcore.data.samples import SampleLike, as_samples
-from divcore.density.pooled import Pooled, pool
+from divcore.density.pooled import Pooled, pool_samples
 from divcore.divergences.estimators import ESTIMATORS, Estimand
 from divcore.divergences.functions import Divergence, as_divergence
 from divcore.errors import InputError
@@ -59,7 +59,7 @@ def kanamori_test(
             "none. Use another divergence, or divergence_test."
         )
     first, second = as_samples(x, y)
-    outcome = kanamori(pool(first.values, second.values), f, degree)
+    outcome = kanamori(pool_samples(first, second), f, degree)
     return KanamoriTest(*outcome, (*first.notes, *second.notes, _CAVEAT))
 
 

@@ -23,7 +23,7 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
             "The t, F and Kanamori tests and any bandwidths are those of the logarithms to base "
             "10. The values and differences shown are in the data's own units."
         )
-    small = [f"“{s.name}” ({len(s)} values)" for s in (x, y) if len(s) < _SMALL_SAMPLE]
+    small = [f"“{s.name}” ({s.size} values)" for s in (x, y) if s.size < _SMALL_SAMPLE]
     if small:
         yield (
             f"{listing(small)} {'are small samples' if small[1:] else 'is a small sample'}: the "

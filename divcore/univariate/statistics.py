@@ -9,7 +9,7 @@ import numpy as np
 
 from divcore.arrays import Floats
 from divcore.data.samples import SampleLike, as_samples
-from divcore.density.pooled import pool
+from divcore.density.pooled import pool_samples
 from divcore.divergences.estimators import Estimand, as_estimator
 from divcore.divergences.functions import Divergence, as_divergence
 from divcore.divergences.interval import confidence_interval
@@ -19,6 +19,7 @@ from divcore.ratios.adaptive import AdaptiveModel
 from divcore.ratios.kde import KdeModel
 from divcore.ratios.protocol import RatioModel, VariableMethod
 from divcore.ratios.registry import ADAPTIVE, RATIOS
+from divcore.resampling.counted import quickest
 from divcore.resampling.designs import FreeShuffling
 from divcore.resampling.runner import Permutations, permute
 from divcore.resampling.splits import Splits
@@ -75,7 +76,7 @@ class PooledSamples:
     def __init__(self, x: SampleLike, y: SampleLike, rng: Seed) -> None:
         self.x, self.y = as_samples(x, y)
         self.names = self.x.name, self.y.name
-        self.pooled = pool(self.x.values, self.y.values)
+        self.pooled = pool_samples(self.x, self.y)
         self.design = FreeShuffling(self.pooled.observed)
         self.rng = generator(rng)
         self._model_seed = self.rng.integers(2**63)
@@ -142,7 +143,8 @@ class PooledSamples:
 
         longest = max((model.row_elements for model in models), default=0)
         defaults: dict[str, Any] = {"rng": self.rng, "row_elements": longest}
-        return permute(statistics, self.design, **(defaults | options))
+        design = quickest(self.design, lambda one: [m.estimates(one, models[m]) for m in models])
+        return permute(statistics, design, **(defaults | options))
 
     def _by_model(self, methods: Iterable[Method]) -> dict[RatioModel, list[Method]]:
         models: dict[RatioModel, list[Method]] = {}
