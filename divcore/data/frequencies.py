@@ -5,32 +5,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from divcore.arrays import Ints
+from divcore.arrays import Floats, Ints
 from divcore.errors import InputError
 
 # Of both samples together. NumPy's hypergeometric draws take no more.
 MAX_TOTAL = 1_000_000_000
 
 
-def as_counts(data: Any, name: str, length: int) -> Ints:
-    """Check the counts of a sample with so many values: whole numbers from 0 up."""
-    given = data.iloc[:, 0] if isinstance(data, pd.DataFrame) and data.shape[1] == 1 else data
-    try:
-        column = pd.Series(given) if np.ndim(given) == 1 else None
-    except ValueError:
-        column = None
-    if column is None or len(column) != length:
-        found = "" if column is None else f", and has {len(column):,}"
-        raise InputError(f"“{name}” needs one count for each of its {length:,} values{found}.")
+def as_counts(data: Any, values: Floats, name: str) -> Ints:
+    """Check the counts of some values: whole numbers from 0 up.
+
+    A row with neither a value nor a count, as below the end of a column, is one missing value.
+    """
+    column = pd.Series(data)
     if column.dtype.kind in "bcMm":
         raise InputError(f"The counts of “{name}” are {column.dtype} values. Pass whole numbers.")
-    if missing := int(column.isna().sum()):
+    absent = column.isna().to_numpy()
+    if missing := int((absent & ~np.isnan(values)).sum()):
         raise InputError(
             f"The counts of “{name}” have {missing:,} missing. Give 0 for a value that never "
             "occurred, or leave out its row."
         )
     counts = pd.to_numeric(column.astype(object) if column.dtype.kind == "O" else column, "coerce")
-    numbers = counts.to_numpy(float, na_value=np.nan)
+    numbers = np.where(absent, 1, counts.to_numpy(float, na_value=np.nan))
     wrong = ~np.isfinite(numbers) | (numbers < 0) | (numbers != np.floor(numbers))
     if wrong.any():
         raise InputError(

@@ -77,27 +77,29 @@ class Pair:
 SampleLike = Sample | ArrayLike | pd.Series | pd.DataFrame
 
 
-def as_sample(data: SampleLike, name: str, counts: ArrayLike | None = None) -> Sample:
-    """Check one sample, and its ``counts``. ``name`` is used unless the data carry their own."""
+def as_sample(data: SampleLike, name: str) -> Sample:
+    """Check one sample. ``name`` is used unless the data carry their own."""
+    if isinstance(data, Sample) and data.counts is None:
+        return data
+    return checked(unchecked(data, name))
+
+
+def checked(sample: Sample) -> Sample:
+    """``finite_sample``, for values that are already in a ``Sample``."""
+    kept = finite_sample(sample.values, sample.name, sample.identity, sample.dropped, sample.units)
+    return replace(kept, ties=sample.ties)
+
+
+def unchecked(data: SampleLike, name: str) -> Sample:
+    """The data as numbers, with the missing ones still in their places."""
     if isinstance(data, Sample):
-        if counts is None and data.counts is None:
-            return data
-        identity = _with_counts(data.identity, counts)
-        checked = finite_sample(data.values, data.name, identity, data.dropped, data.units)
-        return replace(checked, ties=data.ties)
+        return data
     if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
         data = data.iloc[:, 0]
     if isinstance(data, pd.Series) and isinstance(data.name, str):
         name = data.name
     values, units = _numbers(data, name)
-    identity = _with_counts(Identity.numbered(len(values)), counts)
-    return finite_sample(values, name, identity, units=units)
-
-
-def _with_counts(identity: Identity, counts: ArrayLike | None) -> Identity:
-    return (
-        identity if counts is None else replace(identity, roles={**identity.roles, "count": counts})
-    )
+    return Sample(name, values, Identity.numbered(len(values)), {}, units)
 
 
 def as_samples(x: SampleLike, y: SampleLike) -> tuple[Sample, Sample]:
@@ -154,8 +156,9 @@ def finite_sample(
     identity, repeats = identity or Identity.numbered(len(values)), np.broadcast_to(1, len(values))
     kept, lost = np.isfinite(values), Counter(dropped)
     if has_counts := "count" in identity.roles:
-        repeats = as_counts(identity.roles["count"], name, len(values))
-        identity, kept = _with_counts(identity, repeats), kept & (repeats > 0)
+        repeats = as_counts(identity.roles["count"], values, name)
+        identity = replace(identity, roles={**identity.roles, "count": repeats})
+        kept &= repeats > 0
     if not kept.all():
         lost["missing"] += int(repeats[np.isnan(values)].sum())
         lost["infinite"] += int(repeats[np.isinf(values)].sum())

@@ -84,7 +84,7 @@ class Grid:
         edges = stretches.cells(step / (_ROUGH_CELLS_PER_STEP if rough else _CELLS_PER_STEP))
         firsts, self.totals = edges[:-1], np.diff(edges)
         lowest = pooled.continuous[firsts]
-        self.starts = pooled.values.searchsorted(lowest) if pooled.is_atom.any() else firsts
+        self.starts = pooled.runs.searchsorted(lowest) if pooled.is_atom.any() else firsts
         self.stops = self.starts + self.totals
         self.means = pooled.continuous.means(edges)
         self.values = pooled.standardise(self.means)

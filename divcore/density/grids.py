@@ -45,7 +45,7 @@ class Grids:
     ) -> None:
         self.pooled = pooled
         atoms = np.flatnonzero(pooled.is_atom)
-        self.atom_starts, self.atom_stops = map(pooled.values.start_of, (atoms, atoms + 1))
+        self.atom_starts, self.atom_stops = map(pooled.runs.start_of, (atoms, atoms + 1))
         sizes = [n for n in pooled.sizes if n]
         # Sheather and Jones's first pilot width for a typical shuffle.
         self.unit = 1.24 * float(np.prod(sizes, dtype=float) ** (-1 / 7 / len(sizes)))

@@ -20,7 +20,7 @@ _MOST_ATOMS, _LEAST_ATOM_SHARE = 100, 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Pooled:
-    """Two ``samples`` as one, with their ``values`` sorted.
+    """Two ``samples`` as one, with their values sorted into ``runs``.
 
     The distinct values are its ``levels``; level k fills the sorted positions from ``edges[k]``
     up to ``edges[k + 1]``. Levels marked ``is_atom`` are point masses, which no density can
@@ -29,7 +29,7 @@ class Pooled:
     """
 
     samples: tuple[Floats, Floats]
-    values: Runs
+    runs: Runs
     observed: Splits
     is_atom: Bools
     continuous: Runs
@@ -39,7 +39,7 @@ class Pooled:
 
     @property
     def size(self) -> int:
-        return len(self.values)
+        return len(self.runs)
 
     @property
     def sizes(self) -> tuple[int, int]:
@@ -47,23 +47,28 @@ class Pooled:
 
     @property
     def levels(self) -> Floats:
-        return self.values.levels
+        return self.runs.levels
 
     @property
     def edges(self) -> Ints:
-        return self.values.edges
+        return self.runs.edges
+
+    @cached_property
+    def values(self) -> Floats:
+        """Every value, sorted. Only ``runs`` can hold as many as counts can stand for."""
+        return np.asarray(self.runs)
 
     @cached_property
     def in_x(self) -> Ints:
         """How many of each level's values are in x."""
-        if self.values.counts is None:
+        if self.runs.counts is None:
             return np.asarray(self.observed.labels[0].view(np.int8))
         return np.diff(self.observed.below(self.edges)[:, 0]).astype(np.int64)
 
     @cached_property
     def sides(self) -> tuple[Runs, Runs]:
         """Each sample by itself, sorted."""
-        if (totals := self.values.counts) is None:
+        if (totals := self.runs.counts) is None:
             in_x = self.observed.labels[0]
             return Runs(_chosen(self.levels, in_x)), Runs(_chosen(self.levels, ~in_x))
         x, y = (Runs(self.levels, own).where(own > 0) for own in (self.in_x, totals - self.in_x))
@@ -77,6 +82,11 @@ class Pooled:
         """
         return np.argsort(np.concatenate(self.samples), kind="stable")
 
+    @cached_property
+    def level_of(self) -> Ints:
+        """The level of each sorted value."""
+        return np.repeat(np.arange(len(self.levels)), np.diff(self.edges))
+
     @property
     def discrete(self) -> bool:
         """Whether every level is a point mass."""
@@ -89,7 +99,7 @@ class Pooled:
 
     def level_at(self, positions: Ints) -> Ints:
         """The level that each sorted position belongs to."""
-        return self.values.level_at(positions)
+        return self.runs.level_at(positions)
 
     def cut(self, most: int) -> Ints:
         """Edges of about ``most`` cells, finest in the tails, or of the levels if fewer."""
@@ -101,9 +111,9 @@ class Pooled:
         # A level with many ties gets a cell to itself. In a large sample every cell costs a
         # random draw, and there the level must be as large as a cell.
         few = np.gradient(positions) if self.size >= LEAST_COUNTED else 1
-        crowded = levels[self.values.repeats[levels] > few]
+        crowded = levels[self.runs.repeats[levels] > few]
         cuts = np.concatenate([levels, crowded + 1, atoms, atoms + 1, [len(self.levels)]])
-        return np.asarray(self.values.start_of(np.unique(cuts)))
+        return np.asarray(self.runs.start_of(np.unique(cuts)))
 
 
 def pool(
@@ -121,7 +131,7 @@ def pool(
     rounded = 0 < 2 * len(continuous.levels) <= len(continuous)
     return Pooled(
         samples=(x, y),
-        values=values,
+        runs=values,
         observed=observed,
         is_atom=is_atom,
         continuous=continuous,

@@ -72,8 +72,6 @@ class Runs:
             return self.levels[positions]
         if isinstance(positions, slice):
             positions = np.arange(*positions.indices(len(self)))
-        if np.asarray(positions).dtype == bool:
-            return np.asarray(self)[positions]
         return self.levels[self.level_at(positions + len(self) * np.less(positions, 0))]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:

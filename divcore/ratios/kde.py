@@ -100,9 +100,9 @@ class KdeModel(RatioModel):
 
 
 def _skewed(pooled: Pooled) -> bool:
-    low, middle, high = pooled.values[(np.array([0.05, 0.5, 0.95]) * pooled.size).astype(int)]
+    low, middle, high = pooled.runs[(np.array([0.05, 0.5, 0.95]) * pooled.size).astype(int)]
     return bool(
-        pooled.values[0] > 0 and not pooled.is_atom.any() and high - middle > 7 * (middle - low) > 0
+        pooled.runs[0] > 0 and not pooled.is_atom.any() and high - middle > 7 * (middle - low) > 0
     )
 
 

@@ -65,7 +65,7 @@ class NormalScoreModel(RatioModel):
 
     def at(self, points: Floats) -> Floats:
         learner, coefficients = self._observed
-        middles = self.pooled.values[(self.edges[:-1] + self.edges[1:] - 1) // 2]
+        middles = self.pooled.runs[(self.edges[:-1] + self.edges[1:] - 1) // 2]
         scores = np.interp(points, middles, learner.nodes[:, 0])
         return self._plain(learner.predict(coefficients, scores.reshape(-1, 1))).reshape(
             scores.shape
@@ -103,7 +103,7 @@ def _cells(pooled: Pooled) -> tuple[Ints, Floats]:
 
 def _breaks(pooled: Pooled) -> Ints:
     """Positions that start or end a point mass, or follow a gap far wider than its neighbours."""
-    values, side = pooled.values, max(5, pooled.size // 20)
+    values, side = pooled.runs, max(5, pooled.size // 20)
     after = pooled.edges[(pooled.edges >= side) & (pooled.edges <= pooled.size - side)]
     spans = values[after + side - 1] - values[after - side]
     wide = after[values[after] - values[after - 1] > np.sqrt(0.5) * spans]

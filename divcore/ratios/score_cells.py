@@ -38,16 +38,19 @@ class ScoreCells:
         size, (gaps, widths) = pooled.size, _gaps(pooled)
         # Grouping's bias falls as the square of a cell's width: a fourth root keeps up with noise.
         count = round(min(max(14 * (size / 2) ** 0.15, 6 * (size / 2) ** 0.25), _MOST_CELLS))
-        edges = pooled.edges
-        if len(edges) > count + 1:
+        runs, levels = pooled.runs, len(pooled.levels)
+        if levels > count:
             wanted = size * np.sin(np.linspace(0, np.pi / 2, count + 1)) ** 2
-            above = np.clip(edges.searchsorted(wanted.astype(int), "right"), 1, len(edges) - 1)
+            inside = np.minimum(runs.level_at(wanted.astype(int)), levels - 1)
+            below, above = runs.start_of(inside), runs.start_of(inside + 1)
             # Of two edges that are equally near both are kept, so that mirrored data are cut alike.
-            lean = (2 * wanted - edges[above - 1] - edges[above]).round(6)
-            edges = np.union1d(edges[np.append(above[lean >= 0], above[lean <= 0] - 1)], gaps)
+            lean = (2 * wanted - below - above).round(6)
+            edges = np.union1d(np.append(above[lean >= 0], below[lean <= 0]), gaps)
+        else:
+            edges = pooled.edges
         scores = ndtri((edges[:-1] + edges[1:]) / (2 * size))
         opened = np.bincount(edges.searchsorted(gaps), widths, len(edges))[:-1].cumsum()
-        low, high = (pooled.values[(edges[:-1] + edges[1:] - one) // 2] for one in (1, 0))
+        low, high = (pooled.runs[(edges[:-1] + edges[1:] - one) // 2] for one in (1, 0))
         return cls(edges, (low + high) / 2, scores, scores + opened)
 
     @property
@@ -66,7 +69,7 @@ def _gaps(pooled: Pooled) -> tuple[Ints, Floats]:
         return np.empty(0, dtype=int), np.empty(0)
     positions, widths = _empty_stretches(pooled)
     atoms = np.flatnonzero(pooled.is_atom)
-    borders = pooled.edges[np.union1d(atoms, atoms + 1)]
+    borders = pooled.runs.start_of(np.union1d(atoms, atoms + 1))
     return np.append(positions, borders), np.append(widths, np.full(len(borders), _ATOM_GAP))
 
 
@@ -86,7 +89,7 @@ def _empty_stretches(pooled: Pooled) -> tuple[Ints, Floats]:
         found, first = np.unique(np.append(found, more), return_index=True)
         excess = np.append(excess, more_excess)[first]
     widest = np.argsort(-excess.round(9), kind="stable")[:_MOST_GAPS]
-    return pooled.edges[found[widest]], np.minimum(1.5 * excess[widest], _WIDEST_GAP)
+    return pooled.runs.start_of(found[widest]), np.minimum(1.5 * excess[widest], _WIDEST_GAP)
 
 
 def _suspects(levels: Floats, run: int) -> Ints:

@@ -6,7 +6,6 @@ statistic asks about, each time given all that was drawn before. Nothing is appr
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from propcache.api import cached_property
@@ -21,24 +20,14 @@ LEAST_COUNTED = 500_000
 _VALUES_PER_DRAW = 500
 
 
-class _Unpacked(Splits):
-    """Splits that hold no bits."""
-
-    def __init__(self, size: int) -> None:
-        object.__setattr__(self, "size", size)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({len(self)} of {self.size} values)"
-
-
-class Tally(_Unpacked):
+class Tally(Splits):
     """One split as runs of ``lengths`` values, each run wholly ``in_x`` or wholly in y."""
 
     def __init__(self, lengths: Ints, in_x: Bools) -> None:
         self._lengths, self._in_x = lengths, in_x
         self._starts = np.append(0, lengths.cumsum())
         self._members = np.append(0, np.where(in_x, lengths, 0).cumsum())
-        super().__init__(int(self._starts[-1]))
+        self.size = int(self._starts[-1])
 
     def __len__(self) -> int:
         return 1
@@ -131,8 +120,8 @@ class _Knots:
 class _Shuffles:
     """Free shuffles, as far as they have been drawn.
 
-    They share their knots as long as all are asked the same. From the first question to only
-    some of them, they are also laid end to end as one long sequence, which has knots anywhere.
+    They share their knots as long as most are asked the same. From the first question to only
+    a few of them, they are also laid end to end as one long sequence, which has knots anywhere.
     """
 
     def __init__(self, size: int, n_x: int, count: int, rng: np.random.Generator) -> None:
@@ -146,11 +135,9 @@ class _Shuffles:
         return (self._joined or self._shared).counts.size
 
     def below(self, edges: Ints, rows: Ints) -> Ints:
-        everyone = np.array_equal(rows, np.arange(self._count))
-        if everyone and (self._joined is None or self._shared.has(edges).all()):
-            return self._shared.below(edges)
-        if self._shared.has(edges).all():
-            return self._shared.below(edges)[:, rows]
+        most = 2 * len(rows) > self._count
+        if (most and self._joined is None) or self._shared.has(edges).all():
+            return self._shared.below(edges).take(rows, axis=1)
         counts = self._end_to_end().below((rows[:, None] * self._size + edges).ravel())
         return np.asarray(counts.reshape(len(rows), -1).T - rows * self._n_x)
 
@@ -168,30 +155,24 @@ class _Shuffles:
         return self._joined
 
 
-class CountedSplits(_Unpacked):
+class CountedSplits(Splits):
     """Free shuffles of the ``observed`` split, drawn as they are read. One thread may read them.
 
     ``rows`` are the shuffles that these splits stand for, with -1 for the observed split.
     """
 
     def __init__(self, observed: Splits, shuffles: _Shuffles, rows: Ints) -> None:
-        super().__init__(observed.size)
+        self.size = observed.size
         self._observed, self._shuffles, self._rows = observed, shuffles, rows
-
-    @classmethod
-    def of(
-        cls, observed: Splits, count: int, rng: np.random.Generator, *, observed_first: bool = False
-    ) -> "CountedSplits":
-        """So many splits. Each sample must have fewer than a billion values, NumPy's limit."""
-        rows = np.arange(count) - int(observed_first)
-        shuffles = _Shuffles(observed.size, int(observed.n_x[0]), int(rows[-1]) + 1, rng)
-        return cls(observed, shuffles, rows)
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __getitem__(self, rows: Ints | slice) -> Splits:
         return CountedSplits(self._observed, self._shuffles, self._rows[rows])
+
+    def led_by(self, observed: Splits) -> Splits:
+        return CountedSplits(observed, self._shuffles, np.append(-1, self._rows[1:]))
 
     @property
     def draws(self) -> int:
@@ -202,7 +183,7 @@ class CountedSplits(_Unpacked):
     def n_x(self) -> Ints:
         return self._observed.n_x.repeat(len(self))
 
-    @property
+    @cached_property
     def words(self) -> Words:
         """The bits, at the price of a draw for every value."""
         labels = np.diff(self.below(np.arange(self.size + 1)), axis=0).T > 0
@@ -226,21 +207,23 @@ class CountedSplits(_Unpacked):
         return found
 
 
-@dataclass(frozen=True, eq=False)
 class CountedShuffling(FreeShuffling):
-    """Free shuffles for statistics that read about so many counts, or ``draws``, of each."""
+    """Free shuffles for statistics that read about so many counts, or ``draws``, of each.
 
-    draws: int
+    Each sample must have fewer than a billion values, which is NumPy's limit.
+    """
 
-    def draw(self, rows: int, rng: np.random.Generator) -> Splits:
-        return CountedSplits.of(self.observed, rows, rng)
+    def __init__(self, observed: Splits, draws: int = 0) -> None:
+        super().__init__(observed)
+        self._draws = draws
 
-    def draw_after_observed(self, rows: int, rng: np.random.Generator) -> Splits:
-        return CountedSplits.of(self.observed, rows, rng, observed_first=True)
+    def draw(self, rows: int, rng: np.random.Generator) -> CountedSplits:
+        shuffles = _Shuffles(self.observed.size, int(self.observed.n_x[0]), rows, rng)
+        return CountedSplits(self.observed, shuffles, np.arange(rows))
 
     @property
     def row_elements(self) -> int:
-        return 4 * max(self.draws, 1024)
+        return 4 * max(self._draws, 1024)
 
 
 def quickest(design: Design, read: Callable[[Splits], object]) -> Design:
@@ -251,7 +234,7 @@ def quickest(design: Design, read: Callable[[Splits], object]) -> Design:
     observed = design.observed
     if type(design) is not FreeShuffling or observed.size < LEAST_COUNTED:
         return design
-    trial = CountedSplits.of(observed, 1, np.random.default_rng(0))
+    trial = CountedShuffling(observed).draw(1, np.random.default_rng(0))
     read(trial)
     if observed.size < _VALUES_PER_DRAW * trial.draws:
         return design

@@ -3,21 +3,26 @@
 import itertools
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 import numpy as np
 
 from divcore.arrays import Words
+from divcore.data.study import INDEPENDENT, StudyDesign
 from divcore.resampling.splits import ONE, Splits, word_count
 
 _COIN_BITS = 10
 
 
-@dataclass(frozen=True, eq=False)
 class Design(ABC):
     """The splits that a study could as well have given in place of the ``observed`` one."""
 
-    observed: Splits
+    def __init__(self, observed: Splits, study: StudyDesign = INDEPENDENT) -> None:
+        self.observed, self.study = observed, study
+
+    @property
+    def row_elements(self) -> int:
+        """The memory of one split, in floats. Words have few temporaries, and count half."""
+        return word_count(self.observed.size) // 2
 
     @abstractmethod
     def count(self, limit: int) -> int | None:
@@ -26,17 +31,6 @@ class Design(ABC):
     @abstractmethod
     def draw(self, rows: int, rng: np.random.Generator) -> Splits:
         """So many independent splits, each as likely as any other."""
-
-    def draw_after_observed(self, rows: int, rng: np.random.Generator) -> Splits:
-        """The same, with the observed split in place of the first."""
-        words = self.draw(rows, rng).words
-        words[0] = self.observed.words[0]
-        return Splits(words, self.observed.size)
-
-    @property
-    def row_elements(self) -> int:
-        """The memory that one split takes. Its words have few temporaries, so they count half."""
-        return word_count(self.observed.size) // 2
 
     @abstractmethod
     def enumerate(self) -> Splits:

@@ -67,8 +67,8 @@ def permute(
         if everything is not None:
             return statistics(everything[start : start + rows])
         source = np.random.Generator(np.random.SFC64([*entropy, start]))
-        draw = design.draw if start else design.draw_after_observed
-        return statistics(draw(min(rows, total - start), source))
+        splits = design.draw(min(rows, total - start), source)
+        return statistics(splits if start else splits.led_by(observed))
 
     # Freeing one large block, never touched, makes glibc keep the batches' freed memory for reuse.
     # Mapping it afresh for every temporary array would take a quarter of the time.

@@ -28,7 +28,7 @@ class Axis:
 
     @classmethod
     def fitting(cls, pooled: Pooled, units: Units) -> "Axis":
-        least, most = units.unlogged(pooled.values[[0, -1]]).tolist()
+        least, most = units.unlogged(pooled.runs[[0, -1]]).tolist()
         values, finest = pooled.continuous, _FINEST * max(-least, most, _FINEST)
         if units.logged:
             return cls(units, max(least / 10, finest))

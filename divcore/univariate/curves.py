@@ -58,13 +58,13 @@ def curves(samples: PooledSamples, ordered: Ordered, bandwidth_factor: float) ->
     unlogged = ordered.units.unlogged
     ks_value = float(unlogged(np.array([samples.ranks.ks_value]))[0])
     steps = np.union1d(np.concatenate([_spaced(part, _POINTS) for part in both]), [ks_value])
-    inside = pooled.values.searchsorted(window[1], "right") - pooled.values.searchsorted(window[0])
-    atoms = unlogged(samples.pooled.values[pooled.values.start_of(np.flatnonzero(pooled.is_atom))])
+    inside = pooled.runs.searchsorted(window[1], "right") - pooled.runs.searchsorted(window[0])
+    atoms = unlogged(samples.pooled.runs[pooled.runs.start_of(np.flatnonzero(pooled.is_atom))])
     return Curves(
         axis=axis,
         density=_table(axis.value(points), *fit.density(points)[:, :, 0]),
-        masses=_table(atoms, *fit.batch.atom_shares[:, :, 0]),
-        ecdf=_table(steps, *(part.searchsorted(steps, "right") / len(part) for part in both)),
+        masses=_table(atoms, *(ordered.below(atoms, "right") - ordered.below(atoms, "left"))),
+        ecdf=_table(steps, *ordered.below(steps, "right")),
         rugs=(_spaced(ordered.x, _RUG_POINTS), _spaced(ordered.y, _RUG_POINTS)),
         ks_value=ks_value,
         window=window,
@@ -91,16 +91,16 @@ def _spaced(ordered: Floats | Runs, most: int) -> Floats:
 def _bulk(pooled: Pooled, ordered: tuple[Runs, Runs]) -> tuple[float, float]:
     """The range of the data, less values far beyond the central 80% of either sample."""
     if pooled.discrete:
-        return pooled.values[0], pooled.values[-1]
+        return pooled.runs[0], pooled.runs[-1]
     low = min(part[len(part) // 10 or len(part) // 4] for part in ordered)
     high = max(part[-1 - (len(part) // 10 or len(part) // 4)] for part in ordered)
     # Where most values are zero, the rest still have a bulk of their own.
     if pooled.is_atom.any() and (tenth := len(rest := pooled.continuous) // 10):
         low, high = min(low, rest[tenth]), max(high, rest[-1 - tenth])
     reach = 1.5 * (high - low) or np.inf
-    first = pooled.values.searchsorted(low - reach)
-    last = pooled.values.searchsorted(high + reach, side="right") - 1
-    return pooled.values[first], pooled.values[last]
+    first = pooled.runs.searchsorted(low - reach)
+    last = pooled.runs.searchsorted(high + reach, side="right") - 1
+    return pooled.runs[first], pooled.runs[last]
 
 
 def _plot_points(ordered: tuple[Runs, Runs], widths: Floats, window: tuple[float, float]) -> Floats:
@@ -126,7 +126,7 @@ def summary(
         "n": [sample.size for sample in samples],
         "dropped": [sum(sample.dropped.values()) for sample in samples],
         "mean": centres["mean"],
-        "sd": [part.sd if have_means else np.nan for part in (ordered.x, ordered.y)],
+        "sd": ordered.sds() if have_means else np.nan,
         "median": centres["median"],
         "bandwidth": widths,
     }

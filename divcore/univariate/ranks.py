@@ -8,10 +8,10 @@ from scipy.special import entr, ndtri
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.pooled import Pooled
+from divcore.density.runs import blocks
 from divcore.resampling.splits import Splits
 
 _MOST_CELLS = 1024
-_BLOCK_CELLS = 2**16
 
 
 class RankCells:
@@ -27,10 +27,10 @@ class RankCells:
         self.midranks = edges[:-1] + self.totals / 2
 
     @classmethod
-    def of(cls, pooled: Pooled) -> "RankCells":
-        """A cell for each level or, past 1024 levels, that many cells, finest in the tails."""
-        edges = pooled.cut(_MOST_CELLS)
-        return cls(edges, pooled.size, pooled.values[edges[:-1]] == pooled.values[edges[1:] - 1])
+    def of(cls, pooled: Pooled, most: int = _MOST_CELLS) -> "RankCells":
+        """A cell for each level or, past ``most`` levels, that many cells, finest in the tails."""
+        edges = pooled.cut(most)
+        return cls(edges, pooled.size, pooled.runs[edges[:-1]] == pooled.runs[edges[1:] - 1])
 
     def merged(self, positions: Floats) -> "RankCells":
         """Fewer cells, cut only at the edges nearest to these positions and at both ends."""
@@ -93,6 +93,10 @@ class Ranks:
         """
         size = self.cells.size
         return np.asarray(scores @ (self.in_cells * np.sqrt(self._scale * (size - 1) / size)))
+
+    def local_share(self, kernel: Floats) -> Floats:
+        """x's share of the values under each row of a kernel that averages over the values."""
+        return np.asarray(kernel @ self.in_cells + self.splits.n_x / self.splits.size)
 
     def anderson_darling(self) -> Floats:
         """The midrank version of Scholz and Stephens (1987), not yet standardised."""
@@ -158,17 +162,33 @@ class TextbookRanks:
     @classmethod
     def of(cls, pooled: Pooled) -> "TextbookRanks":
         """Work through the levels in blocks that fit the processor's cache."""
-        sums, widest = np.zeros(3), (0.0, 0)
-        for start in range(0, len(pooled.levels), _BLOCK_CELLS):
-            cells = RankCells(pooled.edges[start : start + _BLOCK_CELLS + 1], pooled.size)
-            ranks = Ranks(cells, pooled.observed)
-            ties = cells.totals @ (cells.totals * cells.totals - 1)
-            sums += ranks.anderson_darling()[0], ranks.wilcoxon()[0], ties
-            gap = float(ranks.kolmogorov_smirnov()[0])
-            if gap > widest[0]:
-                widest = gap, start + int(np.abs(ranks.surplus[1:, 0]).argmax())
-        ad, wilcoxon, ties = sums.tolist()
-        return cls(ad, widest[0], float(pooled.levels[widest[1]]), wilcoxon, ties)
+        (n_x, n_y), size, counts = pooled.sizes, pooled.size, pooled.runs.counts
+        share, scale = n_x / size, 1 / n_x + 1 / n_y
+        sums, widest, members = np.zeros(2), (0.0, 0), 0
+        for part in blocks(len(pooled.levels)):
+            in_x, totals = pooled.in_x[part], 1 if counts is None else counts[part]
+            ends = pooled.runs.start_of(np.arange(part.start + 1, part.stop + 1)).astype(float)
+            below = in_x.astype(np.int32).cumsum(dtype=np.int32) + members
+            surplus, members = below - ends * share, int(below[-1])
+            for level in sorted((int(surplus.argmax()), int(surplus.argmin()))):
+                if abs(surplus[level]) > widest[0]:
+                    widest = abs(surplus[level]), part.start + level
+            sums += _block_sums(surplus, in_x - totals * share, ends - totals / 2, totals, size)
+        ties = 0.0 if counts is None else float(counts @ (np.square(counts, dtype=float) - 1))
+        ad, ks = float(sums[0] * (size - 1) * scale), float(widest[0] * scale)
+        return cls(ad, ks, float(pooled.levels[widest[1]]), float(sums[1]), ties)
+
+
+def _block_sums(
+    surplus: Floats, in_cells: Floats, midranks: Floats, totals: Ints | int, size: int
+) -> tuple[float, float]:
+    """What some levels add to the two sums that ``Ranks`` takes: Anderson-Darling's and U."""
+    middle = surplus - in_cells / 2
+    spread = (size - midranks) * midranks
+    spread -= size / 4 * totals
+    # The spread is 0 only if all values are equal, and then so is the surplus.
+    weighted = middle * totals / np.maximum(spread, 1e-9, out=spread)
+    return float(weighted @ middle), float(midranks @ in_cells)
 
 
 def _entropy(shares: Floats) -> Floats:
