@@ -24,7 +24,10 @@ from divcore.univariate.statistics import Method, PooledSamples
 
 def pooled_by_design(x: SampleLike, y: SampleLike, rng: Seed) -> PooledSamples:
     """Two samples, pooled under the design that their roles give them."""
-    (first, second), blocks = in_blocks([repeated(as_sample(x, "x")), repeated(as_sample(y, "y"))])
+    both = [as_sample(x, "x"), as_sample(y, "y")]
+    if any(sample.identity.roles.keys() & {"subject", "stratum"} for sample in both):
+        both = [repeated(sample) for sample in both]
+    (first, second), blocks = in_blocks(both)
     if blocks is None:
         return PooledSamples(first, second, rng)
     return BlockedSamples(first, second, rng, blocks)

@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from divcore.arrays import Floats
 from divcore.data.identity import Identity
+from divcore.density.runs import Runs
 from divcore.resampling.sandwich import Sandwich
 from divcore.univariate.blocked_samples import BlockedSamples
 from divcore.univariate.differences import (
@@ -47,7 +48,7 @@ class WeightedOrdered(Ordered):
         cumulative = np.pad(weights.cumsum(axis=1), ((0, 0), (1, 0)))
         cumulative /= cumulative[:, -1:]
         values = units.unlogged(samples.pooled.values)
-        x, y = (values[rows] for rows in _even_rows(weights, cumulative))
+        x, y = (Runs.of(values[rows]) for rows in _even_rows(weights, cumulative))
         return cls(x, y, units, samples, values, cumulative)
 
     def evenly_weighted(self, samples: PooledSamples) -> PooledSamples:
