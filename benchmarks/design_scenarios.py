@@ -36,10 +36,10 @@ class Layout:
         sample, subjects, strata, shared, sd = self.rows(n or self.n, rng)
         values, in_x = shared + rng.normal(0, sd, len(sample)), sample == 0
         values[in_x] = change(values[in_x], rng)
-        values = margin(values if strata is None else values + strata % 4)
+        seen = margin(values if strata is None else values + strata % 4)
         roles = {"subjects": subjects, "strata": strata}
         options = {k: (v[in_x], v[~in_x]) for k, v in roles.items() if v is not None}
-        return values[in_x], values[~in_x], options
+        return seen[in_x], seen[~in_x], options
 
 
 def _of_subjects(sample: Ints, subject: Ints, alike: float, rng: np.random.Generator) -> Rows:

@@ -24,7 +24,7 @@ MARGINS: dict[str, Callable[[Floats], Floats]] = {
 
 def _two_peaks(values: Floats, _: np.random.Generator) -> Floats:
     """The same mean and SD, with a gap in the middle."""
-    return np.asarray(0.45 * values + 0.61 * np.sign(values)) / 1.005
+    return np.asarray((0.45 * values + 0.61 * np.sign(values)) / 1.005)
 
 
 def changes(layout: Layout) -> dict[str, Change]:
@@ -38,7 +38,7 @@ def changes(layout: Layout) -> dict[str, Change]:
 def size(repetitions: int, rng: np.random.Generator) -> None:
     def rates(layout: Layout, margin: Callable[[Floats], Floats]) -> str:
         results = _results(layout, repetitions, rng, margin=margin)
-        alarms = [(one.significant, one.band["side"].any()) for one in results]
+        alarms = np.array([(one.significant, one.band["side"].any()) for one in results])
         return " / ".join(f"{100 * rate:.1f}" for rate in np.mean(alarms, axis=0))
 
     print("Percent of studies with a significant verdict / with the ratio outside its band\n")
@@ -101,7 +101,9 @@ def _truth(result: Comparison, margin: Callable[[Floats], Floats]) -> Floats:
     )
     of_x, of_y = (values[own.cumsum().searchsorted(list(CENTRAL.values()))] for own in (p, q))
     superiority = p @ q.cumsum() - q @ p.cumsum()
-    return np.array([(p - q) @ values, *(of_x - of_y), superiority, 1 - np.sqrt(np.abs(p * q)).sum()])
+    return np.array(
+        [(p - q) @ values, *(of_x - of_y), superiority, 1 - np.sqrt(np.abs(p * q)).sum()]
+    )
 
 
 def _results(

@@ -15,6 +15,8 @@ from .univariate.divergence import (
     divergence_test,
     estimate_divergence,
 )
+from .univariate.groups.compare_groups import compare_groups
+from .univariate.groups.group_comparison import GroupComparison
 from .univariate.kanamori import KanamoriTest, kanamori_test
 from .univariate.sample_comparison import Comparison
 from .version import __version__
@@ -28,12 +30,14 @@ __all__ = [
     "Divergence",
     "DivergenceTest",
     "Estimate",
+    "GroupComparison",
     "InputError",
     "KanamoriTest",
     "RatioFit",
     "TableComparison",
     "__version__",
     "compare",
+    "compare_groups",
     "compare_multivariate",
     "density_ratio",
     "divergence_test",

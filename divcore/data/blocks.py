@@ -15,6 +15,7 @@ import pandas as pd
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.data.identity import Identity, Role
+from divcore.data.roles import repeated
 from divcore.data.samples import Sample, finite_sample
 from divcore.data.study import StudyDesign
 from divcore.errors import InputError
@@ -138,6 +139,8 @@ def find_blocks(identities: Sequence[Identity]) -> tuple[Blocks | None, dict[str
 
 def in_blocks(samples: Sequence[Sample]) -> tuple[list[Sample], Blocks | None]:
     """The samples without the values that their design cannot use, and the blocks of the rest."""
+    if any(sample.identity.roles.keys() & {"subject", "stratum"} for sample in samples):
+        samples = [repeated(sample) for sample in samples]
     blocks, left_out = find_blocks([sample.identity for sample in samples])
     if not any(rows.any() for rows in left_out.values()):
         return list(samples), blocks

@@ -53,21 +53,24 @@ class UnitSplits(Splits):
 
 
 class BlockShuffling(Design):
-    """Every block keeps its number of units in x, which is label 0 of the ``blocks``.
+    """Every block keeps its number of units in x, which are those with the label ``x``.
 
     A unit counts once, however many rows it has. In x it weighs its chance of being in y, and the
     other way round (the overlap weights of Li, Morgan and Zaslavsky, 2018), so each block has the
     same weight in both samples and cannot confound them.
 
-    ``levels`` number the rows by their content. ``scores``, such as ranks, show how alike matched
-    units are, so that the noisier units without a match can count for less.
+    ``levels`` number the rows by their content, unless the blocks are ``canonical`` already.
+    ``scores``, such as ranks, show how alike matched units are, so that the noisier units without
+    a match can count for less.
     """
 
     observed: UnitSplits
 
-    def __init__(self, blocks: Blocks, levels: Ints, scores: Floats | None = None) -> None:
-        self.blocks = blocks = blocks.canonical(levels)
-        self.in_x = blocks.label == 0
+    def __init__(
+        self, blocks: Blocks, levels: Ints | None, scores: Floats | None = None, x: int = 0
+    ) -> None:
+        self.blocks = blocks = blocks if levels is None else blocks.canonical(levels)
+        self.in_x = blocks.label == x
         super().__init__(UnitSplits(self.in_x.view(np.uint8)[:, None], blocks.unit), blocks.study)
         self._sizes = blocks.block_sizes
         self._starts = self._sizes.cumsum() - self._sizes

@@ -78,8 +78,18 @@ class CellShares:
         """Either sample's mean share over the shuffles."""
         return np.add.reduceat(self._expected, self._edges.searchsorted(edges[:-1]))
 
-    def covariance(self, edges: Ints) -> Floats:
-        """Of x's shares less y's over the shuffles, exactly: shape (cells, cells)."""
+    def sds(self, scores: Floats, edges: Ints) -> Floats:
+        """Of each row's mean in x less that in y, over the shuffles. Infinite if it cannot vary."""
+        variances = self.variances(scores, edges)
+        weights = self.design.shuffle_variances
+        least = 1e-12 * weights[weights > 0].min()
+        return np.asarray(np.sqrt(np.where(variances > least, variances, np.inf)))
+
+    def variances(self, scores: Floats, edges: Ints) -> Floats:
+        """The squares of those, exactly, from rows of scores for the cells."""
+        return np.asarray(((scores @ self._covariance(edges)) * scores).sum(axis=1))
+
+    def _covariance(self, edges: Ints) -> Floats:
         design, blocks = self.design, self.design.blocks
         cell = (edges.searchsorted(self._edges[:-1], "right") - 1)[self._cell]
         weights = (np.sqrt(design.shuffle_variances) / blocks.unit_sizes)[blocks.unit]

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from scipy.special import log_ndtr
 
-from divcore.arrays import Bools, Floats
+from divcore.arrays import Bools, Floats, Ints
 
 # Equal splits can differ by rounding, and must still count as ties.
 _RELATIVE_TOLERANCE = 2e-5
@@ -55,6 +55,16 @@ def step_down(scores: Floats) -> tuple[Floats, Floats]:
     reached = as_extreme(largest, observed[order]).mean(axis=0)
     adjusted[order[::-1]] = np.maximum.accumulate(reached[::-1])
     return as_extreme(scores, observed).mean(axis=0), adjusted
+
+
+def holm(pvalues: Floats, most_true: Ints) -> Floats:
+    """Holm's step-down, where after i rejections at most ``most_true[i]`` hypotheses can be true.
+
+    With one fewer at each step it is Holm's own; Shaffer (1986) showed that logic allows less.
+    """
+    order, adjusted = np.argsort(pvalues, kind="stable"), np.empty(len(pvalues))
+    adjusted[order] = np.minimum(np.maximum.accumulate(pvalues[order] * most_true), 1)
+    return adjusted
 
 
 def benjamini_hochberg(pvalues: Floats) -> Floats:

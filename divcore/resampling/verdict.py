@@ -10,7 +10,7 @@ from divcore.data.study import INDEPENDENT, StudyDesign
 from divcore.resampling.pvalues import as_extreme
 from divcore.resampling.runner import Permutations
 from divcore.results import Result
-from divcore.wording import probability
+from divcore.wording import capitalised, probability
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -74,9 +74,9 @@ def outcome(values: Floats, run: Permutations, notes: tuple[str, ...]) -> dict[s
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Verdict(PermutationTest):
-    """A test of two samples at the level ``alpha``. ``seed`` repeats it, unless that is None."""
+    """A test of some samples at the level ``alpha``. ``seed`` repeats it, unless that is None."""
 
-    names: tuple[str, str]
+    names: tuple[str, ...]
     alpha: float
     seed: int | None
 
@@ -90,9 +90,9 @@ class Verdict(PermutationTest):
 
     def verdict(self) -> str:
         """The answer, with its p-value."""
-        pair, pvalue = "“{}” and “{}”".format(*self.names), self._quoted_pvalue(self.alpha)
+        pair, pvalue = self._compared, self._quoted_pvalue(self.alpha)
         if self.significant:
-            return f"{pair} differ ({pvalue})."
+            return f"{capitalised(pair)} differ ({pvalue})."
         if not self.can_be_significant:
             return (
                 f"With so few {self._lacking}, no difference between {pair} could be significant, "
@@ -116,6 +116,10 @@ class Verdict(PermutationTest):
             else f"{self.n_resamples:,} random permutations of {self.design.shuffled()}{seed}"
         )
         return f"at the {self.alpha:g} level by one permutation test on {shuffles}"
+
+    @property
+    def _compared(self) -> str:
+        return "“{}” and “{}”".format(*self.names)
 
     @property
     def _lacking(self) -> str:

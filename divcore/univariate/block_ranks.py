@@ -60,20 +60,28 @@ class SignedRanks:
         return np.asarray(splits.memo[self])
 
 
+def stratum_cells(stratum: Ints, levels: Ints) -> tuple[RankCells, Ints, Floats]:
+    """Cells of each value's rank within its stratum, over the stratum's size plus 1.
+
+    Also each value's cell, and each cell's mean of that place.
+    """
+    sizes = np.bincount(stratum)
+    ranks = midranks(stratum * (levels[-1] + 1) + levels) - (sizes.cumsum() - sizes)[stratum]
+    places = ranks / (sizes + 1)[stratum]
+    pooled = pool(places, places[:0], find_atoms=False)
+    cells = RankCells.of(pooled, MOST_CELLS)
+    cell = pooled.runs[cells.edges[:-1]].searchsorted(places, "right") - 1
+    return cells, cell, pooled.runs.means(cells.edges)
+
+
 class StratumRanks:
-    """Each value's rank within its stratum, over the stratum's size plus 1, in ``cells``."""
+    """The ranks within strata, and the samples' ``shares`` of their ``cells``."""
 
     def __init__(self, design: BlockShuffling, levels: Ints) -> None:
-        stratum = design.blocks.stratum
-        sizes = np.bincount(stratum)
-        ranks = midranks(stratum * (levels[-1] + 1) + levels) - (sizes.cumsum() - sizes)[stratum]
-        places = ranks / (sizes + 1)[stratum]
-        pooled = pool(places, places[:0], find_atoms=False)
-        self.cells = cells = RankCells.of(pooled, MOST_CELLS)
-        cell = pooled.values[cells.edges[:-1]].searchsorted(places, "right") - 1
-        self.shares = CellShares(design, cells.edges, cell)
-        scores = np.add.reduceat(pooled.values - 0.5, cells.edges[:-1])[None] / cells.totals
-        self._scores = scores[0] / _sds(scores, self.shares, cells.edges)
+        cells, cell, places = stratum_cells(design.blocks.stratum, levels)
+        self.cells, self.shares = cells, CellShares(design, cells.edges, cell)
+        scores = places[None] - 0.5
+        self._scores = scores[0] / self.shares.sds(scores, cells.edges)
 
     def z_scores(self, splits: Splits) -> Floats:
         """Van Elteren's statistic."""
@@ -97,7 +105,7 @@ class BlockScores:
             shares, cells = self.stratum_ranks.shares, self.stratum_ranks.cells
         self._shares, self._alternatives = shares, Alternatives(cells)
         scores = self._alternatives.scores
-        self._scores = scores / _sds(scores, shares, self._alternatives.cells.edges)[:, None]
+        self._scores = scores / shares.sds(scores, self._alternatives.cells.edges)[:, None]
         self._matched = float(design.weights @ design.blocks.matched / 2)
 
     def combined(self, splits: Splits) -> Floats:
@@ -133,13 +141,6 @@ class BlockRanks(Ranks):
     @property
     def _scale(self) -> Floats:
         return np.asarray(sum(1 / n for n in self.scores.sizes))
-
-
-def _sds(scores: Floats, shares: CellShares, edges: Ints) -> Floats:
-    """Of each row's mean in x less that in y, over the shuffles. Infinite if it cannot vary."""
-    variances = ((scores @ shares.covariance(edges)) * scores).sum(axis=1)
-    least = 1e-12 * shares.design.shuffle_variances.min()
-    return np.asarray(np.sqrt(np.where(variances > least, variances, np.inf)))
 
 
 def _either_way(z: Floats) -> Floats:

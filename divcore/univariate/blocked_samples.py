@@ -6,7 +6,6 @@ import numpy as np
 
 from divcore.arrays import Floats, Ints
 from divcore.data.blocks import Blocks, in_blocks
-from divcore.data.roles import repeated
 from divcore.data.samples import Sample, SampleLike, as_sample
 from divcore.errors import InputError
 from divcore.options import Seed
@@ -24,10 +23,7 @@ from divcore.univariate.statistics import Method, PooledSamples
 
 def pooled_by_design(x: SampleLike, y: SampleLike, rng: Seed) -> PooledSamples:
     """Two samples, pooled under the design that their roles give them."""
-    both = [as_sample(x, "x"), as_sample(y, "y")]
-    if any(sample.identity.roles.keys() & {"subject", "stratum"} for sample in both):
-        both = [repeated(sample) for sample in both]
-    (first, second), blocks = in_blocks(both)
+    (first, second), blocks = in_blocks([as_sample(x, "x"), as_sample(y, "y")])
     if blocks is None:
         return PooledSamples(first, second, rng)
     return BlockedSamples(first, second, rng, blocks)
@@ -67,7 +63,7 @@ class BlockedSamples(PooledSamples):
         shares = self._shares.expected(cells.edges)
         scores = np.array([cells.scores, cells.scores**2])
         scores -= (scores @ shares)[:, None]
-        shuffled = ((scores @ self._shares.covariance(cells.edges)) * scores).sum(axis=1)
+        shuffled = self._shares.variances(scores, cells.edges)
         variances = shuffled / np.maximum(scores**2 @ shares, 1e-12)
         of_weights = design.mass**2 / design.blocks.unit_sizes @ (design.chance - design.chance**2)
         n_x, n_y = design.expected_sizes

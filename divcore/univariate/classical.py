@@ -56,17 +56,18 @@ def wilcoxon_pvalue(centred_u: float, n_x: int, n_y: int, ties: float) -> float:
     return float(2 * special.ndtr(-max(abs(centred_u) - 0.5, 0) / np.sqrt(variance)))
 
 
-def standardise_anderson_darling(statistic: float, n_x: int, n_y: int) -> float:
-    """(A - 1) / SD, with the variance of Scholz and Stephens (1987), equation (4), at k = 2."""
-    size, inverse_sizes = float(n_x + n_y), 1 / n_x + 1 / n_y
+def standardise_anderson_darling(statistic: float, *sizes: int) -> float:
+    """(A - its mean) / SD, with the variance of Scholz and Stephens (1987), equation (4)."""
+    k, size, inverse_sizes = len(sizes), float(sum(sizes)), sum(1 / n for n in sizes)
     h = float(special.digamma(size) + np.euler_gamma)
     # Their double sum collapses to the sum of 1 / i^2 below the size, less 2 h / size.
     g = float(np.pi**2 / 6 - special.polygamma(1, size)) - 2 * h / size
-    a = 4 * g - 6 + (10 - 6 * g) * inverse_sizes
-    b = 12 * g + 8 * h - 22 + (2 * g - 14 * h - 4) * inverse_sizes
-    c = 36 * h + 4 + (2 * h - 6) * inverse_sizes
-    variance = np.polyval([a, b, c, 24], size) / ((size - 1) * (size - 2) * (size - 3))
-    return float((statistic - 1) / np.sqrt(variance))
+    a = (4 * g - 6) * (k - 1) + (10 - 6 * g) * inverse_sizes
+    b = (2 * g - 4) * k * k + 8 * h * (k - 1) + (2 * g - 14 * h - 4) * inverse_sizes + 4 * g - 6
+    c = (6 * h + 2 * g - 2) * k * k + (4 * h - 4 * g + 6) * k + (2 * h - 6) * inverse_sizes + 4 * h
+    d = (2 * h + 6) * k * k - 4 * h * k
+    variance = np.polyval([a, b, c, d], size) / ((size - 1) * (size - 2) * (size - 3))
+    return float((statistic - (k - 1)) / np.sqrt(variance))
 
 
 def _f_test(statistic: float, freedom_x: int, freedom_y: int) -> tuple[float, float]:

@@ -14,9 +14,9 @@ from divcore.options import Progress, Seed, check_between, seeded
 from divcore.parallel.blas import single_threaded_blas
 from divcore.ratios.kde import KdeModel
 from divcore.resampling.verdict import outcome
-from divcore.univariate.blocked_samples import BlockedSamples, pooled_by_design
+from divcore.univariate.blocked_samples import pooled_by_design
 from divcore.univariate.curves import curves, summary, used_widths
-from divcore.univariate.differences import Ordered, differences, shift_function
+from divcore.univariate.differences import differences, shift_function
 from divcore.univariate.divergence import DivergenceTest
 from divcore.univariate.hypothesis_tests import TESTS, rank_statistics, run_tests, suited
 from divcore.univariate.margin import MarginLike, as_margin, judge
@@ -24,7 +24,7 @@ from divcore.univariate.notes import interval_notes
 from divcore.univariate.regions import RatioBand
 from divcore.univariate.sample_comparison import Comparison
 from divcore.univariate.statistics import Method, PooledSamples, as_method
-from divcore.univariate.weighted_differences import WeightedOrdered
+from divcore.univariate.weighted_differences import ordered_by_design
 
 
 @single_threaded_blas()
@@ -121,7 +121,7 @@ def _description(
     samples: PooledSamples, method: Method, alpha: float, margin: float | None
 ) -> dict[str, Any]:
     """The fields of a comparison that need no shuffles."""
-    ordered = (WeightedOrdered if isinstance(samples, BlockedSamples) else Ordered).of(samples)
+    ordered = ordered_by_design(samples)
     shown = ordered.evenly_weighted(samples)
     table = differences(samples, ordered, alpha)
     drawn = curves(shown, ordered, method.bandwidth_factor)

@@ -1,5 +1,6 @@
 """The two samples in a few hundred points each: enough to draw them, whatever their size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,12 +50,7 @@ def curves(samples: PooledSamples, ordered: Ordered, bandwidth_factor: float) ->
         pooled = pool(x.levels, y.levels, counts=(x.repeats, y.repeats) if tied else None)
         fit = Kde(pooled, bandwidth_factor, precise=True).fit(pooled.observed)
     widths = used_widths(fit)
-    low, high = _bulk(pooled, placed)
-    margin = np.nan_to_num(2 * widths.max()) + 0.02 * (high - low)
-    window = float(low - margin), float(high + margin)
-    if axis.knee is not None and low >= 0:
-        window = max(window[0], -0.02 * (high - low)), window[1]
-    points = np.empty(0) if pooled.discrete else _plot_points(placed, widths, window)
+    window, points = window_and_points(axis, pooled, placed, widths)
     unlogged = ordered.units.unlogged
     ks_value = float(unlogged(np.array([samples.ranks.ks_value]))[0])
     steps = np.union1d(np.concatenate([_spaced(part, _POINTS) for part in both]), [ks_value])
@@ -70,6 +66,18 @@ def curves(samples: PooledSamples, ordered: Ordered, bandwidth_factor: float) ->
         window=window,
         outside=pooled.size - int(inside),
     )
+
+
+def window_and_points(
+    axis: Axis, pooled: Pooled, placed: Sequence[Runs], widths: Floats
+) -> tuple[tuple[float, float], Floats]:
+    """The stretch of the axis that holds the bulk of some samples, and where to draw their KDEs."""
+    low, high = _bulk(pooled, placed)
+    margin = np.nan_to_num(2 * widths.max()) + 0.02 * (high - low)
+    window = float(low - margin), float(high + margin)
+    if axis.knee is not None and low >= 0:
+        window = max(window[0], -0.02 * (high - low)), window[1]
+    return window, np.empty(0) if pooled.discrete else _plot_points(placed, widths, window)
 
 
 def used_widths(fit: Fit) -> Floats:
@@ -88,7 +96,7 @@ def _spaced(ordered: Floats | Runs, most: int) -> Floats:
     return np.unique(ordered[ranks.round().astype(int)])
 
 
-def _bulk(pooled: Pooled, ordered: tuple[Runs, Runs]) -> tuple[float, float]:
+def _bulk(pooled: Pooled, ordered: Sequence[Runs]) -> tuple[float, float]:
     """The range of the data, less values far beyond the central 80% of either sample."""
     if pooled.discrete:
         return pooled.runs[0], pooled.runs[-1]
@@ -103,7 +111,7 @@ def _bulk(pooled: Pooled, ordered: tuple[Runs, Runs]) -> tuple[float, float]:
     return pooled.runs[first], pooled.runs[last]
 
 
-def _plot_points(ordered: tuple[Runs, Runs], widths: Floats, window: tuple[float, float]) -> Floats:
+def _plot_points(ordered: Sequence[Runs], widths: Floats, window: tuple[float, float]) -> Floats:
     """Even points across the window, and more around any sample too narrow for them."""
     points: list[Floats] = [np.linspace(*window, _POINTS)]
     for part, width in zip(ordered, widths, strict=True):

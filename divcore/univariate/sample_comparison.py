@@ -56,6 +56,7 @@ class Comparison(Verdict):
         The combined test's.
     """
 
+    names: tuple[str, str]
     tests: pd.DataFrame
     regions: pd.DataFrame
     differences: pd.DataFrame
@@ -102,7 +103,7 @@ class Comparison(Verdict):
     def verdict(self) -> str:
         if self.margin is None or not (self.equivalent or self.can_be_significant):
             return super().verdict()
-        pair, margin = "“{}” and “{}”".format(*self.names), self.units.exact(self.margin)
+        pair, margin = self._compared, self.units.exact(self.margin)
         if self.differ:
             return f"{pair} differ by more than {margin}."
         if self.equivalent:

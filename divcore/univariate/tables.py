@@ -53,7 +53,7 @@ def samples(table: pd.DataFrame, units: Units) -> pd.DataFrame:
     columns = {"Sample": list(table["name"]), "Values": [f"{n:,}" for n in table["n"]]}
     spreads = table["sd"].fillna(0)
     for title in ("Mean", "SD", "Median", "Bandwidth"):
-        if (column := table[title.lower()]).isna().all():
+        if title.lower() not in table or (column := table[title.lower()]).isna().all():
             continue
         if title in ("Mean", "Median"):
             columns[title] = list(map(partial(_known, units=units), column, spreads / 3))

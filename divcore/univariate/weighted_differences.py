@@ -160,6 +160,11 @@ class WeightedOrdered(Ordered):
         return (self.values - self.values[0]) / unit, unit
 
 
+def ordered_by_design(samples: PooledSamples) -> Ordered:
+    """Both samples sorted, with their weights if the design gives them any."""
+    return (WeightedOrdered if isinstance(samples, BlockedSamples) else Ordered).of(samples)
+
+
 def _even_rows(weights: Floats, cumulative: Floats) -> list[np.ndarray]:
     """For each sample, the rows at evenly spaced levels of its weighted distribution."""
     sizes = np.maximum(np.rint(1 / (weights**2).sum(axis=1)), 2)

@@ -1,0 +1,1 @@
+"""Several groups: one overall test, then their pairs."""
