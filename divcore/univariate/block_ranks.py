@@ -68,7 +68,7 @@ def stratum_cells(stratum: Ints, levels: Ints) -> tuple[RankCells, Ints, Floats]
     sizes = np.bincount(stratum)
     ranks = midranks(stratum * (levels[-1] + 1) + levels) - (sizes.cumsum() - sizes)[stratum]
     places = ranks / (sizes + 1)[stratum]
-    pooled = pool(places, places[:0], find_atoms=False)
+    pooled = pool(places, places[:0])
     cells = RankCells.of(pooled, MOST_CELLS)
     cell = pooled.runs[cells.edges[:-1]].searchsorted(places, "right") - 1
     return cells, cell, pooled.runs.means(cells.edges)

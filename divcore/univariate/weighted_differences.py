@@ -88,7 +88,7 @@ class WeightedOrdered(Ordered):
         design, edges = self.samples.design, samples.pooled.edges
         at_edges = self.cumulative.take(edges, axis=1)
         (p, q), places = np.diff(at_edges), (at_edges[:, 1:] + at_edges[:, :-1]) / 2
-        delta = float(p @ places[1] - q @ places[0])
+        delta = float(np.clip(p @ places[1] - q @ places[0], -1, 1))
         delta = delta if abs(delta) > 1e-10 else 0.0
         of_x, of_y = np.repeat(places, np.diff(edges), axis=1)
         variance = self._sandwich.variances(np.where(design.observed.labels[0], of_y, of_x))[2]
@@ -97,7 +97,7 @@ class WeightedOrdered(Ordered):
         # Wilson's interval takes a normal deviate, which here must be Student's.
         level = 2 * float(ndtr(-self._student(-ndtri(alpha / 2))))
         least = 1 / float(design.weights @ design.weights)
-        row = superiority_row(delta, float(p @ q), variance, least, max(level, 1e-300))
+        row = superiority_row(delta, float(p @ q), variance, least, max(level, 1e-15))
         return row if self._replicated else (*row[:3], -1, 1)
 
     def _errors(self, levels: Floats, deviate: float) -> tuple[Errors, Errors]:

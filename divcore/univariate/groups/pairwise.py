@@ -16,6 +16,7 @@ from divcore.arrays import Floats, Ints
 from divcore.data.samples import Sample
 from divcore.errors import InputError
 from divcore.options import Progress
+from divcore.resampling.counted import CountedShuffling
 from divcore.resampling.pvalues import as_extreme, holm
 from divcore.resampling.runner import MAX_RESAMPLES
 from divcore.univariate.blocked_samples import BlockedSamples, pooled_by_design
@@ -27,6 +28,8 @@ from divcore.wording import counted, listing
 
 # A pair that so many shuffles reach needs no more of them (Besag and Clifford, 1991).
 _SETTLED = 10
+# The statistic reads about a hundred cells, so from this size counts are quicker to draw than bits.
+_LEAST_COUNTED = 40_000
 _COMBINED = {"combined": RANK_STATISTICS["combined"]}
 
 
@@ -89,6 +92,8 @@ class PairTests:
             samples = pooled_by_design(self._samples[x], self._samples[y], self._seed)
         except InputError:  # Each group is sound by itself, so the design leaves these nothing.
             return (np.nan,) * 4
+        if samples.pooled.size >= _LEAST_COUNTED and not isinstance(samples, BlockedSamples):
+            samples.design = CountedShuffling(samples.pooled.observed)
         reached = np.empty(0, dtype=bool)
         for shuffles in self._rounds:
             observed, null = self._shuffled(samples, shuffles)
