@@ -66,6 +66,11 @@ class Pooled:
         return np.diff(self.observed.below(self.edges)[:, 0]).astype(np.int64)
 
     @cached_property
+    def ranges(self) -> tuple[tuple[float, float], ...]:
+        """The least and the greatest value of x, and of y."""
+        return tuple((float(part.min()), float(part.max())) for part in self.samples)
+
+    @cached_property
     def sides(self) -> tuple[Runs, Runs]:
         """Each sample by itself, sorted."""
         if (totals := self.runs.counts) is None:

@@ -124,19 +124,25 @@ class Runs:
 
     @cached_property
     def moments(self) -> Moments:
-        least, parts = self.levels[0], list(blocks(len(self.levels)))
+        """One pass takes the powers about the median, which is within an SD of the mean."""
+        size, least, median = len(self), self.levels[0], self[len(self) // 2]
         if not (span := float(self.levels[-1] - least)):
             return Moments(0.0, 0.0, 0.0, 0.0, 0.0)
-        mean = sum(self._weighted(self.levels[part] - least, part).sum() for part in parts)
-        mean, sums = mean / len(self), np.zeros(3)
-        for part in parts:
-            deviations = self.levels[part] - least
-            deviations -= mean
-            deviations /= span
-            squares = deviations * deviations
-            weighted = self._weighted(squares, part)
-            sums += weighted.sum(), weighted @ deviations, weighted @ squares
-        return Moments(span, float(mean / span), *sums.tolist())
+        sums = np.zeros(4)
+        for part in blocks(len(self.levels)):
+            values = self.levels[part] - median
+            values /= span
+            squares = values * values
+            weighted = values if self.counts is None else values * self.counts[part]
+            cubes = weighted * squares
+            sums += weighted.sum(), weighted @ values, weighted @ squares, cubes @ values
+        mean, two, three, four = (sums / size).tolist()
+        central = (
+            two - mean**2,
+            three - 3 * mean * two + 2 * mean**3,
+            four - 4 * mean * three + 6 * mean**2 * two - 3 * mean**4,
+        )
+        return Moments(span, float(median - least) / span + mean, *(size * m for m in central))
 
     @property
     def repeats(self) -> Ints:
@@ -151,6 +157,3 @@ class Runs:
     def mean(self, origin: float = 0.0) -> float:
         """The mean less an ``origin``. One near the values keeps all the digits."""
         return float(self.levels[0] - origin + self.moments.span * self.moments.mean)
-
-    def _weighted(self, terms: Floats, part: slice) -> Floats:
-        return terms if self.counts is None else terms * self.counts[part]

@@ -103,13 +103,13 @@ def _hard_edges(model: AdaptiveModel, terms: Floats, f: Divergence) -> float:
     """What the estimate would gain if each distribution ended where its sample does."""
     pooled, edges, gain = model.pooled, model.cells.edges, 0.0
     before = np.append(0, terms.cumsum())
-    for side, (n, other) in enumerate(zip(pooled.sizes, pooled.samples[::-1], strict=True)):
+    for side, (n, (least, most)) in enumerate(zip(pooled.sizes, pooled.ranges[::-1], strict=True)):
         if f.unbounded[side]:
             continue
         ratio = np.array([TINY if side else 1 / TINY])
         each = float(f.checked(ratio)[0] / max(ratio[0], 1)) / n
-        first = int(pooled.runs.searchsorted(other.min()))
-        last = int(pooled.runs.searchsorted(other.max(), side="right"))
+        first = int(pooled.runs.searchsorted(least))
+        last = int(pooled.runs.searchsorted(most, side="right"))
         for start, stop in ((0, first), (last, pooled.size)):
             if (stop - start) * np.log(pooled.size / n) > _EDGE_SURPRISE:
                 fitted = np.diff(np.interp([start, stop], edges, before))[0]

@@ -37,7 +37,8 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
     ):
         yield "This estimate weighs every value alike. The adaptive one weighs every subject alike."
     yield from _tie_notes(samples.pooled, x.units)
-    if x.values.max() < y.values.min() or y.values.max() < x.values.min():
+    (least_x, most_x), (least_y, most_y) = samples.pooled.ranges
+    if most_x < least_y or most_y < least_x:
         yield "The samples do not overlap, so the estimate is no more than a lower bound."
     elif is_lower_bound(samples.pooled, method.divergence):
         yield (

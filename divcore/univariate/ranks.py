@@ -8,7 +8,7 @@ from scipy.special import entr, ndtri
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.pooled import Pooled
-from divcore.density.runs import blocks
+from divcore.density.runs import Runs, blocks
 from divcore.resampling.splits import Splits
 
 _MOST_CELLS = 1024
@@ -161,34 +161,53 @@ class TextbookRanks:
 
     @classmethod
     def of(cls, pooled: Pooled) -> "TextbookRanks":
-        """Work through the levels in blocks that fit the processor's cache."""
+        """Work through the levels in blocks that fit the processor's cache.
+
+        The surplus of x is taken times the size, which makes it a whole number and exact.
+        """
         (n_x, n_y), size, counts = pooled.sizes, pooled.size, pooled.runs.counts
-        share, scale = n_x / size, 1 / n_x + 1 / n_y
-        sums, widest, members = np.zeros(2), (0.0, 0), 0
+        sums, widest, before = np.zeros(2), (0, 0), 0
         for part in blocks(len(pooled.levels)):
-            in_x, totals = pooled.in_x[part], 1 if counts is None else counts[part]
-            ends = pooled.runs.start_of(np.arange(part.start + 1, part.stop + 1)).astype(float)
-            below = in_x.astype(np.int32).cumsum(dtype=np.int32) + members
-            surplus, members = below - ends * share, int(below[-1])
+            steps = pooled.in_x[part].astype(np.int64)
+            steps *= size
+            steps -= n_x if counts is None else n_x * counts[part]
+            surplus = steps.cumsum()
+            surplus += before
             for level in sorted((int(surplus.argmax()), int(surplus.argmin()))):
                 if abs(surplus[level]) > widest[0]:
-                    widest = abs(surplus[level]), part.start + level
-            sums += _block_sums(surplus, in_x - totals * share, ends - totals / 2, totals, size)
-        ties = 0.0 if counts is None else float(counts @ (np.square(counts, dtype=float) - 1))
-        ad, ks = float(sums[0] * (size - 1) * scale), float(widest[0] * scale)
-        return cls(ad, ks, float(pooled.levels[widest[1]]), float(sums[1]), ties)
+                    widest = abs(int(surplus[level])), part.start + level
+            before = int(surplus[-1])
+            surplus <<= 1
+            surplus -= steps
+            sums += _block_sums(pooled.runs, part, surplus.astype(float))
+        return cls(
+            anderson_darling=float(sums[0]) * (size - 1) / (4 * size * n_x * n_y),
+            kolmogorov_smirnov=widest[0] / (n_x * n_y),
+            ks_value=float(pooled.levels[widest[1]]),
+            wilcoxon=float(sums[1]) / (2 * size),
+            ties=0.0 if counts is None else float(counts @ (np.square(counts, dtype=float) - 1)),
+        )
 
 
-def _block_sums(
-    surplus: Floats, in_cells: Floats, midranks: Floats, totals: Ints | int, size: int
-) -> tuple[float, float]:
-    """What some levels add to the two sums that ``Ranks`` takes: Anderson-Darling's and U."""
-    middle = surplus - in_cells / 2
-    spread = (size - midranks) * midranks
-    spread -= size / 4 * totals
-    # The spread is 0 only if all values are equal, and then so is the surplus.
-    weighted = middle * totals / np.maximum(spread, 1e-9, out=spread)
-    return float(weighted @ middle), float(midranks @ in_cells)
+def _block_sums(runs: Runs, part: slice, surplus: Floats) -> tuple[float, float]:
+    """What some levels add to Anderson-Darling's sum and to U, from the surplus at the midranks."""
+    size = len(runs)
+    if runs.counts is None:
+        midranks, weighted = np.arange(part.start + 0.5, part.stop), surplus
+        tied: Floats | float = size / 4
+    else:
+        totals = runs.counts[part]
+        midranks, weighted, tied = (
+            runs.edges[part] + totals / 2,
+            surplus * totals,
+            size / 4 * totals,
+        )
+    spread = size - midranks
+    spread *= midranks
+    spread -= tied
+    # The spread is 0 only if all values are equal.
+    squares = np.divide(weighted, spread, out=spread) @ surplus if len(runs.levels) > 1 else 0
+    return float(squares), -float(weighted.sum())
 
 
 def _entropy(shares: Floats) -> Floats:

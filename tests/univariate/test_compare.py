@@ -47,7 +47,7 @@ def test_pvalues_under_ties_match_scipys_enumeration():
 
 @pytest.mark.parametrize("block", [1000, 2**16])
 def test_large_samples_report_the_exact_statistics(block, monkeypatch):
-    monkeypatch.setattr("divcore.univariate.ranks._BLOCK_CELLS", block)
+    monkeypatch.setattr("divcore.density.runs.BLOCK", block)
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=9000).round(3), rng.normal(0.03, 1, 7000).round(3)
     result, ks = compare(x, y, rng=0), stats.ks_2samp(x, y)
