@@ -35,7 +35,8 @@ def as_counts(data: Any, values: Floats, name: str) -> Ints:
             f"“{str(column.iloc[wrong.argmax()])[:30]}”. Shares and weights cannot stand in for "
             "counts, because the p-value depends on how many observations there are."
         )
-    check_total(float(numbers.clip(max=1e30).sum()), f"The counts of “{name}”")
+    with np.errstate(over="ignore"):
+        check_total(float(numbers.sum()), f"The counts of “{name}”")
     return np.asarray(numbers, dtype=np.int64)
 
 

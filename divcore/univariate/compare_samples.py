@@ -88,13 +88,14 @@ def compare(
     samples = pooled_by_design(*both, source)
     margin = None if margin is None else as_margin(margin, samples.x.units)
     band = RatioBand(samples, method.bandwidth_factor)
-    run = samples.permute(
-        {"divergence": method},
-        rank_statistics(suited(TESTS.values(), samples.design.study)) | {"band": band.angles},
-        n_resamples=n_resamples,
-        progress=progress,
-        workers=workers,
-    )
+    with samples.describing(workers):
+        run = samples.permute(
+            {"divergence": method},
+            rank_statistics(suited(TESTS.values(), samples.design.study)) | {"band": band.angles},
+            n_resamples=n_resamples,
+            progress=progress,
+            workers=workers,
+        )
     test = DivergenceTest.of(samples, method, run)
     quoted = {**run.values, "divergence": np.append(test.statistic, test.null_distribution)}
     tests = run_tests(samples, replace(run, values=quoted), method.divergence)

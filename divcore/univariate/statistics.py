@@ -1,6 +1,8 @@
 """Two samples made ready for shuffling, with divergences and rank statistics on their splits."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,7 +21,7 @@ from divcore.ratios.adaptive import AdaptiveModel
 from divcore.ratios.kde import KdeModel
 from divcore.ratios.protocol import RatioModel, VariableMethod
 from divcore.ratios.registry import ADAPTIVE, RATIOS
-from divcore.resampling.counted import quickest
+from divcore.resampling.counted import LEAST_COUNTED, quickest
 from divcore.resampling.designs import Design, FreeShuffling
 from divcore.resampling.runner import Permutations, permute
 from divcore.resampling.splits import Splits
@@ -94,6 +96,17 @@ class PooledSamples:
     def effective_sizes(self) -> tuple[float, float]:
         """How many independent values each sample is worth."""
         return self.pooled.sizes
+
+    @contextmanager
+    def describing(self, workers: int | None) -> Iterator[None]:
+        """Meanwhile, let another thread make the passes over many values that need no shuffles."""
+        if workers == 1 or len(self.pooled.levels) < LEAST_COUNTED:
+            yield
+            return
+        with ThreadPoolExecutor(1) as thread:
+            passes = thread.submit(lambda: (self.ranks, [x.moments for x in self.pooled.sides]))
+            yield
+            passes.result()
 
     def ranks_of(self, splits: Splits) -> Ranks:
         return Ranks(self.cells, splits)
