@@ -1,4 +1,4 @@
-"""``compare`` on data of awkward shapes, against Gaussian data of the same size.
+"""``compare`` on data of awkward shapes, on large samples, and on counts.
 
 Usage: python -m benchmarks.shapes
 """
@@ -13,6 +13,7 @@ from divcore import compare
 from divcore.arrays import Floats
 
 SIZES = [(50, 50), (500, 500), (20, 20_000), (10**4, 10**4), (10**5, 10**5), (10**6, 10**6)]
+TOTALS = 10**5, 10**7, 10**9
 SHAPES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
     "Gaussian": lambda rng, n: rng.normal(size=n),
     "Lognormal, log SD 1": lambda rng, n: rng.lognormal(0, 1, n),
@@ -45,10 +46,35 @@ def shapes() -> Iterator[list[str]]:
 
 def growth() -> Iterator[list[str]]:
     for power in range(4, 8):
-        work = _work("Gaussian", (10**power, 10**power))
-        yield [f"{10**power:,}", duration(seconds(work)), f"{peak_megabytes(work):,.0f} MB"]
+        both = np.random.default_rng(power).normal(size=(2, 10**power))
+        work = partial(compare, *both, rng=0)
+        taken, alone = (seconds(partial(work, workers=n), budget=4) for n in (None, 1))
+        sorting = seconds(partial(np.sort, both))
+        peak = peak_megabytes(work) + both.nbytes / 1e6
+        yield [
+            f"{10**power:,}",
+            *(f"{duration(t)} ({t / sorting:,.1f}×)" for t in (taken, alone)),
+            f"{peak:,.0f} MB ({peak * 1e6 / both.nbytes:,.1f}×)",
+        ]
+
+
+def counts() -> Iterator[list[str]]:
+    """Counts of 10,000 values in each sample, over the time for two plain samples of 10,000."""
+    rng, values = np.random.default_rng(0), np.linspace(-4, 4, 10**4)
+    plain = seconds(_work("Gaussian", (10**4, 10**4)))
+    bell, moved = (np.exp(-((values - mean) ** 2) / 2) for mean in (0, 0.5))
+    ragged = rng.exponential(size=len(values))
+    cases = {"Equal": (bell, bell), "Shifted": (bell, moved), "Ragged and unlike": (ragged, bell)}
+    for name, both in cases.items():
+        times = []
+        for total in TOTALS:
+            x, y = (rng.multinomial(total // 2, shares / shares.sum()) for shares in both)
+            times.append(seconds(partial(compare, values, values, counts=(x, y), rng=0)))
+        yield [name, *(f"{duration(t)} ({t / plain:.1f}×)" for t in times)]
 
 
 if __name__ == "__main__":
     print_table(["Data", *("{:,} and {:,}".format(*sizes) for sizes in SIZES)], shapes())
-    print_table(["Gaussian, n", "Time", "Peak memory"], growth())
+    header = ["Time (over sorting both)", "On one thread", "Peak memory with the input (over it)"]
+    print_table(["Gaussian, n", *header], growth())
+    print_table(["Counts that total", *(f"{total:,}" for total in TOTALS)], counts())

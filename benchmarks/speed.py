@@ -1,4 +1,6 @@
-"""The numerical Hellinger test with 1000 shuffles, beside the paper's recipe in R and SciPy's.
+"""The Hellinger test with 1000 shuffles, beside the paper's recipe in R and SciPy's.
+
+Only the numerical estimator does the recipe's work. The adaptive one is a different statistic.
 
 Usage: python -m benchmarks.speed    It needs Rscript and the bench extra.
 """
@@ -57,7 +59,8 @@ def peers() -> Iterator[list[str]]:
         others = [
             f"{duration(t * SHUFFLES)} ({t * SHUFFLES / ours:,.0f}×)" for t in (r, exact, binned)
         ]
-        yield [f"{n:,}", duration(ours), *others, duration(adaptive), duration(whole)]
+        default = f"{duration(adaptive)} (R: {r * SHUFFLES / adaptive:,.0f}×)"
+        yield [f"{n:,}", duration(ours), *others, default, duration(whole)]
 
 
 def methods() -> Iterator[list[str]]:

@@ -68,8 +68,8 @@ class Kde:
 
     Bandwidths are Sheather and Jones's times ``bandwidth_factor``, but at least half the step
     of rounded data: a narrower kernel would estimate the rounding, not the distribution. Unless
-    ``precise``, it works in single precision where that is safe, and on wider cells in large
-    samples. Each is good to about 0.5%.
+    ``precise``, it works in single precision where that is safe, which is good to about 0.5%,
+    and in large samples on wider cells, which is good to about 2%.
     """
 
     def __init__(

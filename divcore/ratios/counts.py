@@ -92,12 +92,16 @@ def _in_blocks(size: int, folds: int, rng: np.random.Generator) -> Callable[[Int
 
 
 def _held_in_blocks(before: Ints, length: int, ranks: Ints) -> Ints:
-    """The same as ``_held_below``. Within a block, one fold's values follow another's."""
+    """The same as ``_held_below``. Within a block, each fold's values are evenly spread."""
     laps, rest = np.divmod(ranks, length * _BLOCKS)
     block, inside = np.divmod(rest, length)
     shares = before[block + 1] - before[block]
-    begun = np.clip(inside[:, None] - (shares.cumsum(axis=1) - shares), 0, shares)
-    return np.asarray(laps[:, None] * before[-1] + before[block] + begun)
+    held, left = laps[:, None] * before[-1] + before[block], np.full(len(ranks), length)
+    for fold, share in enumerate(shares.T):
+        own = inside * share // np.maximum(left, 1)
+        held[:, fold] += own
+        inside, left = inside - own, left - share
+    return np.asarray(held)
 
 
 def _held_below(members: Splits, ranks: Ints) -> Ints:

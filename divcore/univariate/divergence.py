@@ -59,7 +59,7 @@ class DivergenceTest(PermutationTest):
         # Users quote the double-precision estimate. Scaling every split alike keeps the p-value.
         # A larger factor means an estimate that is all rounding, below every shuffle in any case.
         if abs(value - values[0]) > 1e-12:
-            values *= np.clip(value / max(values[0], 1e-300), 0.95, 1.05)
+            values *= np.clip(value / max(values[0], 1e-300), 0.8, 1.25)
         values[0] = value
         return cls(method=method, **outcome(values, run, tuple(method_notes(samples, method))))
 

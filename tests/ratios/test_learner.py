@@ -87,3 +87,11 @@ def test_constrained_kmm_reaches_the_optimum_of_a_general_solver(penalty):
     assert found.min() >= 0
     assert inside["fun"](found).min() > -1e-6
     assert objective(found) == pytest.approx(best.fun, rel=1e-5)
+
+
+def test_the_folds_of_a_huge_sample_part_it_as_random_folds_would():
+    cells = np.full((400, 1), 10**6)
+    folds = list(Folds((4 * 10**8,) * 2, np.random.default_rng(0))(Counts(cells, cells)))
+    held = np.array([part.x for _, part in folds])
+    assert (held.sum(axis=0) == cells).all()
+    assert held.std() == pytest.approx(np.sqrt(10**6 * 0.2 * 0.8), rel=0.1)
