@@ -19,7 +19,7 @@ def interquartile_ranges(batch: Batch) -> Floats:
         exact = _QUARTILES * last
         below = exact.astype(int)
         ranks = _skip_atoms(batch, side, np.concatenate([below, np.minimum(below + 1, last)]))
-        values = pooled.standardise(pooled.values[batch.splits.position(ranks, in_x=side == 0)])
+        values = pooled.standardise(pooled.runs[batch.splits.position(ranks, in_x=side == 0)])
         low, high = values[:2] + (exact - below) * (values[2:] - values[:2])
         ranges[side] = high - low
     # Quartiles this close differ only by rounding, as 0.3 does from 0.1 + 0.2.

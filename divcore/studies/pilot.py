@@ -12,7 +12,7 @@ from numpy.polynomial.legendre import legvander
 
 from divcore.arrays import Floats
 from divcore.data.samples import SampleLike, as_samples
-from divcore.density.pooled import Pooled, pool
+from divcore.density.pooled import Pooled, pool_samples
 from divcore.errors import InputError
 from divcore.studies.settings import MAX_SIZE, Setting
 from divcore.univariate.ranks import RankCells, Ranks
@@ -69,9 +69,9 @@ def model_pilot(x: SampleLike, y: SampleLike) -> Pilot:
     array([0.74, 0.26])
     """
     first, second = as_samples(x, y)
-    pooled = pool(first.values, second.values)
+    pooled = pool_samples(first, second)
     cells = RankCells.of(pooled)
-    share = len(first) / pooled.size
+    share = first.size / pooled.size
     standardised = Ranks(cells, pooled.observed).in_cells[:, 0] / np.sqrt(share * (1 - share))
     fits = (_fit(cells, axis, standardised) for axis in (cells.scores, cells.midranks))
     _, excess, tilt = max(fits, key=lambda fit: fit[0])
@@ -85,8 +85,8 @@ def model_pilot(x: SampleLike, y: SampleLike) -> Pilot:
         _histogram(sample.name, *_bounds(pooled, cells), cells.totals * weights)
         for sample, weights in ((first, in_x), (second, 1 - in_x))
     )
-    shrink = min(MAX_SIZE / max(len(first), len(second)), 1)
-    sizes = [max(int(len(sample) * shrink), 2) for sample in (first, second)]
+    shrink = min(MAX_SIZE / max(pooled.sizes), 1)
+    sizes = [max(int(sample.size * shrink), 2) for sample in (first, second)]
     return Pilot(Setting(p, q, sizes[0], sizes[1], "pilot"), float(np.sqrt(excess)))
 
 
@@ -108,7 +108,7 @@ def _fit(cells: RankCells, axis: Floats, surplus: Floats) -> tuple[float, float,
 
 def _bounds(pooled: Pooled, cells: RankCells) -> tuple[Floats, Floats]:
     """Each cell reaches halfway to its neighbours, unless it holds a tie or a category."""
-    first, last = pooled.values[cells.edges[:-1]], pooled.values[cells.edges[1:] - 1]
+    first, last = pooled.runs[cells.edges[:-1]], pooled.runs[cells.edges[1:] - 1]
     between = np.concatenate([first[:1], (last[:-1] + first[1:]) / 2, last[-1:]])
     gridded = pooled.discrete or pooled.resolution > 0
     fixed = (first == last) & ((cells.totals > 1) | gridded)

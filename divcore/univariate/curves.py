@@ -1,5 +1,6 @@
 """The two samples in a few hundred points each: enough to draw them, whatever their size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from divcore.arrays import Floats
 from divcore.data.samples import Sample
 from divcore.density.kde import Fit, Kde
 from divcore.density.pooled import Pooled, pool
+from divcore.density.runs import Runs
 from divcore.univariate.axis import Axis
 from divcore.univariate.differences import Ordered
 from divcore.univariate.statistics import PooledSamples
@@ -39,34 +41,43 @@ class Curves:
 def curves(samples: PooledSamples, ordered: Ordered, bandwidth_factor: float) -> Curves:
     """Densities are estimated on the axis that they are drawn on."""
     axis, both = Axis.fitting(samples.pooled, ordered.units), (ordered.x, ordered.y)
-    placed = axis.place(ordered.x), axis.place(ordered.y)
     if axis.knee is None:
+        placed = both
         pooled, fit = samples.pooled, samples.kde(bandwidth_factor).observed_fit
     else:
-        pooled = pool(*placed)
+        x, y = placed = ordered.x.mapped(axis.place), ordered.y.mapped(axis.place)
+        tied = x.counts is not None or y.counts is not None
+        pooled = pool(x.levels, y.levels, counts=(x.repeats, y.repeats) if tied else None)
         fit = Kde(pooled, bandwidth_factor, precise=True).fit(pooled.observed)
     widths = used_widths(fit)
-    low, high = _bulk(pooled, placed)
-    margin = np.nan_to_num(2 * widths.max()) + 0.02 * (high - low)
-    window = float(low - margin), float(high + margin)
-    if axis.knee is not None and low >= 0:
-        window = max(window[0], -0.02 * (high - low)), window[1]
-    points = np.empty(0) if pooled.discrete else _plot_points(placed, widths, window)
+    window, points = window_and_points(axis, pooled, placed, widths)
     unlogged = ordered.units.unlogged
     ks_value = float(unlogged(np.array([samples.ranks.ks_value]))[0])
     steps = np.union1d(np.concatenate([_spaced(part, _POINTS) for part in both]), [ks_value])
-    inside = pooled.values.searchsorted(window[1], "right") - pooled.values.searchsorted(window[0])
-    atoms = unlogged(samples.pooled.values[pooled.edges[:-1][pooled.is_atom]])
+    inside = pooled.runs.searchsorted(window[1], "right") - pooled.runs.searchsorted(window[0])
+    atoms = unlogged(samples.pooled.runs[pooled.runs.start_of(np.flatnonzero(pooled.is_atom))])
     return Curves(
         axis=axis,
         density=_table(axis.value(points), *fit.density(points)[:, :, 0]),
-        masses=_table(atoms, *fit.batch.atom_shares[:, :, 0]),
-        ecdf=_table(steps, *(part.searchsorted(steps, "right") / len(part) for part in both)),
+        masses=_table(atoms, *(ordered.below(atoms, "right") - ordered.below(atoms, "left"))),
+        ecdf=_table(steps, *ordered.below(steps, "right")),
         rugs=(_spaced(ordered.x, _RUG_POINTS), _spaced(ordered.y, _RUG_POINTS)),
         ks_value=ks_value,
         window=window,
         outside=pooled.size - int(inside),
     )
+
+
+def window_and_points(
+    axis: Axis, pooled: Pooled, placed: Sequence[Runs], widths: Floats
+) -> tuple[tuple[float, float], Floats]:
+    """The stretch of the axis that holds the bulk of some samples, and where to draw their KDEs."""
+    low, high = _bulk(pooled, placed)
+    margin = np.nan_to_num(2 * widths.max()) + 0.02 * (high - low)
+    window = float(low - margin), float(high + margin)
+    if axis.knee is not None and low >= 0:
+        window = max(window[0], -0.02 * (high - low)), window[1]
+    return window, np.empty(0) if pooled.discrete else _plot_points(placed, widths, window)
 
 
 def used_widths(fit: Fit) -> Floats:
@@ -79,30 +90,28 @@ def _table(values: Floats, x: Floats, y: Floats) -> pd.DataFrame:
     return pd.DataFrame({"value": values, "x": x, "y": y})
 
 
-def _spaced(ordered: Floats, most: int) -> Floats:
+def _spaced(ordered: Floats | Runs, most: int) -> Floats:
     """Distinct values at evenly spaced ranks, both ends included."""
     ranks = np.linspace(0, len(ordered) - 1, min(most, len(ordered)))
     return np.unique(ordered[ranks.round().astype(int)])
 
 
-def _bulk(pooled: Pooled, ordered: tuple[Floats, Floats]) -> tuple[float, float]:
+def _bulk(pooled: Pooled, ordered: Sequence[Runs]) -> tuple[float, float]:
     """The range of the data, less values far beyond the central 80% of either sample."""
     if pooled.discrete:
-        return pooled.values[0], pooled.values[-1]
+        return pooled.runs[0], pooled.runs[-1]
     low = min(part[len(part) // 10 or len(part) // 4] for part in ordered)
     high = max(part[-1 - (len(part) // 10 or len(part) // 4)] for part in ordered)
     # Where most values are zero, the rest still have a bulk of their own.
     if pooled.is_atom.any() and (tenth := len(rest := pooled.continuous) // 10):
         low, high = min(low, rest[tenth]), max(high, rest[-1 - tenth])
     reach = 1.5 * (high - low) or np.inf
-    first = np.searchsorted(pooled.values, low - reach)
-    last = np.searchsorted(pooled.values, high + reach, side="right") - 1
-    return pooled.values[first], pooled.values[last]
+    first = pooled.runs.searchsorted(low - reach)
+    last = pooled.runs.searchsorted(high + reach, side="right") - 1
+    return pooled.runs[first], pooled.runs[last]
 
 
-def _plot_points(
-    ordered: tuple[Floats, Floats], widths: Floats, window: tuple[float, float]
-) -> Floats:
+def _plot_points(ordered: Sequence[Runs], widths: Floats, window: tuple[float, float]) -> Floats:
     """Even points across the window, and more around any sample too narrow for them."""
     points: list[Floats] = [np.linspace(*window, _POINTS)]
     for part, width in zip(ordered, widths, strict=True):
@@ -122,10 +131,10 @@ def summary(
     have_means = ordered.units.have_means
     columns = {
         "name": [sample.name for sample in samples],
-        "n": [len(sample) for sample in samples],
+        "n": [sample.size for sample in samples],
         "dropped": [sum(sample.dropped.values()) for sample in samples],
         "mean": centres["mean"],
-        "sd": [part.std(ddof=1) if have_means else np.nan for part in (ordered.x, ordered.y)],
+        "sd": ordered.sds() if have_means else np.nan,
         "median": centres["median"],
         "bandwidth": widths,
     }

@@ -12,6 +12,7 @@ from divcore.options import Progress, Seed, generator
 from divcore.resampling.runner import Permutations
 from divcore.resampling.verdict import PermutationTest, outcome
 from divcore.results import Result
+from divcore.univariate.blocked_samples import pooled_by_design
 from divcore.univariate.notes import method_notes
 from divcore.univariate.statistics import Method, PooledSamples, as_method
 from divcore.wording import number
@@ -42,7 +43,7 @@ class Estimate(Result):
 
     def _pooled(self) -> PooledSamples:
         """Made again, since keeping the sorted values and their grids would take much memory."""
-        return PooledSamples(*self._samples, copy.deepcopy(self._rng))
+        return pooled_by_design(*self._samples, copy.deepcopy(self._rng))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -58,7 +59,7 @@ class DivergenceTest(PermutationTest):
         # Users quote the double-precision estimate. Scaling every split alike keeps the p-value.
         # A larger factor means an estimate that is all rounding, below every shuffle in any case.
         if abs(value - values[0]) > 1e-12:
-            values *= np.clip(value / max(values[0], 1e-300), 0.95, 1.05)
+            values *= np.clip(value / max(values[0], 1e-300), 0.8, 1.25)
         values[0] = value
         return cls(method=method, **outcome(values, run, tuple(method_notes(samples, method))))
 
@@ -111,7 +112,7 @@ def estimate_divergence(
     """
     method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
     source = generator(rng)
-    unused, samples = copy.deepcopy(source), PooledSamples(x, y, source)
+    unused, samples = copy.deepcopy(source), pooled_by_design(x, y, source)
     value, notes = samples.model(method).value(method), tuple(method_notes(samples, method))
     return Estimate(value, method, notes, (samples.x, samples.y), unused)
 
@@ -152,6 +153,6 @@ def divergence_test(
     0.001
     """
     method = as_method(divergence, estimator, ratio, bandwidth_factor, smooth)
-    samples, methods = PooledSamples(x, y, rng), {"divergence": method}
+    samples, methods = pooled_by_design(x, y, rng), {"divergence": method}
     run = samples.permute(methods, n_resamples=n_resamples, progress=progress, workers=workers)
     return DivergenceTest.of(samples, method, run)
