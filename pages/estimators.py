@@ -26,15 +26,15 @@ OPENING = "Paper: Gaussian, mean 0, SD 2"
 
 
 def setting_control() -> Setting:
-    scenarios = {scenario.label: scenario for scenario in SCENARIOS.values()}
+    scenarios = {each.label: each for each in SCENARIOS.values() if each.subjects is None}
     labels = [*PRINTED, *scenarios]
     label = st.selectbox("Scenario", labels, labels.index(OPENING), key="setting", **IN_URL)
     if label in PRINTED:
-        n = controls.size_control(PRINTED[label].n_x, "estimators")
+        n = controls.size_control(PRINTED[label], "estimators")
         return replace(PRINTED[label], n_x=n, n_y=n)
     scenario = scenarios[label]
     value = controls.parameter_control(scenario)
-    n = controls.size_control(PRINTED[OPENING].n_x, "estimators", equal=scenario.size_ratio == 1)
+    n = controls.size_control(scenario.setting(value, PRINTED[OPENING].n_x), "estimators")
     return scenario.setting(value, n)
 
 

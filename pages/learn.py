@@ -1,4 +1,4 @@
-"""Learn: five short lessons, for a projector or a link."""
+"""Learn: six short lessons, for a projector or a link."""
 
 import streamlit as st
 

@@ -6,20 +6,21 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from divcore.data.study import INDEPENDENT
 from divcore.figures.studies import power_chart, sample_size_chart, setting_chart
 from divcore.studies.pilot import Pilot, model_pilot
 from divcore.studies.power import Power, plan_power
-from divcore.studies.procedures import PROCEDURES
 from divcore.studies.sample_size import SampleSize, search_sample_size
 from divcore.studies.settings import Setting
 from divcore.ui import study_controls as controls
-from divcore.ui.controls import IN_URL, choice, pick
+from divcore.ui.controls import IN_URL, choice
 from divcore.ui.display import input_errors, show_side_by_side, show_table
 from divcore.ui.navigation import open_page
 from divcore.ui.study_runs import show_steps, show_study
 from divcore.wording import percent
 
 CURVE_SIZES = (10, 20, 50, 100, 200, 300, 500, 1000)
+CURVE_SUBJECTS = (4, 6, 10, 15, 20, 30, 50, 100)
 PROMPTS = {
     "Compare page": "Load two samples on the Compare page, then come back here.",
     "Upload": "Upload the pilot in the sidebar: values and groups, or a column for each sample.",
@@ -31,13 +32,14 @@ def power_curves() -> None:
         scenario = controls.scenario_control()
         if choice("Curve over", ["The difference", "Sample size"], "over") == "Sample size":
             value, axis = controls.parameter_control(scenario), None
-            settings = [scenario.setting(value, n) for n in CURVE_SIZES]
+            sizes = CURVE_SUBJECTS if scenario.subjects else CURVE_SIZES
+            settings = [scenario.setting(value, n) for n in sizes]
         else:
             value, axis = scenario.typical, scenario.parameter
-            n = controls.size_control(scenario.n, scenario.name, equal=scenario.size_ratio == 1)
+            n = controls.size_control(scenario.setting(), scenario.name)
             settings = [scenario.setting(parameter, n) for parameter in scenario.values]
     with test_place:
-        tests = controls.procedures_control()
+        tests = controls.procedures_control(settings[0].design)
     with st.sidebar:
         options = controls.power_options(100, "power")
     shown = scenario.setting(value)
@@ -54,16 +56,11 @@ def power_curves() -> None:
     show_study(study, partial(Power, alpha=alpha), draw, f"power-at-{alpha:g}")
 
 
-def planning_source(main: DeltaGenerator) -> tuple[Setting | Pilot, go.Figure] | str:
-    """What to plan for, with its chart; or a prompt for data."""
-    origin = choice("Plan from", ["Scenario", *PROMPTS], "plan")
-    if origin == "Scenario":
-        scenario = controls.scenario_control()
-        setting = scenario.setting(controls.parameter_control(scenario))
-        return setting, setting_chart(setting, f"x is {setting.p}; y is {setting.q}.")
+def pilot_source(origin: str, main: DeltaGenerator) -> tuple[Pilot, go.Figure] | None:
+    """The populations modelled on the user's samples, with their chart; None without samples."""
     pair = controls.pilot_control(origin, main)
     if pair is None:
-        return PROMPTS[origin]
+        return None
     pilot = model_pilot(pair.x, pair.y)
     about = (
         f"Modelled on your {len(pair.x):,} and {len(pair.y):,} values, keeping only the part of "
@@ -73,17 +70,26 @@ def planning_source(main: DeltaGenerator) -> tuple[Setting | Pilot, go.Figure] |
 
 
 def sample_size() -> None:
-    main = st.container()
+    main, setting = st.container(), None
+    with source_place:
+        origin = choice("Plan from", ["Scenario", *PROMPTS], "plan")
+        if origin == "Scenario":
+            scenario = controls.scenario_control()
+            setting = scenario.setting(controls.parameter_control(scenario))
     with test_place:
-        test = pick("Test", PROCEDURES, "test")
+        test = controls.procedure_control(setting.design if setting else INDEPENDENT)
         target = st.slider("Power wanted", 50, 99, 80, format="%d%%", key="target", **IN_URL) / 100
     with st.sidebar:
         options = controls.power_options(200, "plan")
     options |= {"test": test, "target": target}
-    with source_place:
-        found = planning_source(main)
-    if isinstance(found, str):
-        st.info(found, icon=":material/info:")
+    found: tuple[Setting | Pilot, go.Figure] | None
+    if setting:
+        found = setting, setting_chart(setting, f"x is {setting.p}; y is {setting.q}.")
+    else:
+        with source_place:
+            found = pilot_source(origin, main)
+    if found is None:
+        st.info(PROMPTS[origin], icon=":material/info:")
         return
     source, simulated = found
 

@@ -25,7 +25,8 @@ LAYERS = [
 ]
 # What a study is and what it gives. Nothing else of one subject may be used by another.
 OF_STUDIES = {"Distribution", "true_divergence", "Setting", "SCENARIOS", "RECOMMENDED"}
-OF_STUDIES |= {"plan_power", "Study", "Outcomes", "Power", "level_with_best"}
+OF_STUDIES |= {"plan_power", "Study", "Outcomes", "Power", "level_with_best", "Z_95"}
+OF_STUDIES |= {"Subjects", "with_design_ignored"}
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 ONLY_FOR = {
     "streamlit": {"ui", "cli"},

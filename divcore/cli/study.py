@@ -20,7 +20,7 @@ from divcore.studies.power import DEFAULT_TESTS, Power, plan_power
 from divcore.studies.procedures import PROCEDURES
 from divcore.studies.reproduction import TABLES, Reproduction, plan_paper, run_times
 from divcore.studies.sample_size import search_sample_size
-from divcore.studies.scenarios import SCENARIOS
+from divcore.studies.scenarios import SCENARIOS, Scenario
 from divcore.studies.settings import Setting
 
 Decorator = Callable[[Any], Any]
@@ -52,7 +52,11 @@ def _common(repetitions: int) -> Decorator:
     )
 
 
-_scenario = click.argument("scenario", type=click.Choice(list(SCENARIOS)), metavar="SCENARIO")
+_scenario = shared.options(
+    click.argument("scenario", type=click.Choice(list(SCENARIOS)), metavar="SCENARIO"),
+    click.option("--correlation", type=float, help="Within a pair or a cluster."),
+    click.option("--cluster-size", type=int, help="The values in each cluster."),
+)
 _grid = shared.options(
     _scenario,
     click.option("--parameters", type=_Several(float), help="[default: the scenario's own]"),
@@ -78,6 +82,7 @@ def command() -> None:
       divcore study power gaussian_scale --tests combined,ad,za
       divcore study power skewness --parameters 3 --sizes 100,300,1000 --output skew.jsonl
       divcore study size tails --parameter 4 --power 0.9
+      divcore study size paired_location --parameter 0.3 --correlation 0.6
       divcore study estimators laplace_scale --divergence kl --sizes 300
       divcore study report --output paper.jsonl
     """
@@ -89,7 +94,8 @@ def list_names() -> None:
     click.echo("Scenarios")
     for name, s in SCENARIOS.items():
         values = f"{s.values[0]:g} to {s.values[-1]:g}"
-        click.echo(f"  {name:24} {s.label}. {s.parameter}: {values}; n = {s.n}")
+        counting = f" {s.subjects}" if s.subjects else ""
+        click.echo(f"  {name:24} {s.label}. {s.parameter}: {values}; n = {s.n}{counting}")
     click.echo("\nTests. Those named ESTIMATOR_DIVERGENCE[_RATIO] are the estimators too.")
     for name, test in PROCEDURES.items():
         click.echo(f"  {name:42} {test.label}")
@@ -101,9 +107,10 @@ def list_names() -> None:
 @_shuffles
 @_common(500)
 @_output
-def power(scenario: str, parameters: Any, sizes: Any, **options: Any) -> None:
+def power(parameters: Any, sizes: Any, **options: Any) -> None:
     """How often each test finds the difference."""
-    settings = _settings(scenario, parameters or SCENARIOS[scenario].values, sizes)
+    scenario = _chosen(options)
+    settings = _settings(scenario, parameters or scenario.values, sizes)
     plan = shared.take(options, "tests", "repetitions", "n_resamples", "alpha", "seed")
     _show(Power(_run(plan_power(settings, **plan), options), plan["alpha"]), options)
 
@@ -117,9 +124,9 @@ def power(scenario: str, parameters: Any, sizes: Any, **options: Any) -> None:
 @click.option("--confidence", type=float, help="Also measure the coverage of these intervals.")
 @_common(500)
 @_output
-def estimators(scenario: str, parameters: Any, sizes: Any, divergence: str, **options: Any) -> None:
+def estimators(parameters: Any, sizes: Any, divergence: str, **options: Any) -> None:
     """How far each estimator falls from the truth."""
-    settings = _settings(scenario, parameters or [None], sizes)
+    settings = _settings(_chosen(options), parameters or [None], sizes)
     plan = shared.take(options, "estimators", "repetitions", "confidence", "seed")
     every = [name for name, method in METHODS.items() if method.divergence.name == divergence]
     # A release may add estimators, and a stored study has only those of its own.
@@ -135,11 +142,12 @@ def estimators(scenario: str, parameters: Any, sizes: Any, divergence: str, **op
 @click.option("--power", "target", default=0.8, show_default=True, help="The power wanted.")
 @_shuffles
 @_common(500)
-def size(scenario: str, parameter: float | None, **options: Any) -> None:
+def size(parameter: float | None, **options: Any) -> None:
     """How many observations a test needs."""
     shown = shared.take(options, "csv", "as_json")
     check_outputs([shown["csv"]])
-    steps = search_sample_size(SCENARIOS[scenario].setting(parameter), **options)
+    setting = _chosen(options).setting(parameter)
+    steps = search_sample_size(setting, **options)
     with shared.progress_line("Repetitions") as progress, closing(steps):
         for step in steps:
             progress(step.outcomes.done, step.outcomes.total)
@@ -160,8 +168,13 @@ def paper(tables: tuple[int, ...] | None, **options: Any) -> None:
     _show(Reproduction(outcomes, chosen, seconds), options)
 
 
-def _settings(scenario: str, parameters: Any, sizes: Any) -> list[Setting]:
-    return [SCENARIOS[scenario].setting(value, n) for n in sizes or [None] for value in parameters]
+def _chosen(options: dict[str, Any]) -> Scenario:
+    scenario = SCENARIOS[options.pop("scenario")]
+    return scenario.with_subjects(**shared.take(options, "correlation", "cluster_size"))
+
+
+def _settings(scenario: Scenario, parameters: Any, sizes: Any) -> list[Setting]:
+    return [scenario.setting(value, n) for n in sizes or [None] for value in parameters]
 
 
 def _run(study: Study, options: dict[str, Any]) -> Outcomes:

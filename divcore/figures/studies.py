@@ -71,7 +71,7 @@ def power_chart(power: Power, parameter: str | None = None) -> go.Figure:
         caption="Higher is better, except where the distributions are equal: there a test should "
         f"sit on the dotted {percent(power.alpha)} line. Bands are 95% simulation intervals."
         + (PRINTED_CAPTION if cited else ""),
-        x=parameter or "Size of x (log scale)",
+        x=parameter or f"{power.size_label} (log scale)",
         y="Power",
         xaxis={} if parameter else _size_axis([c.setting.n_x for c in power.outcomes.study.cases]),
         yaxis=_POWER_AXIS,
@@ -92,7 +92,7 @@ def sample_size_chart(result: SampleSize) -> go.Figure:
         title="Power by sample size",
         caption="The dotted line is the power that you want; the dashed one is where a curve "
         "fitted to all points reaches it. The band is a 95% simulation interval.",
-        x=f"Size of {'each' if equal else 'the smaller'} sample (log scale)",
+        x=f"{result.size_label if equal else 'Size of the smaller sample'} (log scale)",
         y="Power",
         xaxis=_size_axis(table["smaller"].tolist()),
         yaxis=_POWER_AXIS,

@@ -57,4 +57,12 @@ LESSONS = {
             "Does a stricter threshold cure it? Compare the false alarms with the threshold.",
         ),
     ),
+    "6 Pairs and clusters": Lesson(
+        "**Values from one subject are not independent.** The shuffles must keep them together.",
+        (
+            "With pairs, lower the correlation to 0. What does pairing gain or cost there?",
+            "With clusters, how small a correlation is enough to spoil the test that ignores them?",
+            "Take more clusters. Do the false alarms go away?",
+        ),
+    ),
 }

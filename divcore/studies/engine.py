@@ -172,7 +172,8 @@ class Study:
 
         def of_case(index: int, case: Case) -> Iterator[_Block]:
             done = len(outcomes.values[index])
-            effort = case.measure.effort * (1 + (case.setting.n_x + case.setting.n_y) / 2000)
+            values = (case.setting.n_x + case.setting.n_y) * case.setting.values_each
+            effort = case.measure.effort * (1 + values / 2000)
             most = max(int(_BLOCK_EFFORT / effort), 1)
             while done < case.repetitions:
                 stop = min(done + min(_BLOCK if done else _FIRST_BLOCK, most), case.repetitions)
@@ -200,5 +201,5 @@ def _run_block(index: int, case: Case, repetitions: range, seed: int) -> tuple[i
     for repetition in repetitions:
         sequence = np.random.SeedSequence(seed, spawn_key=(digest, repetition))
         rng = np.random.default_rng(sequence)
-        rows.append(case.measure(*setting.draw(rng), int(rng.integers(2**63))))
+        rows.append(case.measure(*setting.samples(rng), int(rng.integers(2**63))))
     return index, np.array(rows, dtype=float)

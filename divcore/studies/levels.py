@@ -53,9 +53,11 @@ def excess_false_alarms(
     >>> list(excess_false_alarms([SCENARIOS["t5_scale"].setting()], ["t", "f", "ad"], 0.05))
     ['f']
     """
-    nulls = {null.key: null for setting in settings for null in _nulls(setting)}.values()
+    # Pairs and clusters are Gaussian, and the tests by formula that suit them are made for that.
+    plain = [setting for setting in settings if setting.subjects is None]
+    nulls = {null.key: null for setting in plain for null in _nulls(setting)}.values()
     failed = {}
-    for test in (name for name in tests if not PROCEDURES[name].shuffles):
+    for test in (name for name in tests if nulls and not PROCEDURES[name].shuffles):
         counts = [(int((_pvalues(null, test) <= alpha).sum()), null) for null in nulls]
         count, worst = max(counts, key=lambda pair: pair[0])
         rate = count / REPETITIONS

@@ -6,14 +6,14 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from divcore.arrays import Floats
+from divcore.data.samples import SampleLike, as_sample
 from divcore.errors import InputError
 from divcore.options import check_between, check_count
 from divcore.resampling.runner import MAX_RESAMPLES, Permutations
 from divcore.studies.methods import METHODS
 from divcore.studies.procedures import PROCEDURES
+from divcore.univariate.blocked_samples import pooled_by_design
 from divcore.univariate.hypothesis_tests import rank_statistics
-from divcore.univariate.statistics import PooledSamples
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class PValues:
     def effort(self) -> float:
         return _effort(self.names, self.n_resamples)
 
-    def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
-        tests, samples = [PROCEDURES[name] for name in self.names], PooledSamples(x, y, seed)
+    def __call__(self, x: SampleLike, y: SampleLike, seed: int) -> Sequence[float]:
+        tests, samples = [PROCEDURES[name] for name in self.names], pooled_by_design(x, y, seed)
         needed = [name for test in tests for name in test.shuffles]
         methods = {name: METHODS[name] for name in needed if name in METHODS}
         run = Permutations({}, samples.design, exhaustive=False)
@@ -44,6 +44,14 @@ class PValues:
             ranks = rank_statistics(tests)
             run = samples.permute(methods, ranks, n_resamples=self.n_resamples, workers=1)
         return [test.run(samples, run)[1] for test in tests]
+
+
+@dataclass(frozen=True)
+class DesignIgnored(PValues):
+    """The same tests, wrongly taking every value for independent. It is there for teaching."""
+
+    def __call__(self, x: SampleLike, y: SampleLike, seed: int) -> Sequence[float]:
+        return super().__call__(as_sample(x, "x").values, as_sample(y, "y").values, seed)
 
 
 @dataclass(frozen=True)
@@ -66,8 +74,8 @@ class Estimates:
     def effort(self) -> float:
         return _effort(self.names, 20)
 
-    def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
-        methods, samples = [METHODS[name] for name in self.names], PooledSamples(x, y, seed)
+    def __call__(self, x: SampleLike, y: SampleLike, seed: int) -> Sequence[float]:
+        methods, samples = [METHODS[name] for name in self.names], pooled_by_design(x, y, seed)
         values = samples.values(methods)
         estimates = [values[method] for method in methods]
         if self.confidence is None:
@@ -91,8 +99,8 @@ class RatioCurves:
     def effort(self) -> float:
         return _effort(self.names, 20)
 
-    def __call__(self, x: Floats, y: Floats, seed: int) -> Sequence[float]:
-        samples, points = PooledSamples(x, y, seed), np.array(self.points)
+    def __call__(self, x: SampleLike, y: SampleLike, seed: int) -> Sequence[float]:
+        samples, points = pooled_by_design(x, y, seed), np.array(self.points)
         return [r for name in self.names for r in samples.model(METHODS[name]).at(points)]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from divcore.arrays import Floats
+from divcore.data.blocks import in_blocks
 from divcore.data.samples import SampleLike, as_samples
 from divcore.density.pooled import Pooled, pool_samples
 from divcore.errors import InputError
@@ -68,7 +69,13 @@ def model_pilot(x: SampleLike, y: SampleLike) -> Pilot:
     >>> pilot.setting.p.shares.round(2)
     array([0.74, 0.26])
     """
-    first, second = as_samples(x, y)
+    (first, second), blocks = in_blocks(as_samples(x, y))
+    if blocks:
+        raise InputError(
+            f"A pilot must have independent values, and these are {blocks.study.kind}. A plan that "
+            "ignored this could be far off. For pairs or clusters, plan from a scenario, and give "
+            "it your own correlation."
+        )
     pooled = pool_samples(first, second)
     cells = RankCells.of(pooled)
     share = first.size / pooled.size

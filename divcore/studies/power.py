@@ -1,23 +1,25 @@
 """How often each test rejects, with Monte Carlo intervals."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from divcore.data.study import StudyDesign
 from divcore.errors import InputError
 from divcore.options import check_between
 from divcore.resampling.binomial import wilson
 from divcore.results import Result
 from divcore.studies.engine import Case, Outcomes, Output, Study
 from divcore.studies.levels import Excess, excess_false_alarms
-from divcore.studies.measures import PValues
+from divcore.studies.measures import DesignIgnored, PValues
 from divcore.studies.methods import RECOMMENDED
-from divcore.studies.procedures import PROCEDURES
+from divcore.studies.procedures import PROCEDURES, procedures_for
 from divcore.studies.settings import Setting
 from divcore.studies.uncertainty import level_with_best
+from divcore.univariate.hypothesis_tests import TESTS
 from divcore.wording import listing, percent
 
 DEFAULT_TESTS = ("combined", RECOMMENDED, "ad", "ks")
@@ -32,7 +34,11 @@ class Power(Result):
 
     @cached_property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
-        return self.outcomes.notes
+        return self.outcomes.notes + self._design_notes()
+
+    def _design_notes(self) -> tuple[str, ...]:
+        designs = dict.fromkeys(case.setting.subjects for case in self.outcomes.study.cases)
+        return tuple(f"The sizes count {subjects}." for subjects in designs if subjects)
 
     @cached_property
     def invalid(self) -> dict[str, Excess]:
@@ -56,6 +62,10 @@ class Power(Result):
             found.append(f"False alarms where nothing differs: {_listed(means)}.")
         return found + [f"{excess}, so it is not ranked." for excess in self.invalid.values()]
 
+    @property
+    def size_label(self) -> str:
+        return self.outcomes.study.cases[0].setting.size_label
+
     def label(self, test: str) -> str:
         """A test's name for charts and tables, with a warning if it does not keep its level."""
         return _label(test) + (" (too many false alarms)" if test in self.invalid else "")
@@ -65,7 +75,7 @@ class Power(Result):
         axis = "parameter" if parameter else "n_x"
         wide = self.table.pivot_table("power", axis, "test", sort=False).map("{:.0%}".format)
         wide = wide.rename(index="{:g}".format, columns=self.label)
-        return wide.rename_axis(index=parameter or "Size of x", columns=None).reset_index()
+        return wide.rename_axis(index=parameter or self.size_label, columns=None).reset_index()
 
     def _rejections(self) -> pd.DataFrame:
         """1 or 0 for each test, in a row for each pair of samples from unequal distributions."""
@@ -145,7 +155,25 @@ def plan_power(
             f"With {n_resamples:,} shuffles no p-value can reach {alpha:g}. "
             f"Use at least {np.ceil(1 / alpha) - 1:,.0f}."
         )
-    return Study(tuple(Case(setting, measure, repetitions) for setting in settings), seed)
+    study = Study(tuple(Case(setting, measure, repetitions) for setting in settings), seed)
+    for case in study.cases:
+        _check_suited(measure.names, case.setting.design)
+    return study
+
+
+def with_design_ignored(study: Study) -> Study:
+    """A power study, then its cases again on the same samples, as if those were independent."""
+    twins = (replace(c, measure=DesignIgnored(**asdict(c.measure))) for c in study.cases)
+    return replace(study, cases=(*study.cases, *twins))
+
+
+def _check_suited(tests: Iterable[str], design: StudyDesign) -> None:
+    suited = procedures_for(design)
+    if wrong := [repr(name) for name in tests if name not in suited]:
+        others = ", ".join(name for name in suited if name in TESTS)
+        raise InputError(
+            f"{listing(wrong)} cannot be used on {design.kind} data. Try one of {others}."
+        )
 
 
 def power_study(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from divcore.data.study import INDEPENDENT
+from divcore.data.study import StudyDesign
 from divcore.divergences.functions import DIVERGENCES, Divergence
 from divcore.studies.methods import METHODS
 from divcore.univariate import hypothesis_tests as tests
@@ -35,8 +35,8 @@ def _kanamori(divergence: Divergence, model: str) -> tests.TwoSampleTest:
 
 def _procedures() -> Iterator[tests.TwoSampleTest]:
     # The divergence test depends on the chosen method, so it comes by its full names, last.
-    own = (test for name, test in tests.TESTS.items() if name != "divergence")
-    yield from tests.suited(own, INDEPENDENT)
+    # No scenario has strata, which van Elteren's test needs.
+    yield from (t for name, t in tests.TESTS.items() if name not in ("divergence", "van_elteren"))
     rivals = (name for name in tests.RANK_STATISTICS if name not in tests.TESTS)
     yield from (tests.permutation_test(name, _short(name)) for name in rivals)
     yield tests.closed_form("exponential", "F for exponentials", exponential_f)
@@ -45,7 +45,12 @@ def _procedures() -> Iterator[tests.TwoSampleTest]:
     for name, method in METHODS.items():
         ratio = "" if method.ratio_option == "kde" else f"; {method.ratio.label}"
         label = f"{_short(method.divergence.name)} ({method.estimator.name}{ratio})"
-        yield tests.permutation_test(name, label)
+        yield replace(tests.permutation_test(name, label), suits=tests.TESTS["divergence"].suits)
 
 
 PROCEDURES = {procedure.name: procedure for procedure in _procedures()}
+
+
+def procedures_for(design: StudyDesign) -> dict[str, tests.TwoSampleTest]:
+    """Those that are valid for a design."""
+    return {test.name: test for test in tests.suited(PROCEDURES.values(), design)}

@@ -18,7 +18,7 @@ from divcore.studies.levels import Excess, excess_false_alarms
 from divcore.studies.pilot import Pilot
 from divcore.studies.power import Power, plan_power
 from divcore.studies.procedures import PROCEDURES
-from divcore.studies.settings import MAX_SIZE, Setting
+from divcore.studies.settings import Setting
 from divcore.studies.size_fit import fit_size
 from divcore.wording import percent
 
@@ -45,7 +45,7 @@ class SampleSize(Power):
 
     @cached_property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
-        return tuple(self._notes())
+        return (*self._design_notes(), *self._notes())
 
     @cached_property
     def invalid(self) -> dict[str, Excess]:
@@ -89,9 +89,12 @@ class SampleSize(Power):
 
     def _sizes(self, smaller: int) -> str:
         setting = _resized(self._setting, _rounded(smaller) if self.needed else smaller)
+        if setting.subjects and setting.subjects.paired:
+            return f"{setting.n_x:,} pairs"
+        units = "clusters" if setting.subjects else "observations"
         if setting.n_x == setting.n_y:
-            return f"{setting.n_x:,} observations in each sample"
-        return f"{setting.n_x:,} observations in the first sample and {setting.n_y:,} in the second"
+            return f"{setting.n_x:,} {units} in each sample"
+        return f"{setting.n_x:,} {units} in the first sample and {setting.n_y:,} in the second"
 
     def _notes(self) -> Iterator[str]:
         if isinstance(self.source, Pilot) and self.needed:
@@ -185,9 +188,8 @@ def sample_size(source: Setting | Pilot, **options: Any) -> SampleSize:
 
 
 def _doublings(setting: Setting) -> list[int]:
-    imbalance = max(setting.n_x, setting.n_y) / min(setting.n_x, setting.n_y)
     sizes = (_SMALLEST * 2**k for k in range((LARGEST // _SMALLEST).bit_length()))
-    return [n for n in sizes if n * imbalance <= MAX_SIZE] or [2]
+    return [n for n in sizes if _allowed(setting, n) == n] or [2]
 
 
 def _around(setting: Setting, centre: float) -> list[int]:
@@ -202,7 +204,8 @@ def _widened(setting: Setting, sizes: list[int], needed: tuple[int, int, int] | 
 
 
 def _allowed(setting: Setting, size: float) -> int:
-    return min(max(round(size), 2), 2 * _doublings(setting)[-1])
+    imbalance = max(setting.n_x, setting.n_y) / min(setting.n_x, setting.n_y)
+    return max(min(round(size), int(setting.largest / imbalance)), 2)
 
 
 def _check_level(setting: Setting, test: str, alpha: float) -> None:
@@ -215,7 +218,7 @@ def _check_level(setting: Setting, test: str, alpha: float) -> None:
 
 def _resized(setting: Setting, smaller: int) -> Setting:
     factor = smaller / min(setting.n_x, setting.n_y)
-    n_x, n_y = (min(round(n * factor), MAX_SIZE) for n in (setting.n_x, setting.n_y))
+    n_x, n_y = (min(round(n * factor), setting.largest) for n in (setting.n_x, setting.n_y))
     return replace(setting, n_x=n_x, n_y=n_y)
 
 

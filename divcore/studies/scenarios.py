@@ -1,13 +1,14 @@
 """Scenarios: a fixed distribution, and a second one that a parameter moves away from it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from divcore.errors import InputError
 from divcore.studies.distributions import Distribution
 from divcore.studies.settings import Setting
+from divcore.studies.subjects import Subjects
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Scenario:
 
     ``values`` spans the parameter's range for a power curve with ``n`` values in x, and
     ``typical`` is one of them at which the better tests often find the difference. y has
-    ``size_ratio`` times as many values as x.
+    ``size_ratio`` times as many values as x. With ``subjects``, the sizes count those.
 
     Examples
     --------
@@ -33,6 +34,7 @@ class Scenario:
     typical: float
     n: int = 50
     size_ratio: float = 1.0
+    subjects: Subjects | None = None
 
     def setting(self, parameter: float | None = None, n: int | None = None) -> Setting:
         """The scenario at one parameter and size of x; by default the typical ones."""
@@ -44,7 +46,21 @@ class Scenario:
                 f"{self.parameter} cannot be {parameter:g}. "
                 f"Try a value from {self.values[0]:g} to {self.values[-1]:g}."
             ) from None
-        return Setting(self.p, q, n, max(round(n * self.size_ratio), 2), self.name, parameter)
+        n_y = max(round(n * self.size_ratio), 2)
+        return Setting(self.p, q, n, n_y, self.name, parameter, self.subjects)
+
+    def with_subjects(self, correlation: float | None, cluster_size: int | None) -> "Scenario":
+        """The scenario with another correlation or cluster size; None keeps its own."""
+        own = self.subjects
+        if cluster_size is not None and (own is None or own.paired):
+            raise InputError(f"A cluster size needs a scenario with clusters, and not {self.name}.")
+        if own is None:
+            if correlation is None:
+                return self
+            raise InputError(f"A correlation needs pairs or clusters, and {self.name} has none.")
+        correlation = own.correlation if correlation is None else correlation
+        cluster_size = own.cluster_size if cluster_size is None else cluster_size
+        return replace(self, subjects=Subjects(correlation, cluster_size))
 
 
 def _steps(low: float, high: float, count: int = 9) -> tuple[float, ...]:
@@ -84,6 +100,13 @@ def _location_and_scale(name: str, label: str, p: Distribution) -> Iterator[Scen
         _steps(0.4, 2),
         1.4,
     )
+
+
+def _with_subjects(name: str, label: str, subjects: Subjects, n: int) -> Iterator[Scenario]:
+    """A Gaussian shift and a Gaussian change of spread, in pairs or in clusters."""
+    shift, spread, _ = _location_and_scale(name, label, _GAUSSIAN)
+    yield replace(shift, values=_steps(0, 1, 11), n=n, subjects=subjects)
+    yield replace(spread, n=n, subjects=subjects)
 
 
 def _skewed(slant: float) -> Distribution:
@@ -204,5 +227,7 @@ _SCENARIOS = (
         n=30,
         size_ratio=5,
     ),
+    *_with_subjects("paired", "Pairs", Subjects(0.8), 20),
+    *_with_subjects("clustered", "Clusters", Subjects(0.2, cluster_size=20), 10),
 )
 SCENARIOS = {scenario.name: scenario for scenario in _SCENARIOS}

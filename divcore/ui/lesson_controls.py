@@ -9,11 +9,13 @@ import streamlit as st
 from divcore import DIVERGENCES
 from divcore.figures.lesson_bandwidth import smoothing_charts
 from divcore.figures.lesson_contest import contest_charts
+from divcore.figures.lesson_designs import design_charts
 from divcore.figures.lesson_divergence import anatomy_charts
 from divcore.figures.lesson_fishing import fishing_charts
 from divcore.figures.lesson_shuffling import shuffling_charts
 from divcore.lessons.bandwidth import FACTORS, smoothing
 from divcore.lessons.contest import DIFFERENCES, SIZES, Contest, plan_contest
+from divcore.lessons.designs import CORRELATIONS, EXAMPLES, Designs, plan_designs
 from divcore.lessons.divergence import anatomy
 from divcore.lessons.fishing import TRIED, Fishing, plan_fishing
 from divcore.lessons.shuffling import MOST_SHUFFLES, TRUTHS, TYPICAL_SEED, shuffling
@@ -100,8 +102,38 @@ def fishing_lesson() -> None:
     show_simulation(plan_fishing(), draw)
 
 
+def design_lesson() -> None:
+    columns = _row(2, 3, 3)
+    with columns[0]:
+        name = choice("Design", EXAMPLES, "design")
+    example, key = EXAMPLES[name], name.lower()
+    correlation = columns[1].select_slider(
+        "Correlation within a subject",
+        CORRELATIONS,
+        example.subjects.correlation,
+        "{:g}".format,
+        f"{key}_alike",
+        **IN_URL,
+    )
+    label, sizes = "Subjects in each sample", (6, 8, 12, 20, 40)
+    number = columns[2].select_slider(label, sizes, example.number, key=key, **IN_URL)
+
+    def draw(outcomes: Outcomes) -> None:
+        result = Designs(outcomes)
+        show_result(result, design_charts(result))
+
+    show_simulation(plan_designs(example.setting(correlation, number)), draw)
+
+
 # In the order of the syllabus.
-_CONTROLS = divergence_lesson, bandwidth_lesson, shuffling_lesson, contest_lesson, fishing_lesson
+_CONTROLS = (
+    divergence_lesson,
+    bandwidth_lesson,
+    shuffling_lesson,
+    contest_lesson,
+    fishing_lesson,
+    design_lesson,
+)
 LESSON_CONTROLS = dict(zip(LESSONS, _CONTROLS, strict=True))
 
 

@@ -41,7 +41,7 @@ def show_simulation(study: Study, draw: Callable[[Outcomes], None]) -> None:
     job = study_job(study, workers=1)
 
     def show(outcomes: Outcomes | None) -> None:
-        done = outcomes.done if outcomes else 0
+        done = min(map(len, outcomes.values)) if outcomes else 0
         if outcomes and done:
             draw(outcomes)
         if job.state == "running":

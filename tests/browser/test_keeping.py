@@ -4,13 +4,14 @@ import io
 import re
 import sys
 import time
+from itertools import chain
 from pathlib import Path
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.browser import DASHBOARD, serve, settle
+from benchmarks.browser import DASHBOARD, ROOT, serve, settle
 from tests.browser.actions import download, upload, verdict
 from tests.browser.test_compare import FILES
 
@@ -66,6 +67,17 @@ def test_a_reload_says_that_the_upload_is_gone(page):
     upload(page, FILES / "clean.csv")
     expect(verdict(page)).to_be_visible()
     expect(page.get_by_text(LOST)).to_have_count(0)
+
+
+def test_the_manuals_hosts_for_a_class_still_let_the_teacher_in(page):
+    hosts = re.findall(
+        r"(--server.allowedHosts) (\S+)", (ROOT / "docs/serving.md").read_text("utf-8")
+    )
+    assert hosts
+    with serve([*DASHBOARD, *chain(*hosts)]) as (address, _):
+        page.goto(f"{address}/?data=Upload")
+        expect(page.get_by_text("Upload a file in the sidebar")).to_be_visible()
+        page.goto("about:blank")
 
 
 def megabytes(process):

@@ -25,7 +25,7 @@ def says(page, words, charts):
         assert 0 < box["y"] < box["y"] + box["height"] < page.viewport_size["height"]
 
 
-def test_a_lecturer_gives_the_five_lessons(page):
+def test_a_lecturer_gives_the_lessons(page):
     page.goto("/learn")
     says(page, "The squared Hellinger distance is 0.118", 4)
     area = chart_data(page, "lesson_area")
@@ -61,6 +61,11 @@ def test_a_lecturer_gives_the_five_lessons(page):
     slide(page, "Tests that you try", "Home")
     says(page, "One test, chosen beforehand", 2)
     assert "these 1,000 experiments" in verdict(page).inner_text()
+
+    press(page, "6 Pairs and clusters")
+    says(page, "Ignoring the pairs cuts the power", 3)
+    press(page, "Clusters")
+    says(page, "Ignoring the clusters takes false alarms", 3)
 
     go_to(page, "Compare")
     go_to(page, "Learn")

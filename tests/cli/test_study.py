@@ -69,3 +69,10 @@ def test_an_interrupted_study_resumes(tmp_path):
     resumed = study(line, "--output", output)
     assert resumed.stderr.startswith("Resuming at")
     assert resumed.stdout == study(line).stdout
+
+
+def test_a_scenario_takes_a_correlation_and_a_cluster_size():
+    line = "power clustered_location --parameters 1 --tests subject_t --repetitions 3 --json"
+    (row,) = json.loads(study(line, "--correlation", 0.4, "--cluster-size", 5).stdout)["table"]
+    assert (row["correlation"], row["cluster_size"]) == (0.4, 5)
+    assert "has none" in study("size tails --correlation 0.4").stderr

@@ -7,12 +7,14 @@ import pytest
 from divcore import DIVERGENCES
 from divcore.figures.lesson_bandwidth import smoothing_charts
 from divcore.figures.lesson_contest import contest_charts
+from divcore.figures.lesson_designs import design_charts
 from divcore.figures.lesson_divergence import anatomy_charts
 from divcore.figures.lesson_fishing import fishing_charts
 from divcore.figures.lesson_shuffling import shuffling_charts
 from divcore.figures.theme import X_COLOUR
 from divcore.lessons.bandwidth import smoothing
 from divcore.lessons.contest import DIFFERENCES, Contest, plan_contest
+from divcore.lessons.designs import EXAMPLES, Designs, plan_designs
 from divcore.lessons.divergence import anatomy
 from divcore.lessons.fishing import TRIED, Fishing, plan_fishing
 from divcore.lessons.shuffling import TRUTHS, shuffling
@@ -70,3 +72,12 @@ def test_every_possible_pvalue_once_gives_level_bars(alpha):
     alarms, rest = validated(fishing_charts(result))["planned"].data
     assert set(alarms.y + rest.y) == {5}
     assert sum(alarms.y) == round(100 * alpha)
+
+
+@pytest.mark.parametrize(("name", "values"), [("Pairs", 6), ("Clusters", 120)])
+def test_the_bars_of_a_design_followed_and_ignored(name, values):
+    pvalues = np.where(np.arange(10)[:, None] < np.array([1, 8, 4, 9])[:, None, None], 0.01, 1)
+    result = Designs(Outcomes(plan_designs(EXAMPLES[name].setting(0.5, 6)), tuple(pvalues)))
+    charts = validated(design_charts(result))
+    assert [list(charts[key].data[0].y) for key in ("alarms", "power")] == [[0.1, 0.4], [0.8, 0.9]]
+    assert len(charts["subjects"].data[-1].y) == values

@@ -7,6 +7,7 @@ from scipy import stats
 from divcore import DIVERGENCES, divergence_test, estimate_divergence, sheather_jones
 from divcore.lessons.bandwidth import POINTS, TRUTH, smoothing
 from divcore.lessons.contest import DIFFERENCES, SIZES, Contest, plan_contest
+from divcore.lessons.designs import EXAMPLES, Designs, plan_designs
 from divcore.lessons.divergence import anatomy
 from divcore.lessons.fishing import TRIED, Fishing, plan_fishing
 from divcore.lessons.shuffling import MOST_SHUFFLES, TRUTHS, TYPICAL_SEED, shuffling
@@ -175,3 +176,21 @@ def test_a_wide_bandwidth_misses_the_divergence_or_says_why_it_does_not():
         misses.append([miss[1], miss[2.5]])
     assert explained
     assert 2 * np.mean(misses, axis=0)[0] < np.mean(misses, axis=0)[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "correlation", "heading"),
+    [("Pairs", 0.8, "cuts the power"), ("Clusters", 0.3, "takes false alarms")],
+)
+def test_ignoring_a_design_does_harm_and_following_it_keeps_the_level(name, correlation, heading):
+    example = EXAMPLES[name]
+    result = Designs(plan_designs(example.setting(correlation, example.number), 80).run(workers=1))
+    assert heading in result.sentences()[0]
+    assert result.rejections[0, 0].sum() <= stats.binom.isf(0.001, 80, 0.05)
+
+
+def test_a_gap_within_the_simulations_error_is_no_harm():
+    pvalues = np.ones((4, 200, 1))
+    pvalues[0, :10] = pvalues[2, 3:17] = pvalues[1, :100] = pvalues[3, 10:104] = 0.01
+    study = plan_designs(EXAMPLES["Pairs"].setting(0, 20))
+    assert "no clear harm" in text(Designs(Outcomes(study, tuple(pvalues))))

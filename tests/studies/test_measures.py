@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from divcore import RATIOS, compare, divergence_test, estimate_divergence, kanamori_test
+from divcore.data.study import INDEPENDENT
 from divcore.studies.measures import Estimates, PValues, RatioCurves
 from divcore.studies.methods import METHODS, method_name
-from divcore.studies.procedures import PROCEDURES
+from divcore.studies.procedures import PROCEDURES, procedures_for
 from divcore.univariate.statistics import ratio_curve
 
 _rng = np.random.default_rng(0)
@@ -68,6 +69,6 @@ def test_ratio_curves():
 
 
 def test_every_test_runs_and_has_its_own_label():
-    pvalues = np.array(PValues(tuple(PROCEDURES), 19)(X, Y, 7))
+    pvalues = np.array(PValues(tuple(procedures_for(INDEPENDENT)), 19)(X, Y, 7))
     assert ((pvalues > 0) & (pvalues <= 1)).all()
     assert len({test.label for test in PROCEDURES.values()}) == len(PROCEDURES)

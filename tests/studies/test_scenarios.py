@@ -12,7 +12,7 @@ def test_every_point_of_a_scenario_is_its_own_setting(scenario):
     setting = scenario.setting()
     assert setting.p != setting.q
     x, y = setting.draw(np.random.default_rng(0))
-    assert (len(x), len(y)) == (scenario.n, scenario.n * scenario.size_ratio)
+    assert (len(x), len(y)) == (scenario.n * setting.values_each, len(x) * scenario.size_ratio)
 
 
 @pytest.mark.parametrize(

@@ -61,3 +61,12 @@ def test_a_pilots_unreadable_cells_are_reported(app):
     rows = "".join(f"{i * 7 % 40},{'broken' if i == 7 else i * 9 % 40 + 15}\n" for i in range(40))
     app.run().file_uploader[0].upload("pilot.csv", f"old,new\n{rows}".encode())
     assert any("broken" in note.value for note in app.run().caption)
+
+
+def test_pairs_are_planned_with_their_own_tests_and_correlation(app):
+    app.query_params.update(PLANNING, plan="Scenario", scenario="Pairs: shift")
+    app.query_params.update(paired_test="Paired t", pair_correlation="0.5", plan_repetitions="20")
+    work, answer = finished(app)
+    assert work.latest.source.subjects.correlation == 0.5
+    assert " pairs." in answer
+    assert "Welch's t" not in app.selectbox(key="paired_test").options
