@@ -50,6 +50,10 @@ reading_options = options(
     click.option("--separator", help="A character, or comma, semicolon, tab, space, bar or none."),
     click.option("--encoding", help="Of a text file, such as utf-8 or cp1251."),
     click.option("--day-first/--month-first", default=None, help="For dates such as 01/02/2024."),
+    click.option("--minutes-first/--hours-first", default=None, help="For times such as 26:13."),
+    click.option("--below", multiple=True, metavar="WORD", help="Means too low to measure."),
+    click.option("--above", multiple=True, metavar="WORD", help="Means too high to measure."),
+    click.option("--missing", multiple=True, metavar="WORD", help="Means not measured."),
     click.option(
         "--suspects",
         type=click.Choice(["drop", "keep"]),
@@ -90,6 +94,7 @@ def load_tables(files: Sequence[Path], options: dict[str, Any]) -> list[io.Table
     """Read the files, with the ``reading_options`` that it takes out of ``options``."""
     reading = take(options, "sheet", "decimal", "header", "header_row", "last_row")
     reading |= take(options, "separator", "encoding", "day_first", "suspects")
+    reading |= take(options, "minutes_first", "below", "above", "missing")
     reading |= {name: line_numbers(options.pop(name)) for name in ("skip_rows", "keep_rows")}
     tables = []
     for file in files:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from divcore.arrays import Bools, Floats
-from divcore.data.censoring import limits_in, shared_limits, tie_beyond
+from divcore.data.censoring import beyond_both, limits_in, shared_limits, tie_beyond
 from divcore.data.columns import MOST_LEVELS, find_levels, numbers
 from divcore.data.float_error import equalised, error_note, may_have_errors
 from divcore.data.identity import Identity, identity_table
@@ -133,8 +133,8 @@ def _tie_limits(
     """In each column, tie the values beyond a limit of detection."""
     notes = []
     for name, column in zip(columns, values, strict=True) if any(attrs) else ():
-        limits = shared_limits(*(limits_in(column, one) for one in attrs))
-        if limits != (None, None):
+        column[:], own = beyond_both(column, *(limits_in(column, one) for one in attrs))
+        if (limits := shared_limits(*own)) != (None, None):
             column[:], said = tie_beyond(column, limits)
             notes += [f"{quoted(name)}: {note}" for note in said]
     return notes if len(notes) <= 5 else [*notes[:4], f"Did so in {len(notes) - 4:,} more cases."]

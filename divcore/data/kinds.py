@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from divcore.arrays import Floats
-from divcore.data.censoring import limits_in, shared_limits
+from divcore.data.censoring import beyond_both, limits_in, shared_limits
 from divcore.data.units import Kind, Units
 from divcore.errors import InputError
 from divcore.wording import listed, quoted
@@ -73,7 +73,8 @@ def shared_units(
         )
     if first.kind == "ordinal":
         return _shared_levels(values, units, names)
-    below, above = shared_limits((first.below, first.above), (second.below, second.above))
+    pooled, limits = beyond_both(np.concatenate(values), *((u.below, u.above) for u in units))
+    values, (below, above) = np.split(pooled, [len(values[0])]), shared_limits(*limits)
     # Taking a huge origin off small values would round them all to one.
     huge = all(u.origin or np.nanmin(abs(v)) > 2**52 for v, u in zip(values, units, strict=True))
     origin = min((one.origin for one in units if one.origin), default=0) if huge else 0

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from divcore.arrays import Bools, Floats
+from divcore.data.censoring import stated
 from divcore.wording import digits_for, number
 
 Kind = Literal["number", "date", "time", "duration", "ordinal"]
@@ -15,6 +16,7 @@ DAY = 86_400
 _SPANS = {"years": 365.25 * DAY, "days": DAY, "h": 3600, "min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6}
 _DIRECTIONS = {"date": ("later", "earlier"), "time": ("later", "earlier")}
 _DIRECTIONS["duration"] = ("longer", "shorter")
+_SIGNS = {"<": "below", "≤": "at or below", ">": "above", "≥": "at or above"}
 # As many digits as survive a round trip through logarithms.
 _OWN_DIGITS = 13
 
@@ -103,9 +105,9 @@ class Units:
         if not math.isfinite(value):
             return number(value)
         if self.below is not None and value < self.below:
-            return f"<{self.text(self.below)}"
+            return self._beyond(self.below, "below", "<≤")
         if self.above is not None and value > self.above:
-            return f">{self.text(self.above)}"
+            return self._beyond(self.above, "above", ">≥")
         if self.kind == "ordinal":
             return self.levels[min(max(round(value), 0), len(self.levels) - 1)]
         if self.kind in ("date", "time"):
@@ -121,8 +123,8 @@ class Units:
         first, last = (self.text(end, high - low) for end in (low, high))
         if low < high:
             return f"from {first} to {last}"
-        if first.startswith(("<", ">")) and self.limited:
-            return f"{'below' if first[0] == '<' else 'above'} {first[1:]}"
+        if self.limited and first[0] in _SIGNS:
+            return f"{_SIGNS[first[0]]} {first[1:]}"
         return f"at {first}"
 
     def amount(self, size: float, digits: int = 3, like: float | None = None) -> str:
@@ -152,6 +154,10 @@ class Units:
                 if count and math.isclose(count * seconds, size, rel_tol=1e-12) and seconds >= 1:
                     return _with_unit(f"{count:,}", unit)
         return self.amount(size, _OWN_DIGITS, min(abs(size), 2))
+
+    def _beyond(self, limit: float, side: str, signs: str) -> str:
+        written = stated(limit, side)
+        return f"{signs[written != limit]}{self.exact(written)}"
 
     def _moment(self, seconds: float, spread: float) -> str:
         """A date or a time of day, down to the day, the minute, the second or the millisecond."""

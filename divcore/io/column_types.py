@@ -11,12 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from divcore.arrays import Bools, Ints
+from divcore.data.censoring import place_beyond
 from divcore.errors import InputError
 from divcore.io.dates import parse_dates
-from divcore.io.grid import Grid, rows_where
-from divcore.io.numbers import as_array, parse_numbers, settle_marks
+from divcore.io.grid import Grid, matches, rows_where
+from divcore.io.numbers import as_array, is_numeric, parse_numbers, settle_marks
 from divcore.io.options import Options
 from divcore.wording import counted, listed, quoted
+
+# One such cell is enough to ask. Laboratories write their codes in capitals: BDL, ND, TNTC.
+_CODE = r"^[A-Z][A-Z./ ]+$|(?i:dete|below|above)"
 
 
 @dataclass
@@ -40,20 +44,25 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
         return int(line), texts[column][row].as_py()
 
     typed, proven = _converted(grid, {c: cells[c] for c in cells if c not in texts})
-    numbers, filled = parse_numbers(texts)
+    read = parse_numbers(texts, options.sides)
+    numbers = {c: read[c] for c in texts if is_numeric(texts[c], read[c])}
     values, notes = settle_marks(numbers, options.decimal, grid.separator, proven, locate)
-    words = {c: as_array(numbers[c], values[c], texts[c].dictionary, typed.limits) for c in numbers}
+    others, words = np.concatenate([[], *values.values()]), {}
+    for c, own in numbers.items():
+        if own.sides.any():
+            values[c] = place_beyond(values[c], own.sides, others, typed.limits)
+        words[c] = as_array(own, values[c], texts[c].dictionary)
+        typed.doubts |= _question(c, texts[c], own.unexplained)
     for c in (c for c in texts if c not in numbers):
         try:
-            if (dates := parse_dates(texts[c].dictionary, filled[c], options.day_first)) is None:
-                continue
+            dates, guess = parse_dates(texts[c].dictionary, read[c].filled, options)
         except InputError as error:
             typed.doubts[c] = f"in {quoted(c)}, {error}"
             continue
-        words[c], cell, first = dates, locate(c, pd.notna(dates))[1], dates.dropna()[0]
-        if not str(first).startswith(cell):
-            notes.append(f"Read {quoted(c)} as dates or times: {quoted(cell)} is {first}.")
-    odd = {c: found for c in words if (found := pd.isna(words[c]) & filled[c]).any()}
+        if dates is not None:
+            words[c] = dates
+            notes += [f"In {quoted(c)}, {guess}"] if guess else []
+    odd = {c: found for c in words if (found := pd.isna(words[c]) & read[c].filled).any()}
     if len(odd) == len(words) and not (options.last_row or typed.values or grid.turned):
         _check_one_table(grid, [rows_where(texts[c], odd[c]) for c in odd], options)
     for c in list(odd)[:1]:
@@ -66,6 +75,20 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
     typed.written |= {c: texts[c] for c in words}
     typed.notes += notes
     return typed
+
+
+def _question(name: str, column: pa.DictionaryArray, unexplained: Bools) -> dict[str, str]:
+    """Ask about words among numbers, since dropping all the low or high values biases a test."""
+    rows, words = rows_where(column, unexplained), column.dictionary.filter(unexplained)
+    # Dropping k extreme values of N moves the rank-sum test's z by about 1.7 k / sqrt(N).
+    if len(rows) < max(1 if matches(words, _CODE).any() else 2, len(column) ** 0.5 / 10):
+        return {}
+    return {
+        name: f"{quoted(name)} has {listed(words.to_pylist(), 3)} in place of a number, in "
+        f"{counted(len(rows), 'cell')}. Leaving out values that were too low or too high to "
+        "measure would bias the result. Set each word as below the limit, above it or missing "
+        "(under “How to read” on a page, and the options below, above and missing elsewhere)."
+    }
 
 
 def _check_one_table(grid: Grid, unread: list[Ints], options: Options) -> None:

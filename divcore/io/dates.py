@@ -7,36 +7,61 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from divcore.arrays import Bools
 from divcore.errors import InputError
 from divcore.io import cells
+from divcore.io.options import Options
 from divcore.wording import quoted
 
 _DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]"
 _SHORT_YEAR = r"(?i)^(\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]?[a-z]+\.?[- ]?|[a-z.]+ \d\d?,? )(\d\d)\b"
 
 
-def parse_dates(words: pa.Array, filled: Bools, day_first: bool | None) -> Any:
-    """A column's distinct words as an array of one of these types; None if under 4 in 5 fit.
+def parse_dates(words: pa.Array, filled: Bools, options: Options) -> tuple[Any, str]:
+    """A column's distinct words with one of these types (None if under 4 in 5 fit), and a note.
 
-    Raises ``InputError`` if day and month could be either way round.
+    Raises ``InputError`` if the order of the values depends on a guess.
     """
     if "date" not in map(cells.kind, words[:10].to_pylist()):
-        return None
+        return None, ""
     least = 0.8 * filled.sum()
+    written = pd.Series(words, dtype="str")
+    text, note = _with_hours(written, options.minutes_first)
     for pattern, parse in (
-        (cells.DATE, partial(_dates, day_first=day_first)),
+        (cells.DATE, partial(_dates, day_first=options.day_first)),
         (cells.TIME, _times),
         (cells.DURATION, _durations),
     ):
-        fits = pc.match_substring_regex(words, f"(?i)^(?:{pattern})$")
-        if fits.true_count >= least:
-            parsed = parse(pd.Series(pc.if_else(fits, words, None), dtype="str"))
-            if parsed.count() >= least:
-                return parsed.array
-    return None
+        fits = text.str.match(f"(?i)^(?:{pattern})$")
+        if parse is _times and note and options.minutes_first:
+            continue
+        if fits.sum() >= least and (parsed := parse(text.where(fits))).count() >= least:
+            cell, first = written[parsed.notna()].iloc[0], parsed.dropna().iloc[0]
+            plain = str(first).startswith(cell)
+            return parsed.array, note or ("" if plain else f"read {quoted(cell)} as {first}.")
+    return None, ""
+
+
+def _with_hours(text: pd.Series, minutes_first: bool | None) -> tuple[pd.Series, str]:
+    """Times of two parts, such as 26:13, with hours put before any minutes, and a note."""
+    if not (short := text.str.fullmatch(r"-?\d+:[0-5]\d")).any():
+        return text, ""
+    cell, option = quoted(text[short].iloc[0]), "(minutes_first, --minutes-first/--hours-first)"
+    if minutes_first:
+        parts = text[short].str.extract(r"(-?)(\d+)(:\d\d)").itertuples(index=False)
+        text = text.copy()
+        text[short] = [f"{sign}{int(m) // 60}:{int(m) % 60:02}{s}" for sign, m, s in parts]
+        return text, f"read {cell} as minutes and seconds."
+    # 59:30 is longer than 1:02:10 in hours, and shorter in minutes. AM and PM show hours.
+    beside_long = text.str.fullmatch(r"-?\d+:\d\d:[\d.]+").any()
+    if minutes_first is None and beside_long and not text.str.contains(r"(?i)\d ?[ap]m|day").any():
+        raise InputError(
+            f"{cell} could be hours and minutes, or minutes and seconds, and so could be longer or "
+            f"shorter than the times of three parts. Set which it is {option}."
+        )
+    advice = f" If it is minutes and seconds, set that {option}." if minutes_first is None else ""
+    return text, f"read {cell} as hours and minutes.{advice}"
 
 
 def _times(text: pd.Series) -> pd.Series:

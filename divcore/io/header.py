@@ -49,14 +49,18 @@ class _Head:
         self.filled = [len(kinds) - kinds.count("empty") for kinds in self.kinds]
         valued = (i for i, kinds in enumerate(self.kinds) if {"number", "date"} & {*kinds})
         self.records = [i for i in valued if not is_comment(self.rows[i])]
-        self.labels = Counter(label for i in self.records for label in self.words(i))
+        # In a single column no number stands beside a word, such as BDL, to show that it is data.
+        single = max(map(len, self.rows), default=0) == 1
+        others = [i for i, row in enumerate(self.rows) if single and row != self.rows[0]]
+        self.counted = {*self.records, *others}
+        self.labels = Counter(label for i in self.counted for label in self.words(i))
 
     def words(self, i: int) -> list[tuple[int, str]]:
         return [(j, self.rows[i][j].casefold()) for j, k in enumerate(self.kinds[i]) if k == "text"]
 
     def has_label(self, i: int) -> bool:
         """Whether row ``i`` shares a word with other records, as the rows of a group do."""
-        return any(self.labels[label] > (i in self.records) for label in self.words(i))
+        return any(self.labels[label] > (i in self.counted) for label in self.words(i))
 
     def names(self, i: int) -> list[str]:
         """Row ``i`` without the mark of a comment, as NumPy and gnuplot write a header."""

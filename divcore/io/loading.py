@@ -41,6 +41,10 @@ def read_table(source: Source, **options: Any) -> pd.DataFrame:
         The decimal mark, for numbers such as 1,234 that their column leaves open.
     day_first : bool, optional
         Whether 01/02/2024 is in February, for dates that their column leaves open.
+    minutes_first : bool, optional
+        Whether 26:13 is minutes and seconds. By default it is hours and minutes.
+    below, above, missing : list of str, optional
+        The words among numbers, such as "BDL", for too low, too high and not measured.
     suspects : {"drop", "keep"}, optional
         What to do with codes such as -999 and unlabelled totals. By default a total that is
         beyond doubt is dropped, and any other suspect raises an error.
@@ -62,8 +66,10 @@ def read_table(source: Source, **options: Any) -> pd.DataFrame:
     {'region': ['NA', 'EU'], 'dose': [1200.5, nan]}
     """
     table = load_table(source, **options)
-    check_values(table, table.numeric_columns)
-    frame = table.frame.assign(**{name: table.labels(name) for name in table.label_columns})
+    # Words among a few repeated numbers are labels, as “placebo” is among doses.
+    texts = [c for c in table.doubts if c not in table.numeric_columns or c in table.group_columns]
+    check_values(table, [name for name in table.numeric_columns if name not in texts])
+    frame = table.frame.assign(**{c: table.labels(c) for c in (*table.label_columns, *texts)})
     if table.preview.cells:  # not from a typed file, so any categories are just text
         frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
     frame.attrs["notes"] = [*table.notes, *(f"Kept as text: {d}" for d in table.doubts.values())]

@@ -13,6 +13,7 @@ from divcore.arrays import Bools, Ints
 from divcore.io.cells import kind
 from divcore.io.grid import Grid, coded, matches, rows_where
 from divcore.io.options import Options
+from divcore.wording import quoted
 
 CHOSEN = "by choice"
 
@@ -22,10 +23,10 @@ _CLEAR = (
     r"|summe|gesamt|mittelwert|stabw|moyenne|écart[- ]type|promedio|desv\. est\.?"
     r"|итого|среднее|合计|合計|平均"
 )
-# These are also people, states, countries and analytes, such as “Total protein”.
+# These are also people, states and countries.
 _DOUBTFUL = r"s\.?d\.?|s\.?e\.?(m\.?)?|min|max|n|p|%? ?(cv|rsd) ?%?|iqr|range|(\d+ ?% )?ci"
 _END = r"\.? ?(\(.*\))? ?[:=]?$"
-_SUMMARY = rf"(?i)^(({_CLEAR})([ _]\w.*)?|\w+ (total|mean|average)|{_DOUBTFUL}){_END}"
+_QUALIFIED = rf"({_CLEAR})[ _]\w.*|\w+ (total|mean|average)"  # “Mean weight”, but “Total protein”
 _LAST_ROWS, _SHOWN_ROWS = 12, 200
 
 
@@ -47,9 +48,9 @@ def keep_data(grid: Grid, options: Options) -> Grid:
     if any(grid.names):
         skip(_rows_equal(grid, grid.names), "repeating the header")
     skip(_remarks(grid, np.flatnonzero(kept[-100:]) + max(0, len(kept) - 100)), "of remarks")
-    beside = pairwise([*grid.columns[:30], None])
+    beside, notes = pairwise([*grid.columns[:30], None]), list(grid.notes)
     labels = (c for c, right in beside if _is_text(c) and not _is_margin(c, right))
-    summaries = [_summaries(grid, column, kept) for column in labels]
+    summaries = [_summaries(grid, column, kept, notes) for column in labels]
     skip(np.unique(np.concatenate([np.empty(0, int), *summaries])), "of summaries")
     cells |= {int(grid.lines[row]): grid.row(row) for row in range(len(kept))[-5:]}
     left_out = {line: why for line, why in left_out.items() if line not in options.keep_rows}
@@ -60,7 +61,9 @@ def keep_data(grid: Grid, options: Options) -> Grid:
         columns = [coded(c.cast(pa.string())) if _is_text(c) else c for c in columns]
     used = [j for j, c in enumerate(columns) if grid.names[j] or not _is_blank(c)]
     names, columns = [grid.names[j] for j in used], [columns[j] for j in used]
-    return replace(grid, names=names, columns=columns, lines=lines, preview=preview)
+    return replace(
+        grid, names=names, columns=columns, lines=lines, notes=tuple(notes), preview=preview
+    )
 
 
 def _is_text(column: pa.Array) -> bool:
@@ -120,51 +123,51 @@ def _remarks(grid: Grid, last: Ints) -> Ints:
     return last[end:]
 
 
-def _summaries(grid: Grid, column: pa.DictionaryArray, kept: Bools) -> Ints:
+def _summaries(grid: Grid, column: pa.DictionaryArray, kept: Bools, notes: list[str]) -> Ints:
     """Rows labelled Mean or the like, if the label is out of place in its column or ends it."""
-    marked = matches(column.dictionary, _SUMMARY)
-    if not marked.any():
-        return np.empty(0, int)
-    rows, words = np.flatnonzero(kept), column.dictionary.to_pylist()
+    words, none = column.dictionary, np.empty(0, int)
+    if not (marked := matches(words, f"(?i)^({_CLEAR}|{_DOUBTFUL}|{_QUALIFIED}){_END}")).any():
+        return none
+    rows = np.flatnonzero(kept)
     codes = column.indices.to_numpy()[rows]
     counts = np.bincount(codes, minlength=len(words))
     marked = marked & ((counts < 2) | (3 * counts <= len(rows)))  # a common label is a group
-    worded = matches(column.dictionary, r"^\pL") & ~marked
-    worded &= (counts > 1) | ~matches(column.dictionary, r"\d$")
-    clear = matches(column.dictionary, f"(?i)^({_CLEAR}){_END}")
-    places = np.flatnonzero(marked[codes])
+    if len(places := np.flatnonzero(marked[codes])) in (0, len(rows)):
+        return none
+    clear, doubtful = (matches(words, f"(?i)^({names}){_END}") for names in (_CLEAR, _DOUBTFUL))
+    worded = matches(words, r"^\pL") & ~marked & ((counts > 1) | ~matches(words, r"\d$"))
     # Among IDs such as 1, 2 or m1, m2, any last words beside a known one are summaries too.
-    body = np.flatnonzero(~(marked | worded)[codes])
-    foot = np.arange(body[-1] + 1 if len(body) else len(rows), len(rows))
-    if len(foot) <= _LAST_ROWS and not worded[codes[: len(rows) - len(foot)]].any():
-        known = marked if len(body) and words[codes[body[-1]]] else clear & marked
-        top = places[places < body[0]] if len(body) else body
+    ids = np.flatnonzero(~(marked | worded)[codes])
+    if len(ids) and len(rows) - ids[-1] <= _LAST_ROWS + 1 and not worded[codes[: ids[-1]]].any():
+        last_ids = words.take(codes[ids[-3:]]).to_pylist()
+        numbered = last_ids[-1] and len({re.sub(r"\d+", "", name) for name in last_ids}) == 1
+        known, foot = marked if numbered else clear & marked, np.arange(ids[-1] + 1, len(rows))
         if known[codes[foot]].any():
             return rows[np.union1d(places, foot)]
-        if len(top) == len(places) and known[codes[top]].all() and (counts[codes[top]] == 1).all():
-            return rows[top]
-    if len(places) in (0, len(rows)):
-        return np.empty(0, int)
-    runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
+        if places[-1] < ids[0] and (known & (counts == 1))[codes[places]].all():
+            return rows[places]
+    *runs, last = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
+    ends = last[-1] == len(rows) - 1
     if not (counts[worded] > 1).any():  # among IDs or names
-        found = [run for run in runs[:-1] if clear[codes[run]].any()]
-    else:  # among groups, each block has to end as the table does
-        alike = all(codes[run].tolist() == codes[runs[-1]].tolist() for run in runs)
-        blocks = all(len({*codes[max(0, run[0] - 3) : run[0]]}) in (1, 3) for run in runs)
-        ends = places[-1] == len(rows) - 1 and len({*codes[runs[-1]]}) == len(runs[-1])
-        spaced = (np.diff([-1, *(run[0] for run in runs)]) > 2).all()
-        if not ends or (runs[1:] and not (alike and blocks and spaced)):
-            return np.empty(0, int)
-        found = runs[:-1]
-    last, labels = runs[-1], [words[code] for code in codes[runs[-1]]]
-    several = len(last) > 1 or len(labels[0]) > 8
-    if clear[codes[last]].any() or (
-        several and last[-1] == len(rows) - 1 and _alone(grid, rows[last[0]])
-    ):
-        found.append(last)
-    return np.asarray(rows[np.concatenate([np.empty(0, int), *found])])
+        runs = [run for run in runs if clear[codes[run]].any()]
+    elif not (ends and _end_each_group(codes, [*runs, last])):
+        return none
+    # With no other word in its row, a label belongs to no group.
+    alone = ends and [*map(kind, grid.row(rows[last[0]]))].count("text") == 1
+    if clear[codes[last]].any() or (alone and len(last) > 1 and doubtful[codes[last]].any()):
+        runs.append(last)
+    elif alone and not doubtful[codes[-1]]:
+        notes.append(
+            f"Read line {grid.lines[rows[-1]]:,}, {quoted(words[codes[-1]])}, as data. "
+            "If it is a summary, leave that line out."
+        )
+    return np.asarray(rows[np.concatenate([none, *runs])])
 
 
-def _alone(grid: Grid, row: int) -> bool:
-    """Whether a row has just one word, and so belongs to no group."""
-    return [*map(kind, grid.row(row))].count("text") == 1
+def _end_each_group(codes: Ints, runs: list[Ints]) -> bool:
+    """Whether every run of rows has the same labels, each once, below a block of data."""
+    labels = codes[runs[-1]].tolist()
+    alike = all(codes[run].tolist() == labels for run in runs)
+    blocks = all(len({*codes[max(0, run[0] - 3) : run[0]]}) in (1, 3) for run in runs)
+    spaced = (np.diff([-1, *(run[0] for run in runs)]) > 2).all()
+    return len({*labels}) == len(labels) and (len(runs) == 1 or bool(alike and blocks and spaced))

@@ -7,6 +7,7 @@ one reading proves that mark; one whose readings differ, such as 1,234, is in do
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +16,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from divcore.arrays import Bools, Floats, Ints
-from divcore.data.censoring import SIDES, just_beyond
 from divcore.data.kinds import EXACT_INTEGERS
 from divcore.errors import InputError
 from divcore.io import cells
 from divcore.io.grid import matches
 from divcore.wording import listed, quoted
 
+_WORD = r"^[<>≤≥\pL]"
+_NOT_DETECTED = r"(?i)^n[./]?d\.?$"  # or “not done”, or “no data”
 Locate = Callable[[str, Bools], tuple[int, str]]  # the line and text of the first marked word
 
 
@@ -45,6 +47,8 @@ class Numbers(NamedTuple):
     units: Ints
     sides: Ints  # -1 for <, 1 for >, and twice that if the limit itself is included
     flags: Bools
+    filled: Bools  # not blank, and no mark for a missing value
+    unexplained: Bools  # a word that may stand for a value too low or too high to measure
 
     @property
     def proven(self) -> set[str]:
@@ -52,48 +56,52 @@ class Numbers(NamedTuple):
         return {mark for mark in only if (only[mark] & ~(only["."] & only[","])).any()}
 
 
-def parse_numbers(columns: Mapping[str, pa.Array]) -> tuple[dict[str, Numbers], dict[str, Bools]]:
-    """Read each column with at least as many numbers as other words, and mark the filled words."""
+def parse_numbers(columns: Mapping[str, pa.Array], named: Mapping[str, int]) -> dict[str, Numbers]:
+    """Read each column's words. The user has ``named`` the side of some, or 0 for missing."""
     # All at once, since compiling the patterns costs more than a short column does.
     words = pa.concat_arrays([pa.array([], pa.string()), *(c.dictionary for c in columns.values())])
+    lower = pc.utf8_lower(words)
     if (wide := matches(words, "[\uff01-\uff5e]")).any():
         words = pc.if_else(wide, pc.utf8_normalize(words, "NFKC"), words)
-    absent = np.asarray(pc.is_in(pc.utf8_lower(words), pa.array([*cells.MISSING, ""])))
+    absent = np.asarray(pc.is_in(lower, pa.array([*cells.MISSING, ""])))
     absent, flags = absent | matches(words, cells.ERROR), matches(words, cells.FLAG)
+    unexplained = matches(words, _WORD) & (~absent | matches(words, _NOT_DETECTED))
     sides = matches(words, "^[>≥]").astype(int) - matches(words, "^[<≤]")
+    no_limit = matches(words, cells.NO_LIMIT)
     if sides.any() or flags.any():
         sides[matches(words, "^([<>]=|[≤≥])")] *= 2
         words = pc.replace_substring_regex(words, f"{cells.LIMIT}|{cells.FLAG}", "")
     point, comma = _read(words, "."), _read(words, ",")
     number = ~np.isnan(np.fmin(point, comma))
-    readings: tuple[Any, ...] = (
-        point,
-        comma,
-        _units(words) * number,
-        sides * number,
-        flags & number,
-    )
-    found, filled, start = {}, {}, 0
-    for name, column in columns.items():
-        own = slice(start, start := start + len(column.dictionary))
-        numbers, filled[name] = Numbers(*(reading[own] for reading in readings)), ~absent[own]
-        if number[own].any() and _is_numeric(column, numbers, number[own], filled[name]):
-            found[name] = numbers
-    return found, filled
+    sides[~(number | no_limit)], unexplained[number | no_limit] = 0, False
+    for word, side in named.items():
+        rows = np.asarray(pc.equal(lower, word))
+        point[rows] = comma[rows] = np.nan
+        sides[rows], absent[rows], unexplained[rows] = side, not side, False
+    readings = point, comma, _units(words) * number, sides, flags & number, ~absent, unexplained
+    ends = np.cumsum([len(column.dictionary) for column in columns.values()], dtype=int)
+    parts = zip(*(np.split(reading, ends) for reading in readings), strict=True)
+    return dict(zip(columns, starmap(Numbers, parts), strict=False))
 
 
-def _is_numeric(column: pa.Array, numbers: Numbers, number: Bools, filled: Bools) -> bool:
-    """Whether numbers are in the majority. Those on another scale than most become NaN."""
+def is_numeric(column: pa.Array, numbers: Numbers) -> bool:
+    """Whether a column holds measurements. Numbers on another scale than most become NaN."""
+    number, limited = ~np.isnan(np.fmin(numbers.point, numbers.comma)), numbers.sides != 0
+    if not number.any():  # a sample may have no value within the limits
+        return bool(abs(np.sign(numbers.sides).sum()) >= max(numbers.filled.sum(), 1))
     counts = np.bincount(column.indices.to_numpy(), minlength=len(number))
     # 5% and 0.05 are not on one scale, nor are $5 and €5. But people leave a currency off.
     unit = np.bincount(numbers.units[number], counts[number]).argmax()
-    odd = (numbers.units != unit) & ((numbers.units != 0) | (unit == ord("%")))
+    odd = number & (numbers.units != unit) & ((numbers.units != 0) | (unit == ord("%")))
     numbers.point[odd] = numbers.comma[odd] = np.nan
-    numbers.units[odd] = 0
+    numbers.units[odd] = numbers.sides[odd] = 0
     # With no plain number, “5 u” has a unit, and “<40” and “≥40” name groups.
-    plain = (number & ~numbers.flags & (numbers.sides == 0)).any()
+    plain = (number & ~numbers.flags & ~limited).any()
     labels = not plain and (numbers.flags.any() or numbers.sides.min() < 0 < numbers.sides.max())
-    return bool(not labels and 2 * counts[number].sum() >= counts[filled].sum())
+    words = numbers.filled & ~number & ~limited
+    # Most cells may say “BDL”, beside numbers that are too varied to be labels.
+    varied = words.sum() <= 2 and number.sum() > max(3, counts[number].sum() / 2)
+    return bool(not labels and (varied or counts[number | limited].sum() >= counts[words].sum()))
 
 
 def settle_marks(
@@ -129,7 +137,7 @@ def settle_marks(
             "Removed thousands separators from": ("." if by_comma else ",") in doubted,
             "Removed percent or currency signs from": column.units.any(),
             "Ignored flags after numbers, such as “p” or “*”, in": column.flags.any(),
-            "Kept values such as “<0.5” as lying beyond that limit in": column.sides.any(),
+            "Kept values that lie beyond a limit of detection in": column.sides.any(),
         }
         for change in filter(applies.__getitem__, applies):
             changes[change].append(name)
@@ -137,15 +145,8 @@ def settle_marks(
     return values, notes + ([] if separator == "," else guesses[:1])
 
 
-def as_array(
-    numbers: Numbers, values: Floats, words: pa.Array, limits: dict[str, list[float]]
-) -> Any:
-    """Counts and codes as integers. Adds any limits of detection to ``limits``."""
-    for side, sign in SIDES.items() if numbers.sides.any() else ():
-        values = np.where(numbers.sides == 2 * sign, np.nextafter(values, -sign * np.inf), values)
-        beyond = (np.sign(numbers.sides) == sign) & np.isfinite(values)
-        limits[side] = sorted({*limits.get(side, ()), *values[beyond].tolist()})
-        values[beyond] = just_beyond(values[beyond], sign)
+def as_array(numbers: Numbers, values: Floats, words: pa.Array) -> Any:
+    """Counts and codes as integers."""
     if (np.abs(values) >= EXACT_INTEGERS).any():
         with suppress(pa.ArrowInvalid):  # floats would merge neighbours
             exact = pc.if_else(np.isnan(values), None, words).cast(pa.int64())

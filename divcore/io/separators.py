@@ -86,7 +86,8 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     if len(lines) > 2 and ", " in lines[0] and not lines[1].strip():
         # The comma in a sentence above columns of spaces is no sign of a header.
         lines[0] = "" if 1 < len(lines[2].split()) < len(lines[0].split()) else lines[0]
-    fits = {mark: _fit(lines, mark, decimal) for mark in ("\t", ";", "|", ",", " ", NONE)}
+    present = {*"".join(lines), NONE, " "}
+    fits = {mark: _fit(lines, mark, decimal) for mark in f"\t;|, {NONE}" if mark in present}
     most = max(fit.records for fit in fits.values())
     fits = {mark: fit for mark, fit in fits.items() if fit.records > most / 2}
     spaces = fits.get(" ")

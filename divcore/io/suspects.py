@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Floats, Ints
+from divcore.data.censoring import measured_only
 from divcore.errors import InputError
 from divcore.io.table import Table
 from divcore.wording import counted, quoted
@@ -93,7 +94,9 @@ def check_blocks(table: Table, group: str, starts: Ints) -> None:
 def _codes(table: Table, columns: list[str]) -> Iterator[_Suspect]:
     """Nines, such as -999, that lie far outside the other values or are the only negative ones."""
     for name in columns:
-        values = table.frame[name].to_numpy(float, na_value=np.nan)
+        values = measured_only(
+            table.frame[name].to_numpy(float, na_value=np.nan), table.frame.attrs
+        )
         ends = sorted({np.fmin.reduce(values), np.fmax.reduce(values)})
         # Surveys put “refused” and “does not know” next to the code: 97, 98, 99.
         nines = (end for end in ends if _CODE.fullmatch(_shown(end)))

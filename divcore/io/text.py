@@ -151,7 +151,7 @@ def _split_fast(
     mark = options.decimal or ("," if any("," in "".join(row) for row in body[:20]) else ".")
     text = dict.fromkeys(names, pa.string())
     attempts = [(text, "")]
-    if len(data) >= LARGE_BYTES:
+    if len(data) >= LARGE_BYTES and "na" not in options.sides:
         found = (_type(cells, mark) for cells in zip(*filter(None, body[-100:]), strict=False))
         gaps = sorted(["", "NA"], key=lambda gap: not any(gap in row for row in body))
         attempts[:0] = product([text | dict(zip(names, found, strict=False))], gaps)
@@ -160,7 +160,9 @@ def _split_fast(
     parsing = csv.ParseOptions(delimiter=separator.replace(NONE, "\x1f"), ignore_empty_lines=False)
     for types, gap in attempts:
         with suppress(pa.ArrowInvalid):
-            typing = csv.ConvertOptions(column_types=types, null_values=[gap], decimal_point=mark)
+            typing = csv.ConvertOptions(
+                check_utf8=False, column_types=types, null_values=[gap], decimal_point=mark
+            )
             table = csv.read_csv(pa.py_buffer(data), reading, parsing, typing)
             if quotes and len(table) != _count_lines(data) - start + 1:
                 return None

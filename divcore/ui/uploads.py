@@ -18,6 +18,11 @@ from divcore.wording import quoted
 
 _ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
 _ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
+_WORDS = {
+    "below": ("Words for below the limit", "BDL, ND"),
+    "above": ("Words for above the limit", "Undetermined"),
+    "missing": ("Words for missing", "lost, not done"),
+}
 # For each option of the reader, its label, its choices and its help. The first choice is None.
 _MENUS: dict[str, tuple[str, dict[str, Any], str | None]] = {
     "header": ("Header", {"Automatic": None, "Names": True, "None": False}, None),
@@ -33,6 +38,11 @@ _MENUS: dict[str, tuple[str, dict[str, Any], str | None]] = {
     "day_first": (
         "Order of dates",
         {"Automatic": None, "Day first": True, "Month first": False},
+        None,
+    ),
+    "minutes_first": (
+        "Times such as 26:13",
+        {"Automatic": None, "Hours and minutes": False, "Minutes and seconds": True},
         None,
     ),
     "suspects": (
@@ -107,6 +117,9 @@ def _reading_options(key: str) -> dict[str, Any]:
         name: st.text_input(label, key=f"{key}.{name}", placeholder="5, 12-14", **KEPT)
         for name, label in lists.items()
     }
+    for name, (label, example) in _WORDS.items():
+        words = st.text_input(label, key=f"{key}.{name}", placeholder=example, **KEPT)
+        options[name] = tuple(filter(None, map(str.strip, words.split(",")))) or None
     for name, (label, choices, hint) in _MENUS.items():
         options[name] = choices[
             st.selectbox(label, choices, key=f"{key}.{name}", help=hint, **KEPT)

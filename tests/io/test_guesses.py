@@ -290,9 +290,30 @@ def test_years_of_two_digits_stay_in_order(form, years):
     assert read(text).frame["day"].dt.year.tolist() == years
 
 
-@pytest.mark.parametrize("row", ["m99,sick,dead", "m99,lost,lost", "m99,<LOD,<LOQ"])
+@pytest.mark.parametrize("row", ["m99,sick,dead", "m99,lost,lost", "m99,BDL,ND"])
 def test_remarks_in_place_of_values_head_no_table(row):
     assert read(f"mouse,a,b/{NUMBERED}/{row}/{NUMBERED}").frame.count().tolist() == [19, 18, 18]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Urea", "Iron", "Zinc", "Total protein"],
+        ["IL6", "CD4", "Urea", "Total protein"],
+        ["Urea", "Iron", "Total bilirubin", "Protein total"],
+    ],
+)
+def test_a_last_name_that_may_be_a_summary_is_data_with_a_note(names):
+    table = read(lines("test,a,b", names, P, Q))
+    assert (contents(table)["a"], table.preview.guessed) == (P, True)
+    assert table.notes[0].startswith(f"Read line 5, “{names[-1]}”, as data.")
+
+
+def test_such_a_name_is_a_summary_below_numbered_ids_or_beside_its_sum():
+    assert len(read(f"mouse,a,b/{NUMBERED}/Mean weight,4.5,6.6").frame) == 9
+    table = read(lines("name,a,b", [*"wxyz", "Total weight"], [*P, 5.3], [*Q, 9.8]))
+    with pytest.raises(InputError, match="is the sum"):
+        proposed_pair(table)
 
 
 def test_a_dose_called_max_is_a_group():

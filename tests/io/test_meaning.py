@@ -81,6 +81,24 @@ def test_times_and_durations(cells, kind, values):
     assert (pooled(pair), pair.x.units.kind) == (values, kind)
 
 
+def test_a_time_of_two_parts_shows_its_guess_and_can_be_overruled():
+    cells = ["12:13", "9:58", "23:05", "20:00"]
+    minutes = [733, 598, 1385, 1200]
+    pair = proposed_pair(long(cells))
+    assert pooled(pair) == [60 * value for value in minutes]
+    assert "read “12:13” as hours and minutes. If it is minutes and seconds" in pair.notes[0]
+    pair = proposed_pair(long(cells, minutes_first=True))
+    assert (pooled(pair), pair.x.units.kind) == (minutes, "duration")
+
+
+def test_times_of_two_and_of_three_parts_are_asked_about():
+    cells = ["59:30", "1:02:10", "75:00", "-0:30"]
+    with pytest.raises(InputError, match="“59:30” could be hours and minutes, or minutes"):
+        proposed_pair(long(cells))
+    assert pooled(proposed_pair(long(cells, minutes_first=True))) == [3570, 3730, 4500, -30]
+    assert pooled(proposed_pair(long(cells, minutes_first=False))) == [214200, 3730, 270000, -1800]
+
+
 def test_times_in_a_workbook_and_in_parquet():
     rows = [["a", "b"], *([datetime.time(h, 30), datetime.time(h + 1)] for h in (1, 5))]
     for data in (workbook(rows), pd.DataFrame(rows[1:], columns=rows[0]).to_parquet()):
