@@ -41,6 +41,8 @@ MISSING = frozenset(
 )
 LIMIT = r"^(?:[<>]=?|[≤≥]) ?"
 NO_LIMIT = LIMIT + r"[A-Za-z][^<>]*$"  # <LOD
+# These can stand in the first or the last row without making it a heading or a remark.
+_NON_DETECT = r"b[dq]l|bl[dq]|tntc|undete[a-z]+|not detected"
 FLAG = r"(?: [bepru]{1,2}| ?[*†]+)$"  # as statistical offices mark provisional values
 
 TIME = r"[0-9]{1,2}:[0-5][0-9](?::[0-5][0-9](?:\.[0-9]+)?)?(?: ?[ap]m)?"
@@ -58,7 +60,8 @@ _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
 # Shortcuts past the full patterns, for a plain number and for a line of several cells.
 _PLAIN, _RUN = re.compile(r"-?[0-9]+(?:([.,])[0-9]+)?"), re.compile(r"[;|\t]|[0-9]{4}[.,].*[.,]")
 _ERROR, _MARKS = re.compile(ERROR), re.compile(f"{LIMIT}|{FLAG}")
-_NO_VALUE, _DIGIT = re.compile(f"{ERROR}|{NO_LIMIT}"), re.compile(r"(?i)\d|inf|∞")
+_NO_VALUE = re.compile(f"{ERROR}|{NO_LIMIT}|(?:{_NON_DETECT})$")
+_DIGIT = re.compile(r"(?i)\d|inf|∞")
 _DATE = re.compile(f"(?i){DATE}|{TIME}|{DURATION}")
 # Chinese and Japanese keyboards type full-width digits. NFKC would also turn 10² into 102.
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -80,7 +83,7 @@ def is_error(cell: str) -> bool:
 
 
 def kind(cell: str) -> Kind:
-    """Classify a trimmed cell. Errors and words such as <LOD count as missing."""
+    """Classify a trimmed cell. Errors and non-detects such as <LOD count as missing."""
     if not cell:
         return "empty"
     if _PLAIN.fullmatch(cell):

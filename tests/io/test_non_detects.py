@@ -94,6 +94,20 @@ def test_a_word_that_does_not_say_its_side_is_asked_about(words):
     assert (pair.x.values.tolist(), sum(pair.x.dropped.values())) == (X, len(words))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b/BDL,BDL/1.5,2/2.5,3/4,7",
+        "a,b/1.5,2/2.5,3/4,7/Undetermined,",
+        "id,a/m1,BDL/m2,1.5/m3,2/m4,7",
+        "a/low/low/1.5/2",
+    ],
+)
+def test_a_word_in_the_first_or_last_row_is_no_heading_or_remark(text):
+    table = load(text.replace("/", "\n"))
+    assert (len(table.frame), "a" in table.doubts) == (4, True)
+
+
 def test_each_word_needs_its_own_answer():
     text = long(["BDL", "lost", "lost", *X], Y)
     with pytest.raises(InputError, match="has “lost” in place"):
@@ -103,7 +117,7 @@ def test_each_word_needs_its_own_answer():
 
 def test_too_few_words_to_matter_are_dropped_and_counted():
     many = np.random.default_rng(0).normal(size=2000).round(3).tolist()
-    assert proposed_pair(load(long(["BDL"] * 4 + many, Y))).x.dropped == {"not a number": 4}
+    assert proposed_pair(load(long(["LOW"] * 4 + many, Y))).x.dropped == {"not a number": 4}
     assert proposed_pair(load(long(["lost", *X], Y))).x.dropped == {"not a number": 1}
 
 
