@@ -114,7 +114,12 @@ def _converted(grid: Grid, columns: dict[str, pa.ChunkedArray]) -> tuple[Typed, 
     for name, column in columns.items():
         typed.values[name] = np.require(column.to_numpy(), requirements="W")
         if column.null_count and grid.gap:
-            gaps = pa.array(np.zeros(len(column), np.int8), mask=~np.isnan(typed.values[name]))
+            # The bits that mark the gaps say which codes are valid, so no row is visited.
+            bits, codes = (
+                column.is_null().combine_chunks().buffers()[1],
+                np.zeros(len(column), "i1"),
+            )
+            gaps = pa.Array.from_buffers(pa.int8(), len(column), [bits, pa.py_buffer(codes)])
             typed.written[name] = pa.DictionaryArray.from_arrays(gaps, [grid.gap], safe=False)
     if floats and grid.mark == ",":
         typed.notes.append(f"Read the comma as the decimal mark in {listed(floats, 3)}.")

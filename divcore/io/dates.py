@@ -25,17 +25,15 @@ def parse_dates(words: pa.Array, filled: Bools, options: Options) -> tuple[Any, 
     """
     if "date" not in map(cells.kind, words[:10].to_pylist()):
         return None, ""
-    least = 0.8 * filled.sum()
-    written = pd.Series(words, dtype="str")
+    least, written = 0.8 * filled.sum(), pd.Series(words, dtype="str")
     text, note = _with_hours(written, options.minutes_first)
-    for pattern, parse in (
-        (cells.DATE, partial(_dates, day_first=options.day_first)),
-        (cells.TIME, _times),
-        (cells.DURATION, _durations),
-    ):
+    parsers: dict[str, Any] = {
+        cells.DATE: partial(_dates, day_first=options.day_first),
+        cells.TIME: _times,
+    }
+    parsers = {} if note and options.minutes_first else parsers  # minutes make a duration
+    for pattern, parse in (*parsers.items(), (cells.DURATION, _durations)):
         fits = text.str.match(f"(?i)^(?:{pattern})$")
-        if parse is _times and note and options.minutes_first:
-            continue
         if fits.sum() >= least and (parsed := parse(text.where(fits))).count() >= least:
             cell, first = written[parsed.notna()].iloc[0], parsed.dropna().iloc[0]
             plain = str(first).startswith(cell)

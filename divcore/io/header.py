@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median_low
 
@@ -14,7 +14,6 @@ from divcore.wording import listing, quoted
 
 HEAD_ROWS = 500
 ROW_NAMES = "Row name"
-ABOVE, BELOW, UNITS = "above the table", "below the table", "of units or further headings"
 
 _JUDGED_COLUMNS, _MOST_SETTINGS = 30, 20
 _KINDS: tuple[Kind, ...] = ("number", "date", "text")
@@ -36,7 +35,6 @@ class Header:
     line: int | None
     start: int
     end: int | None = None
-    left_out: dict[int, str] = field(default_factory=dict)
 
 
 class _Head:
@@ -142,14 +140,11 @@ def find_header(rows: list[Row], options: Options, separator: str | None) -> Hea
         start -= 1
     if options.header is False and line is not None:
         start, line = line, None
-    reasons = {i: ABOVE if line is None or i < line else UNITS for i in range(start) if i != line}
-    reasons |= dict.fromkeys(range(end or len(rows), len(rows)), BELOW)
-    left_out = {head.lines[i]: why for i, why in reasons.items() if head.filled[i]}
     span = [*head.lines, head.lines[-1] + 1][start], end and head.lines[end] - 1
     if line is None:
-        return Header([], None, *span, left_out)
+        return Header([], None, *span)
     names = [ROW_NAMES] if _has_row_names(head, line, block.records) else []
-    return Header(names + _told_apart(head, line), head.lines[line], *span, left_out)
+    return Header(names + _told_apart(head, line), head.lines[line], *span)
 
 
 def _largest_block(head: _Head, options: Options) -> tuple[_Block, int | None]:

@@ -73,9 +73,10 @@ def _without_strays(lines: Iterable[str], separator: str, notes: list[str]) -> I
 
 
 def join_words(row: list[str]) -> list[str]:
-    """Among columns aligned with spaces, a run of words as one label: North Bay."""
+    """In a row of data aligned with spaces, a run of words as one label: North Bay."""
     runs = groupby(row, lambda cell: kind(cell) == "text")
-    return [cell for words, run in runs for cell in ([" ".join(run)] if words else run)]
+    joined = [cell for words, run in runs for cell in ([" ".join(run)] if words else run)]
+    return joined if any(map(is_number, row)) else row
 
 
 def find_separator(lines: list[str], decimal: str | None) -> str:

@@ -15,7 +15,7 @@ from divcore.errors import InputError
 from divcore.io import limits
 from divcore.io.cells import Row, is_comment, is_number
 from divcore.io.grid import Grid, Preview, coded, gather, turn
-from divcore.io.header import ABOVE, HEAD_ROWS, Header, find_header
+from divcore.io.header import HEAD_ROWS, Header, find_header
 from divcore.io.lists import is_list, list_rows, named_rows
 from divcore.io.non_data import CHOSEN
 from divcore.io.options import NONE, Options
@@ -67,7 +67,7 @@ def _read_delimited(data: Content, start: list[str], options: Options) -> Grid:
     )
     head = list(_within(top, options.header_row, None))
     if joined := separator == " " and _has_spaced_labels([row for _, row in head]):
-        head = [(line, _joined(row)) for line, row in head]
+        head = [(line, join_words(row)) for line, row in head]
     found, preview = _place(head, top[:HEAD_ROWS], options, separator)
     data = _up_to(data, found.end)
     body = [row for _, row in _within(head, found.start, found.end) if not is_comment(row)]
@@ -81,7 +81,7 @@ def _read_delimited(data: Content, start: list[str], options: Options) -> Grid:
     if body and not joined and (fast := _split_fast(data, grid, found.start, body, options)):
         return fast
     rows = _within(split_lines(_lines(data), separator, notes), found.start, None)
-    rows = ((line, _joined(row)) for line, row in rows) if joined else rows
+    rows = ((line, join_words(row)) for line, row in rows) if joined else rows
     columns, lines = gather(_checked(rows, grid, data, options), width)
     return replace(grid, columns=columns, lines=lines, notes=tuple(notes[:3]))
 
@@ -93,14 +93,17 @@ def _place(
     limits.check_shape(0, max((len(row) for _, row in head), default=0))
     skipped = set(options.skip_rows)
     found = find_header([row for row in head if row[0] not in skipped], options, separator)
+    cells, left_out = {line: row[:50] for line, row in (*top, *head)}, {}
+    for line in (i for i, row in cells.items() if i != found.line and "".join(row).strip()):
+        if line < found.start:
+            above = line < (found.line or found.start)
+            why = "above the table" if above else "of units or further headings"
+            left_out[line] = CHOSEN if line in skipped else why
+        elif line > (found.end or line):
+            left_out[line] = "below the table"
     kept = [line for line in options.keep_rows if line > (found.line or 0)]
-    found = replace(
-        found, start=min([found.start, *kept]), end=found.end and max([found.end, *kept])
-    )
-    above = {i: ABOVE for i, row in top if any(row) and i < found.start and i != found.line}
-    above |= {line: CHOSEN for line in skipped if line < found.start}
-    cells = {line: row[:50] for line, row in (*top, *head)}
-    return found, Preview(cells, found.line, above | found.left_out)
+    start, end = min([found.start, *kept]), found.end and max([found.end, *kept])
+    return replace(found, start=start, end=end), Preview(cells, found.line, left_out)
 
 
 def _within(rows: Iterable[Row], first: int | None, last: int | None) -> Iterator[Row]:
@@ -119,10 +122,6 @@ def _up_to(data: Content, line: int | None) -> Content:
 def _count_lines(data: Content) -> int:
     parts = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
     return sum(int(np.count_nonzero(part == 10)) for part in parts) + (data[-1:] != b"\n")
-
-
-def _joined(row: list[str]) -> list[str]:
-    return join_words(row) if any(map(is_number, row)) else row
 
 
 def _has_spaced_labels(rows: list[list[str]]) -> bool:

@@ -76,10 +76,8 @@ class Workbook:
             sheets = {sheet.get("name"): sheet for sheet in book.iterfind(".//{*}sheet")}
             target = targets[{k.split("}")[-1]: v for k, v in sheets[name].items()}["id"]]
             xml = file.read(target[1:] if target.startswith("/") else f"xl/{target}")
-        merged = (
-            f"Repeated {counted(self._repeated, 'number')} merged over several rows in each row."
-        )
-        return [merged][: self._repeated] + [
+        merged = f"Repeated {counted(self._repeated, 'number')} merged over several rows in each."
+        return ([merged] if self._repeated else []) + [
             f"The sheet has {counted(count, noun)}. {advice}"
             for noun, (pattern, advice) in _UNSEEN.items()
             if (count := len(re.findall(pattern, xml)))

@@ -45,6 +45,11 @@ def test_rows_can_be_chosen(options, lines, as_sheet):
     assert all(table.preview.left_out[i] == "by choice" for i in options.get("skip_rows", ()))
 
 
+def test_restoring_one_row_of_headings_leaves_the_next_out():
+    table = load("a,b\nlost,lost\nmg,mg\n1.5,2\n3,4\n5,7", keep_rows=[2])
+    assert (table.lines.tolist(), list(table.preview.left_out)) == ([2, 4, 5, 6], [3])
+
+
 def test_a_header_far_down_and_a_malformed_line_to_skip():
     text = "setting,1\n" * 700 + "a,b\n1,2\n3,4,5\n6,7\n"
     with pytest.raises(InputError, match="Line 703 has 3 cells"):
