@@ -111,8 +111,8 @@ def _check_one_table(grid: Grid, unread: list[Ints], options: Options) -> None:
 def _converted(grid: Grid, columns: dict[str, pa.ChunkedArray]) -> tuple[Typed, set[str]]:
     """The columns that Arrow has converted already, and the decimal mark that they prove."""
     typed, floats = Typed(), [c for c in columns if columns[c].type == pa.float64()]
+    typed.values.update(pa.table(columns).to_pandas().items())  # on all of Arrow's threads
     for name, column in columns.items():
-        typed.values[name] = np.require(column.to_numpy(), requirements="W")
         if column.null_count and grid.gap:
             # The bits that mark the gaps say which codes are valid, so no row is visited.
             bits, codes = (
