@@ -118,7 +118,7 @@ def _reading_options(key: str) -> dict[str, Any]:
         for name, label in lists.items()
     }
     for name, (label, example) in _WORDS.items():
-        words = st.text_input(label, key=f"{key}.{name}", placeholder=example, **KEPT)
+        words = st.text_input(label, key=f"{key}.{name}", placeholder=f"Such as {example}", **KEPT)
         options[name] = tuple(filter(None, map(str.strip, words.split(",")))) or None
     for name, (label, choices, hint) in _MENUS.items():
         options[name] = choices[

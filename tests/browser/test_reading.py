@@ -62,3 +62,16 @@ def test_the_pilot_upload_shows_its_cells_and_restores_a_row(page):
     page.get_by_text("How to read").first.click()
     enter(page, "Left-out lines to restore", "24")
     expect(page.get_by_text("61 rows, 3 columns")).to_be_visible()
+
+
+def test_a_word_among_numbers_is_asked_about_and_then_kept(page, tmp_path):
+    cycles = {"mock": [31.2, 33.8, "Undetermined", "Undetermined"], "virus": [22.4, 25.1, 23.7]}
+    rows = [f"{group},{value}" for group, values in cycles.items() for value in values]
+    (path := tmp_path / "qpcr.csv").write_text("\n".join(["group,Ct", *rows]))
+    page.goto("/?data=Upload")
+    upload(page, path)
+    expect(page.get_by_text("has “Undetermined” in place of a number")).to_be_visible()
+    page.get_by_text("How to read").first.click()
+    enter(page, "Words for above the limit", "Undetermined")
+    expect(page.get_by_text("2 values with no stated limit above all").first).to_be_attached()
+    assert "above=('Undetermined',)" in download(page, "Python").decode()
