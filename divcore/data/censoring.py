@@ -44,7 +44,8 @@ def place_beyond(values: Floats, sides: Ints, others: Floats, attrs: dict[Any, A
     for side, sign in SIDES.items():
         rows = (np.sign(sides) == sign) & ~np.isinf(values)
         limits = np.where(sides == 2 * sign, np.nextafter(values, -sign * np.inf), values)[rows]
-        found = {*attrs.get(side, ()), *limits[~np.isnan(limits)].tolist()}
+        # A set keeps the first of equals, so a stated limit is never taken for an unstated one.
+        found = {*limits[~np.isnan(limits)].tolist(), *attrs.get(side, ())}
         if np.isnan(limits).any():
             limits[np.isnan(limits)] = outermost = _outermost(known, sign)
             found.add(outermost)

@@ -115,11 +115,9 @@ def _converted(grid: Grid, columns: dict[str, pa.ChunkedArray]) -> tuple[Typed, 
     for name, column in columns.items():
         if column.null_count and grid.gap:
             # The bits that mark the gaps say which codes are valid, so no row is visited.
-            bits, codes = (
-                column.is_null().combine_chunks().buffers()[1],
-                np.zeros(len(column), "i1"),
-            )
-            gaps = pa.Array.from_buffers(pa.int8(), len(column), [bits, pa.py_buffer(codes)])
+            bits = column.is_null().combine_chunks().buffers()[1]
+            codes = pa.py_buffer(np.zeros(len(column), np.int8))
+            gaps = pa.Array.from_buffers(pa.int8(), len(column), [bits, codes])
             typed.written[name] = pa.DictionaryArray.from_arrays(gaps, [grid.gap], safe=False)
     if floats and grid.mark == ",":
         typed.notes.append(f"Read the comma as the decimal mark in {listed(floats, 3)}.")

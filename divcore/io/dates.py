@@ -27,10 +27,8 @@ def parse_dates(words: pa.Array, filled: Bools, options: Options) -> tuple[Any, 
         return None, ""
     least, written = 0.8 * filled.sum(), pd.Series(words, dtype="str")
     text, note = _with_hours(written, options.minutes_first)
-    parsers: dict[str, Any] = {
-        cells.DATE: partial(_dates, day_first=options.day_first),
-        cells.TIME: _times,
-    }
+    dates = partial(_dates, day_first=options.day_first)
+    parsers: dict[str, Any] = {cells.DATE: dates, cells.TIME: _times}
     parsers = {} if note and options.minutes_first else parsers  # minutes make a duration
     for pattern, parse in (*parsers.items(), (cells.DURATION, _durations)):
         fits = text.str.match(f"(?i)^(?:{pattern})$")

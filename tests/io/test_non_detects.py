@@ -71,6 +71,11 @@ def test_a_stated_limit_takes_in_the_unstated_ones():
         assert pair.x.units == Units(below=2)
 
 
+def test_a_stated_limit_holds_though_another_column_starts_at_that_number():
+    pair = from_columns(load("a,b,c\n<LOD,<3,1\n3,4,2.5\n5,6,7"), "b", "c")
+    assert ranks(pair.x.values, pair.y.values) == ranks([0, 4, 6], [0, 0, 7])
+
+
 def test_frames_of_two_files_keep_the_measured_values_apart():
     x, y = (read_table(wide(cells, range(len(cells))).encode()) for cells in (["<LOD", *X], Y))
     for notes in (compare(x.a, y.a).notes, compare_multivariate(x, y).notes):
