@@ -17,6 +17,8 @@ PAGES = {
 def test_examples_run_and_print_what_the_page_shows(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "tests" / "io" / "files" / "workbook.xlsx", "trial.xlsx")
+    for file, text in re.findall(r"This file, `(.+?)`.*?```text\n(.*?)```", PAGES[name][1], re.S):
+        Path(file).write_text(text, encoding="utf-8")
     examples = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", PAGES[name][1], re.S)
     for code, shown in examples:
         exec(code, {})
