@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from divcore.arrays import Floats, Ints
+from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.wording import counted
 
@@ -99,7 +99,9 @@ def shared_limits(first: Limits, second: Limits) -> Limits:
     return max(below, default=None), min(above, default=None)  # type: ignore[type-var]
 
 
-def tie_beyond(pooled: Floats, limits: Limits) -> tuple[Floats, list[str]]:
+def tie_beyond(
+    pooled: Floats, limits: Limits, counts: Ints | None = None
+) -> tuple[Floats, list[str]]:
     """Give the values beyond each limit one stand-in, and say so unless they had it already."""
     low = -np.inf if limits[0] is None else limits[0]
     high = np.inf if limits[1] is None else limits[1]
@@ -117,18 +119,19 @@ def tie_beyond(pooled: Floats, limits: Limits) -> tuple[Floats, list[str]]:
         stand_in = limit + sign * (min(step, limit / 2) if stated(limit, side) > 0 else step)
         if (pooled[beyond] != stand_in).any():
             tied[beyond] = stand_in
-            notes.append(_note(pooled[beyond], side, limit))
+            notes.append(_note(pooled, beyond, counts, side, limit))
     return tied, notes
 
 
-def _note(beyond: Floats, side: str, limit: float) -> str:
-    count, where = counted(len(beyond), "value"), f"{side} the limit of {stated(limit, side):g}"
+def _note(pooled: Floats, beyond: Bools, counts: Ints | None, side: str, limit: float) -> str:
+    repeats = np.ones(beyond.sum(), dtype=int) if counts is None else counts[beyond]
+    where = f"{side} the limit of {stated(limit, side):g}"
     if isinstance(limit, Unstated):
         where = f"with no stated limit {side} all the others"
     elif stated(limit, side) != limit:
         where = f"at or {where}"
-    note = f"Kept {count} {where} as one tie."
-    if others := int((beyond != just_beyond(limit, SIDES[side])).sum()):
+    note = f"Kept {counted(int(repeats.sum()), 'value')} {where} as one tie."
+    if others := int(repeats[pooled[beyond] != just_beyond(limit, SIDES[side])].sum()):
         note += (
             f" That includes {others:,} that were measured or had another limit, since they "
             "cannot be ranked against the rest."

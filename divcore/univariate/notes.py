@@ -24,7 +24,7 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
             "The t, F and Kanamori tests and any bandwidths are those of the logarithms to base "
             "10. The values and differences shown are in the data's own units."
         )
-    small = [f"“{s.name}” ({len(s)} values)" for s in (x, y) if len(s) < _SMALL_SAMPLE]
+    small = [f"“{s.name}” ({s.size} values)" for s in (x, y) if s.size < _SMALL_SAMPLE]
     if small:
         yield (
             f"{listing(small)} {'are small samples' if small[1:] else 'is a small sample'}: the "
@@ -37,7 +37,8 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
     ):
         yield "This estimate weighs every value alike. The adaptive one weighs every subject alike."
     yield from _tie_notes(samples.pooled, x.units)
-    if x.values.max() < y.values.min() or y.values.max() < x.values.min():
+    (least_x, most_x), (least_y, most_y) = samples.pooled.ranges
+    if most_x < least_y or most_y < least_x:
         yield "The samples do not overlap, so the estimate is no more than a lower bound."
     elif is_lower_bound(samples.pooled, method.divergence):
         yield (

@@ -8,10 +8,10 @@ from scipy.special import entr, ndtri
 
 from divcore.arrays import Bools, Floats, Ints
 from divcore.density.pooled import Pooled
+from divcore.density.runs import Runs, blocks
 from divcore.resampling.splits import Splits
 
 _MOST_CELLS = 1024
-_BLOCK_CELLS = 2**16
 
 
 class RankCells:
@@ -30,7 +30,7 @@ class RankCells:
     def of(cls, pooled: Pooled, most: int = _MOST_CELLS) -> "RankCells":
         """A cell for each level or, past ``most`` levels, that many cells, finest in the tails."""
         edges = pooled.cut(most)
-        return cls(edges, pooled.size, pooled.values[edges[:-1]] == pooled.values[edges[1:] - 1])
+        return cls(edges, pooled.size, pooled.runs[edges[:-1]] == pooled.runs[edges[1:] - 1])
 
     def merged(self, positions: Floats) -> "RankCells":
         """Fewer cells, cut only at the edges nearest to these positions and at both ends."""
@@ -161,18 +161,53 @@ class TextbookRanks:
 
     @classmethod
     def of(cls, pooled: Pooled) -> "TextbookRanks":
-        """Work through the levels in blocks that fit the processor's cache."""
-        sums, widest = np.zeros(3), (0.0, 0)
-        for start in range(0, len(pooled.levels), _BLOCK_CELLS):
-            cells = RankCells(pooled.edges[start : start + _BLOCK_CELLS + 1], pooled.size)
-            ranks = Ranks(cells, pooled.observed)
-            ties = cells.totals @ (cells.totals * cells.totals - 1)
-            sums += ranks.anderson_darling()[0], ranks.wilcoxon()[0], ties
-            gap = float(ranks.kolmogorov_smirnov()[0])
-            if gap > widest[0]:
-                widest = gap, start + int(np.abs(ranks.surplus[1:, 0]).argmax())
-        ad, wilcoxon, ties = sums.tolist()
-        return cls(ad, widest[0], float(pooled.levels[widest[1]]), wilcoxon, ties)
+        """Work through the levels in blocks that fit the processor's cache.
+
+        The surplus of x is taken times the size, which makes it a whole number and exact.
+        """
+        (n_x, n_y), size, counts = pooled.sizes, pooled.size, pooled.runs.counts
+        sums, widest, before = np.zeros(2), (0, 0), 0
+        for part in blocks(len(pooled.levels)):
+            steps = pooled.in_x[part].astype(np.int64)
+            steps *= size
+            steps -= n_x if counts is None else n_x * counts[part]
+            surplus = steps.cumsum()
+            surplus += before
+            for level in sorted((int(surplus.argmax()), int(surplus.argmin()))):
+                if abs(surplus[level]) > widest[0]:
+                    widest = abs(int(surplus[level])), part.start + level
+            before = int(surplus[-1])
+            surplus <<= 1
+            surplus -= steps
+            sums += _block_sums(pooled.runs, part, surplus.astype(float))
+        return cls(
+            anderson_darling=float(sums[0]) * (size - 1) / (4 * size * n_x * n_y),
+            kolmogorov_smirnov=widest[0] / (n_x * n_y),
+            ks_value=float(pooled.levels[widest[1]]),
+            wilcoxon=float(sums[1]) / (2 * size),
+            ties=0.0 if counts is None else float(counts @ (np.square(counts, dtype=float) - 1)),
+        )
+
+
+def _block_sums(runs: Runs, part: slice, surplus: Floats) -> tuple[float, float]:
+    """What some levels add to Anderson-Darling's sum and to U, from the surplus at the midranks."""
+    size = len(runs)
+    if runs.counts is None:
+        midranks, weighted = np.arange(part.start + 0.5, part.stop), surplus
+        tied: Floats | float = size / 4
+    else:
+        totals = runs.counts[part]
+        midranks, weighted, tied = (
+            runs.edges[part] + totals / 2,
+            surplus * totals,
+            size / 4 * totals,
+        )
+    spread = size - midranks
+    spread *= midranks
+    spread -= tied
+    # The spread is 0 only if all values are equal.
+    squares = np.divide(weighted, spread, out=spread) @ surplus if len(runs.levels) > 1 else 0
+    return float(squares), -float(weighted.sum())
 
 
 def _entropy(shares: Floats) -> Floats:

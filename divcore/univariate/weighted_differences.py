@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from divcore.arrays import Floats
 from divcore.data.identity import Identity
+from divcore.density.runs import Runs
 from divcore.resampling.sandwich import Sandwich
 from divcore.univariate.blocked_samples import BlockedSamples
 from divcore.univariate.differences import (
@@ -19,6 +20,7 @@ from divcore.univariate.differences import (
     Errors,
     Ordered,
     Row,
+    hall,
     superiority_row,
 )
 from divcore.univariate.statistics import PooledSamples
@@ -46,7 +48,7 @@ class WeightedOrdered(Ordered):
         cumulative = np.pad(weights.cumsum(axis=1), ((0, 0), (1, 0)))
         cumulative /= cumulative[:, -1:]
         values = units.unlogged(samples.pooled.values)
-        x, y = (values[rows] for rows in _even_rows(weights, cumulative))
+        x, y = (Runs.of(values[rows]) for rows in _even_rows(weights, cumulative))
         return cls(x, y, units, samples, values, cumulative)
 
     def evenly_weighted(self, samples: PooledSamples) -> PooledSamples:
@@ -68,7 +70,7 @@ class WeightedOrdered(Ordered):
         return list(unit * np.sqrt(squares / np.maximum(1 - (weights**2).sum(axis=1), 1e-9)))
 
     def mean(self, alpha: float) -> Row:
-        """Student's interval on the units, widened by Johnson's (1978) term for skew."""
+        """Student's interval on the units, widened by Hall's correction for skew."""
         (values, unit), sandwich = self._scaled, self._sandwich
         means = sandwich.means(values)
         difference = unit * float(means[0] - means[1]) if np.ptp(means) > 100 * ROUNDING else 0.0
@@ -77,7 +79,8 @@ class WeightedOrdered(Ordered):
         if not self._replicated or variance < (100 * ROUNDING) ** 2:
             return x, y, difference, -np.inf, np.inf
         t = self._student(-float(ndtri(alpha / 2))) * np.array([1, -1])
-        skewed = t - third / variance**1.5 * (2 * t * t + 1) / 6
+        # Hall's correction runs away where one of a few units lies far out, so it is capped.
+        skewed = hall(t, third / variance**1.5).clip(2 * t[1], 2 * t[0])
         limits = difference - unit * np.sqrt(variance) * np.append(t, skewed)
         return x, y, difference, limits.min(), limits.max()
 
@@ -85,16 +88,16 @@ class WeightedOrdered(Ordered):
         design, edges = self.samples.design, samples.pooled.edges
         at_edges = self.cumulative.take(edges, axis=1)
         (p, q), places = np.diff(at_edges), (at_edges[:, 1:] + at_edges[:, :-1]) / 2
-        delta = float(p @ places[1] - q @ places[0])
+        delta = float(np.clip(p @ places[1] - q @ places[0], -1, 1))
         delta = delta if abs(delta) > 1e-10 else 0.0
         of_x, of_y = np.repeat(places, np.diff(edges), axis=1)
         variance = self._sandwich.variances(np.where(design.observed.labels[0], of_y, of_x))[2]
-        # As if one more unit lay far from the rest, or rare events would seem certain.
-        variance += self._unit_squares.sum() / 4
+        # With many ties, as if one more unit lay far from the rest: rare events are not certain.
+        variance += self._unit_squares.sum() / 4 * max(p @ q, 0.1)
         # Wilson's interval takes a normal deviate, which here must be Student's.
         level = 2 * float(ndtr(-self._student(-ndtri(alpha / 2))))
         least = 1 / float(design.weights @ design.weights)
-        row = superiority_row(delta, float(p @ q), variance, least, max(level, 1e-300))
+        row = superiority_row(delta, float(p @ q), variance, least, max(level, 1e-15))
         return row if self._replicated else (*row[:3], -1, 1)
 
     def _errors(self, levels: Floats, deviate: float) -> tuple[Errors, Errors]:
@@ -155,6 +158,11 @@ class WeightedOrdered(Ordered):
         """The values from 0 to 1, and the unit of that scale."""
         unit = float(self.values[-1] - self.values[0]) or 1.0
         return (self.values - self.values[0]) / unit, unit
+
+
+def ordered_by_design(samples: PooledSamples) -> Ordered:
+    """Both samples sorted, with their weights if the design gives them any."""
+    return (WeightedOrdered if isinstance(samples, BlockedSamples) else Ordered).of(samples)
 
 
 def _even_rows(weights: Floats, cumulative: Floats) -> list[np.ndarray]:
