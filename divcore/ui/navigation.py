@@ -78,8 +78,9 @@ def _restore_shared_settings() -> None:
     """After Back, Streamlit drops from the address any setting that the page just left has too."""
     context = get_script_run_ctx()
     if context and context.is_history_navigation:
-        address = parse_qs(context.query_string)
-        if dropped := {key: address[key] for key in address if key not in st.query_params}:
+        address = parse_qs(context.query_string, keep_blank_values=True)
+        known = {*st.query_params, "embed", "embed_options"}
+        if dropped := {key: values for key, values in address.items() if key not in known}:
             st.query_params.update(dropped)
             st.rerun()
 

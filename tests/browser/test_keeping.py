@@ -67,6 +67,8 @@ def test_a_reload_says_that_the_upload_is_gone(page):
     upload(page, FILES / "clean.csv")
     expect(verdict(page)).to_be_visible()
     expect(page.get_by_text(LOST)).to_have_count(0)
+    page.get_by_role("button", name="Remove clean.csv").click()
+    expect(page).not_to_have_url(re.compile("uploaded"))
 
 
 def test_the_manuals_hosts_for_a_class_still_let_the_teacher_in(page):
