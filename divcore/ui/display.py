@@ -42,7 +42,7 @@ def show_notes(notes: Iterable[str], key: str = "notes") -> None:
 def image_format() -> str:
     """How charts are saved. They come before its control, so it is kept in the URL from here."""
     in_url = "PNG" if st.query_params.get(IMAGE_FORMAT) == "PNG" else "SVG"
-    chosen: str = st.session_state.setdefault(IMAGE_FORMAT, in_url)
+    chosen: str = st.session_state.get(IMAGE_FORMAT, in_url)
     if chosen != in_url:
         st.query_params[IMAGE_FORMAT] = chosen
     return chosen

@@ -37,10 +37,10 @@ def show_downloads(files: Mapping[str, Download]) -> None:
         row.download_button(
             label, content, name, media, on_click="ignore", icon=":material/download:"
         )
-    image_format()
     row.segmented_control(
         "Chart format",
         ["SVG", "PNG"],
+        default=image_format(),
         required=True,
         format_func="Charts as {}".format,
         key=IMAGE_FORMAT,

@@ -34,8 +34,9 @@ STARTS = {
     "estimators": "/estimators?estimators_repetitions=10",
     "ims": "/ims?crop_retention=0&crop_retention=20",
 }
-# The last choice of data takes the user's own, which no link holds. The other is a trial.
-LEFT_ALONE = re.compile("data|tables|plan|ims-components-.*")
+# The choices of data lead to the user's own, which no link holds. Fitting chromatograms is slow,
+# and the components of one fit are a trial. tests/ui/test_links.py covers the views behind them.
+LEFT_ALONE = re.compile("data|tables|plan|along|ims-components-.*")
 
 
 def states(page):
