@@ -15,6 +15,7 @@ from divcore.resampling.splits import Splits
 NORMAL_IQR = 1.349
 _MOST_CATEGORIES = 12
 # Each point mass gets cells of its own, and the cost of a fit grows as the cube of their number.
+# The least share matters only from 9 million values up, where 3 sqrt(size) falls below it.
 _MOST_ATOMS, _LEAST_ATOM_SHARE = 100, 1e-3
 
 
@@ -79,11 +80,21 @@ class Pooled:
         x, y = (Runs(self.levels, own).where(own > 0) for own in (self.in_x, totals - self.in_x))
         return x, y
 
+    @property
+    def observations(self) -> tuple[Floats | Runs, Floats | Runs]:
+        """Each sample in any order: as given, unless it has counts or is large.
+
+        The moments of the ``sides`` are found once, however many statistics use them.
+        """
+        as_given = sum(map(len, self.samples)) == self.size < LEAST_COUNTED
+        return self.samples if as_given else self.sides
+
     @cached_property
     def order(self) -> Ints:
         """Where each sorted value stood in x followed by y, which leads back to its row.
 
         It is found on demand, because sorting values is several times quicker than ordering them.
+        With counts, it has an entry for each row and not for each value.
         """
         return np.argsort(np.concatenate(self.samples), kind="stable")
 

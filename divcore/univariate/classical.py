@@ -9,42 +9,43 @@ from scipy import special
 from divcore.arrays import Floats
 from divcore.density.runs import Runs
 
+Values = Floats | Runs
 
-def welch_t(x: Floats | Runs, y: Floats | Runs) -> tuple[float, float]:
+
+def welch_t(x: Values, y: Values) -> tuple[float, float]:
     """Welch's t test. Both numbers are NaN if both samples are constant."""
-    x, y = _runs(x), _runs(y)
-    errors = np.array([x.sd / np.sqrt(len(x)), y.sd / np.sqrt(len(y))])
+    errors = np.array([_sd(x) / np.sqrt(len(x)), _sd(y) / np.sqrt(len(y))])
     if not errors.any():
         return np.nan, np.nan
     error = np.hypot(*errors)
     freedom = 1 / ((errors / error) ** 4 / [len(x) - 1, len(y) - 1]).sum()
-    statistic = float((x.mean(y[0]) - y.mean(y[0])) / error)
+    statistic = float((_mean(x, y[0]) - _mean(y, y[0])) / error)
     return statistic, float(2 * special.stdtr(freedom, -abs(statistic)))
 
 
 def one_sample_t(values: Floats) -> tuple[float, float]:
     """Student's test of a mean of 0. Both numbers are NaN if the values are all but equal."""
-    if (sd := _runs(values).sd) <= 1e-9 * abs(values[0]):
+    if (sd := _sd(values)) <= 1e-9 * abs(values[0]):
         return np.nan, np.nan
     statistic = float(values.mean() / sd * np.sqrt(len(values)))
     return statistic, float(2 * special.stdtr(len(values) - 1, -abs(statistic)))
 
 
-def variance_f(x: Floats | Runs, y: Floats | Runs) -> tuple[float, float]:
+def variance_f(x: Values, y: Values) -> tuple[float, float]:
     """The F test of equal variances. Both numbers are NaN if a sample is constant."""
-    sd_x, sd_y = _runs(x).sd, _runs(y).sd
+    sd_x, sd_y = _sd(x), _sd(y)
     if not (sd_x and sd_y):
         return np.nan, np.nan
     return _f_test((sd_x / sd_y) * (sd_x / sd_y), len(x) - 1, len(y) - 1)
 
 
-def exponential_f(x: Floats | Runs, y: Floats | Runs) -> tuple[float, float]:
+def exponential_f(x: Values, y: Values) -> tuple[float, float]:
     """The paper's test for two exponential samples: their means' ratio is F(2n, 2m).
 
     Both numbers are NaN unless the samples could be exponential.
     """
-    x, y = _runs(x), _runs(y)
-    if min(x[0], y[0]) < 0 or not (x[-1] and y[-1]):
+    distinct = (values.levels if isinstance(values, Runs) else values for values in (x, y))
+    if any(values.min() < 0 or not values.any() for values in distinct):
         return np.nan, np.nan
     return _f_test(float(x.mean() / y.mean()), 2 * len(x), 2 * len(y))
 
@@ -74,5 +75,18 @@ def _f_test(statistic: float, freedom_x: int, freedom_y: int) -> tuple[float, fl
     return statistic, float(2 * min(tails))
 
 
-def _runs(values: Floats | Runs) -> Runs:
-    return values if isinstance(values, Runs) else Runs.of(np.sort(values))
+def _mean(values: Values, origin: float) -> float:
+    return values.mean(origin) if isinstance(values, Runs) else float(np.mean(values - origin))
+
+
+def _sd(values: Values) -> float:
+    """The SD, exactly 0 for a constant and safe from underflow."""
+    if isinstance(values, Runs):
+        return values.sd
+    span = float(np.ptp(values))
+    if not span:
+        return 0.0
+    deviations = values - values[0]
+    deviations -= deviations.mean()
+    deviations /= span
+    return span * float(np.sqrt(deviations @ deviations / (len(values) - 1)))

@@ -8,7 +8,6 @@ import pandas as pd
 
 from divcore.arrays import Floats
 from divcore.data.study import StudyDesign
-from divcore.density.runs import Runs
 from divcore.divergences.functions import DIVERGENCES, Divergence
 from divcore.resampling.pvalues import pvalue
 from divcore.resampling.runner import Permutations
@@ -80,10 +79,15 @@ def kanamori_row(divergence: Divergence, model: str = "quadratic") -> TwoSampleT
 
 
 def closed_form(
-    name: str, label: str, test: Callable[[Runs, Runs], Outcome], detects: str = ""
+    name: str,
+    label: str,
+    test: Callable[[classical.Values, classical.Values], Outcome],
+    detects: str = "",
 ) -> TwoSampleTest:
     """A test that needs only the two samples' values."""
-    return TwoSampleTest(name, label, lambda samples, _: test(*samples.pooled.sides), (), detects)
+    return TwoSampleTest(
+        name, label, lambda samples, _: test(*samples.pooled.observations), (), detects
+    )
 
 
 def _observed(values: Floats) -> Outcome:
