@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median_low
 
@@ -14,7 +14,6 @@ from divcore.wording import listing, quoted
 
 HEAD_ROWS = 500
 ROW_NAMES = "Row name"
-ABOVE, BELOW, UNITS = "above the table", "below the table", "of units or further headings"
 
 _JUDGED_COLUMNS, _MOST_SETTINGS = 30, 20
 _KINDS: tuple[Kind, ...] = ("number", "date", "text")
@@ -36,7 +35,6 @@ class Header:
     line: int | None
     start: int
     end: int | None = None
-    left_out: dict[int, str] = field(default_factory=dict)
 
 
 class _Head:
@@ -49,14 +47,18 @@ class _Head:
         self.filled = [len(kinds) - kinds.count("empty") for kinds in self.kinds]
         valued = (i for i, kinds in enumerate(self.kinds) if {"number", "date"} & {*kinds})
         self.records = [i for i in valued if not is_comment(self.rows[i])]
-        self.labels = Counter(label for i in self.records for label in self.words(i))
+        # In a single column no number stands beside a word, such as BDL, to show that it is data.
+        single = max(map(len, self.rows), default=0) == 1
+        others = [i for i, row in enumerate(self.rows) if single and row != self.rows[0]]
+        self.counted = {*self.records, *others}
+        self.labels = Counter(label for i in self.counted for label in self.words(i))
 
     def words(self, i: int) -> list[tuple[int, str]]:
         return [(j, self.rows[i][j].casefold()) for j, k in enumerate(self.kinds[i]) if k == "text"]
 
     def has_label(self, i: int) -> bool:
         """Whether row ``i`` shares a word with other records, as the rows of a group do."""
-        return any(self.labels[label] > (i in self.records) for label in self.words(i))
+        return any(self.labels[label] > (i in self.counted) for label in self.words(i))
 
     def names(self, i: int) -> list[str]:
         """Row ``i`` without the mark of a comment, as NumPy and gnuplot write a header."""
@@ -138,14 +140,11 @@ def find_header(rows: list[Row], options: Options, separator: str | None) -> Hea
         start -= 1
     if options.header is False and line is not None:
         start, line = line, None
-    reasons = {i: ABOVE if line is None or i < line else UNITS for i in range(start) if i != line}
-    reasons |= dict.fromkeys(range(end or len(rows), len(rows)), BELOW)
-    left_out = {head.lines[i]: why for i, why in reasons.items() if head.filled[i]}
     span = [*head.lines, head.lines[-1] + 1][start], end and head.lines[end] - 1
     if line is None:
-        return Header([], None, *span, left_out)
+        return Header([], None, *span)
     names = [ROW_NAMES] if _has_row_names(head, line, block.records) else []
-    return Header(names + _told_apart(head, line), head.lines[line], *span, left_out)
+    return Header(names + _told_apart(head, line), head.lines[line], *span)
 
 
 def _largest_block(head: _Head, options: Options) -> tuple[_Block, int | None]:

@@ -73,9 +73,10 @@ def _without_strays(lines: Iterable[str], separator: str, notes: list[str]) -> I
 
 
 def join_words(row: list[str]) -> list[str]:
-    """Among columns aligned with spaces, a run of words as one label: North Bay."""
+    """In a row of data aligned with spaces, a run of words as one label: North Bay."""
     runs = groupby(row, lambda cell: kind(cell) == "text")
-    return [cell for words, run in runs for cell in ([" ".join(run)] if words else run)]
+    joined = [cell for words, run in runs for cell in ([" ".join(run)] if words else run)]
+    return joined if any(map(is_number, row)) else row
 
 
 def find_separator(lines: list[str], decimal: str | None) -> str:
@@ -86,7 +87,8 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     if len(lines) > 2 and ", " in lines[0] and not lines[1].strip():
         # The comma in a sentence above columns of spaces is no sign of a header.
         lines[0] = "" if 1 < len(lines[2].split()) < len(lines[0].split()) else lines[0]
-    fits = {mark: _fit(lines, mark, decimal) for mark in ("\t", ";", "|", ",", " ", NONE)}
+    present = {*"".join(lines), NONE, " "}
+    fits = {mark: _fit(lines, mark, decimal) for mark in f"\t;|, {NONE}" if mark in present}
     most = max(fit.records for fit in fits.values())
     fits = {mark: fit for mark, fit in fits.items() if fit.records > most / 2}
     spaces = fits.get(" ")
