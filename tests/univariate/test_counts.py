@@ -65,7 +65,7 @@ AWKWARD = {
     "missing": (np.array([1, np.nan, 2, np.inf]), np.array([1, 3]), ([9, 40, 9, 0], [8, 9])),
     "skewed": (np.exp(2 * GRID), np.exp(2 * GRID), ([3] * 401, [1, 2] * 200 + [0])),
     "zeros": (np.arange(50), np.arange(50), ([900] + [2] * 49, [500] + [3] * 49)),
-    "float error": (np.arange(30) * 0.1, np.arange(30) / 10, ([7] * 30, [5] * 30)),
+    "float error": (np.arange(30) * 0.1, np.arange(30) / 10, ([7] * 30, [5, 9] * 15)),
     "limit": (LIMITED, LIMITED, ([20] + [3] * 29, [5] * 30)),
     "dates": (*[pd.Series(pd.date_range("2020", periods=3))] * 2, ([9, 5, 1], [2, 5, 9])),
 }
