@@ -18,6 +18,7 @@ def slide(page, label, key):
 def says(page, words, charts):
     """The sentence says this, and it and every chart are on the projector without scrolling."""
     expect(verdict(page)).to_contain_text(words)
+    expect(page.get_by_text("Simulating")).to_have_count(0)
     settle(page, charts)
     expect(page.locator(".js-plotly-plot")).to_have_count(charts)
     for part in (verdict(page), *page.locator(".js-plotly-plot").all()):
@@ -56,7 +57,6 @@ def test_a_lecturer_gives_the_lessons(page):
 
     press(page, "5 P-values")
     says(page, "these 1,000 experiments", 2)
-    expect(page.get_by_text("Simulating")).to_have_count(0)
     assert "Picking the best of 6 tests" in verdict(page).inner_text()
     slide(page, "Tests that you try", "Home")
     says(page, "One test, chosen beforehand", 2)
