@@ -131,7 +131,7 @@ class Spectrogram(Result):
 
         A file with no 1/K0 axis gets the one that puts the RIP at the reactant ions' mobility.
         """
-        negative = self.instrument.get("Polarity") == "negative"
+        negative = self.instrument.get("Polarity", "").lower().startswith("neg")
         mobility = _NEGATIVE_MOBILITY if negative else _POSITIVE_MOBILITY
         relative = 1 / self.rip_time
         scales = {"1/K0": self.mobility_per_ms or relative / mobility, "ms": 1.0, "RIP": relative}

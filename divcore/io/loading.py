@@ -9,6 +9,7 @@ import pandas as pd
 
 from divcore.errors import InputError
 from divcore.io.header import HEAD_ROWS, NoNumbers
+from divcore.io.instruments import refuse_ims
 from divcore.io.options import Options
 from divcore.io.separators import find_separator, split_lines
 from divcore.io.sources import Source, as_utf8, read_content
@@ -84,6 +85,8 @@ def load_table(source: Source, *, name: str | None = None, **options: Any) -> Ta
     """
     chosen, data = Options(**options), read_content(source)
     name = name or ("data" if isinstance(source, bytes) else PurePath(source).name)
+    if chosen.header_row is None:
+        refuse_ims(data, name)
     if is_workbook(data[:4]):
         table = _load_sheet(Workbook(data[:]), name, chosen)
     elif chosen.sheet is not None:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pandas as pd
 import pytest
 
 from benchmarks.ims_files import OPERATOR, PATIENT, matrix_csv, mea, standard_csv
-from divcore import InputError, ims
+from divcore import InputError, ims, read_table
 from tests.ims.data import MCC_FILES, real, small
 
 SOURCE = small().spectrogram
@@ -142,3 +143,46 @@ def test_a_blank_spectrum_that_starts_at_zero_has_every_axis():
     blank = ims.Spectrogram(np.zeros((1, 16)), np.zeros(1), np.arange(16.0))
     assert np.isfinite(blank.inverse_mobility).all()
     assert "has one spectrum of 16 points, at 0 s" in str(blank)
+
+
+@pytest.mark.parametrize("kind", ["program/neg", "program/neg/unprocessed", "Program/NEG/x"])
+def test_a_negative_mode_mea_has_the_negative_ions_mobility(kind):
+    found = ims.read(MEA.replace(b"program/pos", kind.encode()))
+    assert found.inverse_mobility[found.rip_index] == pytest.approx(1 / 2.22)
+
+
+def test_the_units_of_a_mea_header_are_followed():
+    usual = ims.read(MEA)
+    other = ims.read(MEA.replace(b"[kHz]", b"[Hz]").replace(b"[ms]", "[µs]".encode("cp1252")))
+    assert other.drift_time == pytest.approx(1000 * usual.drift_time)
+    assert other.retention_time == pytest.approx(usual.retention_time / 1000)
+    with pytest.raises(InputError, match="“Chunk sample rate” in “rpm”"):
+        ims.read(MEA.replace(b"[kHz]", b"[rpm]"))
+
+
+@pytest.mark.parametrize("layout", ["index", "named index", "range", "column", "column and index"])
+def test_a_matrix_that_pandas_saved_as_parquet_is_read(layout):
+    times = pd.RangeIndex(10, 42, 2) if layout == "range" else pd.Index(SOURCE.retention_time)
+    frame = pd.DataFrame(SOURCE.intensity, times, SOURCE.drift_time.astype(str))
+    if layout not in ("index", "range"):
+        frame = frame.rename_axis("seconds")
+    if layout.startswith("column"):
+        frame = frame.reset_index()
+    if layout == "column and index":
+        frame.index = pd.Index([7, *range(15)])
+    found = ims.read(frame.to_parquet())
+    np.testing.assert_array_equal(found.intensity, SOURCE.intensity)
+    np.testing.assert_array_equal(found.retention_time, times)
+    np.testing.assert_allclose(found.drift_time, SOURCE.drift_time)
+
+
+def test_a_parquet_matrix_without_retention_times_is_refused():
+    frame = pd.DataFrame(SOURCE.intensity, columns=SOURCE.drift_time.astype(str))
+    with pytest.raises(InputError, match="no retention times"):
+        ims.read(frame.to_parquet())
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if "matrix" not in name])
+def test_a_measurement_read_as_a_table_gets_a_pointer(name):
+    with pytest.raises(InputError, match="Open it on the IMS page"):
+        read_table(FILES[name])

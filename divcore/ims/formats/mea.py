@@ -7,7 +7,7 @@ import numpy as np
 
 from divcore.errors import InputError
 from divcore.ims.spectrogram import Spectrogram
-from divcore.wording import quoted
+from divcore.wording import listed, quoted
 
 _HEADER_BYTES = 2**20
 _INSTRUMENT = {
@@ -18,6 +18,9 @@ _INSTRUMENT = {
     "Chunk trigger duration": "Gate opening",
     "Chunk averages": "Averages",
 }
+# What turns each unit into kHz or ms. A value with no unit is in those.
+_KILOHERTZ = {"": 1.0, "Hz": 1e-3, "kHz": 1.0, "MHz": 1e3}
+_MILLISECONDS = {"": 1.0, "s": 1e3, "ms": 1.0, "µs": 1e-3, "us": 1e-3}
 
 
 def is_mea(data: bytes) -> bool:
@@ -43,18 +46,32 @@ def read_mea(data: bytes, name: str) -> Spectrogram:
     counts = np.frombuffer(data, "<i2", offset=end + 1).reshape(spectra, points)
     # One more sweep passes than is averaged, as the vendor's own export shows.
     sweeps = _number(header, "Chunk averages", name, least=0) + 1
-    seconds = sweeps * _number(header, "Chunk trigger repetition", name) / 1000
+    seconds = sweeps * _quantity(header, "Chunk trigger repetition", name, _MILLISECONDS) / 1000
     instrument = {label: header[key] for key, label in _INSTRUMENT.items() if header.get(key)}
-    instrument["Polarity"] = "negative" if header.get("Class", "").endswith("neg") else "positive"
+    words = re.split(r"\W+", header.get("Class", "").lower())
+    instrument["Polarity"] = "negative" if {"neg", "negative"} & set(words) else "positive"
     return Spectrogram(
         np.require(counts, requirements="A"),
         np.arange(spectra) * seconds,
-        np.arange(points) / _number(header, "Chunk sample rate", name),
+        np.arange(points) / _quantity(header, "Chunk sample rate", name, _KILOHERTZ),
         name,
         "G.A.S. .mea",
         instrument=instrument,
         header=header,
     )
+
+
+def _quantity(header: Mapping[str, str], key: str, name: str, units: Mapping[str, float]) -> float:
+    """A field such as “150 [kHz]”, in the unit that ``units`` converts to."""
+    value = _number(header, key, name)
+    unit = re.sub(r"^[\d.]+", "", header[key]).strip("[] \t")
+    scales = {known.lower(): scale for known, scale in units.items()}
+    if unit.lower() not in scales:
+        raise InputError(
+            f"The header of {quoted(name)} gives “{key}” in {quoted(unit)}, but it must be in "
+            f"one of {listed([known for known in units if known])}. Export the measurement again."
+        )
+    return value * scales[unit.lower()]
 
 
 def _number(header: Mapping[str, str], key: str, name: str, least: float = 1e-9) -> float:

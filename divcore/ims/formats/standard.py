@@ -13,11 +13,11 @@ from divcore.arrays import Floats
 from divcore.errors import InputError
 from divcore.ims.spectrogram import Counts, Spectrogram
 from divcore.io import limits
+from divcore.io.instruments import IMS_CSV
 from divcore.wording import quoted
 
 Line = tuple[int, str]
 
-_SIGNATURE = re.compile(rb"(?im)^\W*#\W+data.type\W+IMS raw data|^\W*\\\W+tR\W")
 _RETENTION_LINE = re.compile(r"\W*?([,;\t|])\s*tR\s*\1", re.IGNORECASE)
 _HEADER_BYTES = 2**22
 # By the start of the key, without its spaces and signs, which the two dialects place differently.
@@ -32,7 +32,7 @@ _INSTRUMENT = {
 
 def is_standard(data: bytes) -> bool:
     # UTF-16 pads letters with NUL.
-    return bool(_SIGNATURE.search(data[:_HEADER_BYTES].replace(b"\0", b"")))
+    return bool(IMS_CSV.search(data[:_HEADER_BYTES].replace(b"\0", b"")))
 
 
 def read_standard(text: bytes, name: str) -> Spectrogram:
