@@ -12,7 +12,7 @@ from divcore.figures.ratio import ratio_chart
 from divcore.figures.samples import density_chart
 from divcore.figures.theme import NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, line, rule
 from divcore.ims.inspection import Inspection
-from divcore.ims.peaks import PEAK
+from divcore.ims.components import PEAK
 from divcore.ims.spectrogram import UNITS
 
 _MOST_BINS = 450

@@ -1,7 +1,10 @@
-"""Ion mobility spectrometry: read a measurement, fit its spectra, and find the bad fits."""
+"""Ion mobility spectrometry: read a measurement, find its peaks, and test fits to it."""
 
 from divcore.ims.inspection import Inspection
 from divcore.ims.mixture import Mixture
+from divcore.ims.peaks.alignment import align
+from divcore.ims.peaks.finding import find_peaks
+from divcore.ims.peaks.result import Peaks
 from divcore.ims.reading import read
 from divcore.ims.result import Screening
 from divcore.ims.screening import screen
@@ -12,9 +15,12 @@ from divcore.ims.supplied import read_fit
 __all__ = [
     "Inspection",
     "Mixture",
+    "Peaks",
     "Screening",
     "Simulation",
     "Spectrogram",
+    "align",
+    "find_peaks",
     "read",
     "read_fit",
     "screen",

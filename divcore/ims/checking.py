@@ -8,6 +8,7 @@ from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.ims.fitting import fit_mixture
 from divcore.ims.mixture import Mixture
+from divcore.ims.residuals import Residual, largest_residual
 from divcore.ims.sequential import Shuffler, chance_of_rejection
 from divcore.ims.settings import Settings
 from divcore.ims.slices import Slice
@@ -17,7 +18,6 @@ from divcore.resampling.runner import MAX_RESAMPLES
 Model = Mixture | Floats
 
 TESTED, BLANK, FAILED, NO_MODEL = "tested", "blank", "failed", "no model"
-NOISE_FACTOR = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,7 @@ class Check:
     distance: float = np.nan
     noise_distance: float = np.nan
     divergence: float = np.nan
+    residual: Residual = field(default_factory=Residual)
     reached: Ints = field(default_factory=lambda: np.zeros(2, dtype=int))
     shuffles: Ints = field(default_factory=lambda: np.zeros(2, dtype=int))
     chance: Floats = field(default_factory=lambda: np.zeros(3))
@@ -47,9 +48,9 @@ class Check:
         return (1 + self.reached) / (1 + self.shuffles)
 
     @property
-    def beyond_noise(self) -> bool:
-        """Whether the model is further from the data than noise accounts for."""
-        return self.distance > NOISE_FACTOR * self.noise_distance
+    def misfit(self) -> bool:
+        """Whether the model leaves a residual that noise does not account for."""
+        return self.residual.ratio > 1
 
 
 def model_curve(signal: Slice, model: Model) -> Floats:
@@ -88,6 +89,7 @@ def check(signal: Slice, index: int, settings: Settings, model: Model | None = N
         distance=signal.hellinger_distance(curve),
         noise_distance=signal.noise_distance(curve),
         divergence=float(values[0, 0]),
+        residual=largest_residual(signal, curve, settings.alpha),
         reached=shuffler.reached,
         shuffles=shuffler.shuffles,
         chance=chance_of_rejection(values, settings.alpha),

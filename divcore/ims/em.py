@@ -14,7 +14,7 @@ import numpy as np
 from divcore.arrays import Floats
 from divcore.ims.mixture import Mixture
 
-_SKEWNESS = 0.05, 4.0
+SKEWNESS = 0.05, 4.0
 _WIDEST_SD = 0.5
 _LEAST_WEIGHT = 1e-7
 _OUTER_CELLS = 40
@@ -57,8 +57,8 @@ class Em:
         self._x = np.concatenate([centres, -outer, 1 + outer]).astype(np.float32)
         # Data over model in each cell, times its width. Outside, the model stands in for the data.
         self._ratio = np.concatenate([widths, spans, spans]).astype(np.float32)
-        self._lowest = np.array([[_LEAST_WEIGHT], [-0.5], [self.least_sd], [_SKEWNESS[0]]])
-        self._highest = np.array([[10.0], [1.5], [_WIDEST_SD], [_SKEWNESS[1]]])
+        self._lowest = np.array([[_LEAST_WEIGHT], [-0.5], [self.least_sd], [SKEWNESS[0]]])
+        self._highest = np.array([[10.0], [1.5], [_WIDEST_SD], [SKEWNESS[1]]])
 
     def run(self, start: Estimate, tolerance: float) -> Estimate:
         """Climb until a cycle of three EM steps gains less than ``tolerance``."""
@@ -169,6 +169,6 @@ def _maximised(component: list[float], sums: list[float]) -> tuple[float, float,
     spread = math.sqrt(d * centre**3 * math.exp(min((slope - 3 * t) * shift, 1)))
     mu = 3 * sd / skewness
     # Bounding the SD or the skewness alone would move the offset, and the likelihood could fall.
-    spread = min(spread, _WIDEST_SD / mu, _SKEWNESS[1] * (centre - shift) / 3)
+    spread = min(spread, _WIDEST_SD / mu, SKEWNESS[1] * (centre - shift) / 3)
     owned = total * weight / (sd * _ROOT_TWO_PI)
     return owned, mean + mu * (centre - 1), mu * spread, 3 * spread / (centre - shift)

@@ -8,7 +8,9 @@ import scipy
 from divcore.arrays import Floats, Ints
 from divcore.ims.em import Em, Estimate
 from divcore.ims.mixture import Mixture
+from divcore.ims.residuals import Residual, largest_residual
 from divcore.ims.slices import Slice, group_means
+from divcore.ims.spectrogram import WIDTH_PER_SD
 
 MAX_COMPONENTS = 20
 _MOST_BY_GAIN, _MOST_AUTOMATIC = 14, 17
@@ -27,9 +29,15 @@ _SMOOTHER = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
 _SEARCH_CELLS, _FINAL_CELLS = 1, 3
 _LEAST_CELLS, _MOST_CELLS = 256, 2500
 _START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
-_WIDTH_PER_SD = 2.3548
 # A peak is narrow up to this many widths of the strongest.
 _NARROW = 3
+# A fit from a neighbour starts close to its end, so a coarser grid and an earlier stop do.
+_NEIGHBOUR_CELLS, _NEIGHBOUR_TOLERANCE = 2, 3e-5
+# A component has faded if it is below both this many noise SDs and this share of the area.
+_FADED, _FADED_SHARE = 2, 0.002
+# A residual gets a component a little before it would be a misfit at the usual level.
+_WORTH_A_COMPONENT, _ALPHA = 0.9, 0.05
+_BRIDGE_IN_SDS = 8
 # Widths to try for one more component, from 3 cells to a third of the window in even ratios.
 _SIZE_STEPS = np.linspace(0, 1, 10)
 
@@ -58,6 +66,55 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
         faint = _faint_peaks(signal, best, usual=maxima[2, 0])
         best = Estimate(np.hstack([best.components, faint])[:, :_MOST_AUTOMATIC], best.background)
     best = _binned(signal, _FINAL_CELLS / narrowest).run(best, _FINAL_TOLERANCE)
+    return _density(signal, best)
+
+
+def fit_automatically(signal: Slice, start: Mixture | None = None) -> Mixture:
+    """Fit from a neighbour's fit and, if there is none or that leaves a misfit, from scratch."""
+    if start is None:
+        return _completed(signal, fit_mixture(signal))[0]
+    near, residual = _completed(signal, _climbed(signal, start))
+    if residual.ratio <= 1:
+        return near
+    fresh, other = _completed(signal, fit_mixture(signal))
+    return fresh if other.ratio < residual.ratio else near
+
+
+def _completed(signal: Slice, fit: Mixture) -> tuple[Mixture, Residual]:
+    """The fit with a component for each peak that it lacks, and the residual that then remains."""
+    residual = largest_residual(signal, fit.density(signal.x), _ALPHA)
+    sd = 2 * signal.growing_noise.kernel * signal.length / len(signal.x)
+    for _ in range(_MOST_AUTOMATIC - len(fit)):
+        if residual.ratio <= _WORTH_A_COMPONENT:
+            break
+        # A model overshoots where it bridges the gap to a peak that it lacks.
+        near = np.abs(signal.x - residual.place) <= _BRIDGE_IN_SDS * sd
+        short = signal.growing_noise.smooth(signal.y - signal.area * fit.density(signal.x))[near]
+        place = residual.place if residual.height > 0 else signal.x[near][short.argmax()]
+        weight = abs(residual.height) * sd * np.sqrt(2 * np.pi) / signal.area
+        peak = Mixture.from_moments(*np.array([[weight], [place], [sd], [_START_SKEWNESS]]))
+        larger = _climbed(signal, fit.joined(peak))
+        left = largest_residual(signal, larger.density(signal.x), _ALPHA)
+        if left.ratio >= residual.ratio:
+            break
+        fit, residual = larger, left
+    return fit, residual
+
+
+def _climbed(signal: Slice, start: Mixture) -> Mixture:
+    """The fit that EM reaches from a mixture, without the components that fade on the way."""
+    mean, sd = (start.offset + start.mu - signal.edges[0]) / signal.length, start.sd / signal.length
+    components = np.array([start.weight, mean, sd, 3 * start.sd / start.mu])
+    em = _binned(signal, _NEIGHBOUR_CELLS / sd.min())
+    best = em.run(Estimate(components, start.floor * signal.length), _NEIGHBOUR_TOLERANCE)
+    weight, _, sd, _ = best.components
+    height = weight / (sd * np.sqrt(2 * np.pi)) * signal.area / signal.length
+    kept = (height >= _FADED * signal.noise) | (weight >= min(_FADED_SHARE, weight.max()))
+    return _density(signal, Estimate(best.components[:, kept], best.background))
+
+
+def _density(signal: Slice, best: Estimate) -> Mixture:
+    """The estimate on the slice's own axis, with an area of 1 within the window."""
     fit = best.mixture(signal.edges[0], signal.length)
     inside = float(fit.density(signal.x) @ signal.widths)
     return replace(fit, weight=fit.weight / inside, floor=fit.floor / inside)
@@ -109,7 +166,7 @@ def _faint_peaks(signal: Slice, estimate: Estimate, usual: float) -> Floats:
     known = estimate.mixture()
     # What is left over beside a peak is a flaw in its shape, not another compound.
     beside = np.abs(found[1, :, None] - known.mode) < 1.5 * known.width
-    beside &= known.width < _WIDTH_PER_SD * _NARROW * usual
+    beside &= known.width < WIDTH_PER_SD * _NARROW * usual
     return found[:, ~beside.any(axis=1)]
 
 
@@ -118,7 +175,7 @@ def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
     curve = np.maximum(_smoothed(y), 1e-9 * least)
     top, prominence, start, stop = (part[:_MOST_MAXIMA] for part in prominent_maxima(curve, least))
     edges = (signal.edges - signal.edges[0]) / signal.length
-    sd = (edges[stop] - edges[start]) / _WIDTH_PER_SD
+    sd = (edges[stop] - edges[start]) / WIDTH_PER_SD
     weight = prominence * sd * np.sqrt(2 * np.pi) * signal.length / signal.area
     centre = (edges[top] + edges[top + 1]) / 2
     return np.array([np.minimum(weight, 1), centre, sd, np.full(len(sd), _START_SKEWNESS)])

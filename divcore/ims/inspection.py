@@ -9,7 +9,7 @@ from divcore.arrays import Floats
 from divcore.data.samples import finite_sample
 from divcore.ims.checking import Check
 from divcore.ims.mixture import Mixture
-from divcore.ims.peaks import BACKGROUND, peak_table
+from divcore.ims.components import BACKGROUND, component_table
 from divcore.ims.preprocessing import Signal
 from divcore.ims.sequential import draw_samples, shuffle_seed
 from divcore.ims.settings import Settings
@@ -44,7 +44,7 @@ class Inspection(Result):
     @cached_property
     def peaks(self) -> pd.DataFrame:
         """This slice's rows of the peak table."""
-        return peak_table(self.signal, [self.check])
+        return component_table(self.signal, [self.check])
 
     @property
     def components(self) -> Floats:
@@ -75,8 +75,12 @@ class Inspection(Result):
             f"(p = {probability(p, alpha)}{', the resolution limit' if p <= floor else ''})"
             for p, floor, what in zip(pvalues, floors, ("the fit", "it"), strict=True)
         )
+        finding = "no residual stands out from the noise"
+        if self.check.misfit:
+            finding = describe_residual(self.signal, self.check, self.unit)
         return [
-            f"{self.title}: the divergence test {first}.",
+            f"{self.title}: {finding}.",
+            f"The divergence test {first}.",
             f"Anderson-Darling {second}.",
             f"The Hellinger distance between data and model is {number(self.check.distance)}.",
         ]
@@ -86,12 +90,35 @@ class Inspection(Result):
             return {}
         rows, scale = self.peaks, self.signal.scale(self.unit)
         unit, flat = self.unit if self.signal.along_drift else "s", rows["kind"] == BACKGROUND
+        placeless = rows["mode"].isna()
         columns = {
             "Kind": rows["kind"],
-            f"Mode ({unit})": (rows["mode"] * scale).map(lambda x: number(x, 4)).mask(flat, ""),
+            f"Mode ({unit})": (rows["mode"] * scale).map(lambda x: number(x, 4)).mask(placeless, ""),
             f"Width ({unit})": (rows["width"] * scale).map(number).mask(flat, ""),
             "Height": rows["height"].map(lambda height: number(round(height, 1))),
             "Share": rows["share"].round(4).map(percent),
         }
         title = f"Components of {self.signal.direction.noun} {self.check.index}"
         return {title: pd.DataFrame(columns)}
+
+
+def describe_residual(signal: Signal, check: Check, unit: str = "1/K0") -> str:
+    """A misfit's fault as a clause: “a peak of 13 counts at 1/K0 = 0.980 is not in the model”."""
+    size, place = f"{number(abs(check.residual.height), 2)} counts", _place(signal, check, unit)
+    if check.residual.height > 0:
+        return f"a peak of {size} at {place} is not in the model"
+    return f"the model is {size} too high at {place}"
+
+
+def residual_in_brief(signal: Signal, check: Check, unit: str = "1/K0") -> str:
+    height = check.residual.height
+    sign = "+" if height > 0 else "−"
+    return f"{sign}{number(abs(height), 2)} at {_place(signal, check, unit)}"
+
+
+def _place(signal: Signal, check: Check, unit: str) -> str:
+    if not signal.along_drift:
+        return f"{number(check.residual.place, 4)} s"
+    place = check.residual.place * signal.scale(unit)
+    forms = {"1/K0": f"1/K0 = {place:.3f}", "ms": f"{place:.2f} ms", "RIP": f"{place:.3f} × RIP"}
+    return forms[unit]

@@ -47,6 +47,12 @@ class Mixture:
             self.weight[chosen], self.offset[chosen], self.mu[chosen], self.lam[chosen], floor
         )
 
+    def joined(self, other: "Mixture") -> "Mixture":
+        """The components and the backgrounds of both."""
+        names = "weight", "offset", "mu", "lam"
+        weight, offset, mu, lam = (np.append(getattr(self, n), getattr(other, n)) for n in names)
+        return Mixture(weight, offset, mu, lam, self.floor + other.floor)
+
     @property
     def sd(self) -> Floats:
         return np.sqrt(self.mu**3 / self.lam)

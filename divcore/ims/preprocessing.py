@@ -7,6 +7,7 @@ import numpy as np
 
 from divcore.arrays import Floats, Ints
 from divcore.errors import InputError
+from divcore.ims.noise import Noise, measure_noise
 from divcore.ims.settings import Range, Settings
 from divcore.ims.slices import DIRECTIONS, Direction, Slice
 from divcore.ims.spectrogram import LEAST_POINTS, Spectrogram
@@ -80,6 +81,11 @@ class Signal:
         step = float(np.median(np.diff(self.spectrogram.drift_time)))
         return _BROAD_IN_RIP_WIDTHS * self.spectrogram.rip_points * step
 
+    @cached_property
+    def growth(self) -> Noise:
+        """The noise at each level of signal, from the whole measurement whatever the window."""
+        return measure_noise(self.spectrogram, self.baseline, self.noise, self.direction.name)
+
     def scale(self, unit: str) -> float:
         """What turns the slices' own axis into a unit of drift. Seconds stay as they are."""
         return self.spectrogram.per_ms(unit) if self.along_drift else 1.0
@@ -95,7 +101,9 @@ class Signal:
         return (one, self.columns) if self.along_drift else (self.rows, one)
 
     def cut(self, index: int) -> Slice:
-        return Slice(self.x, self.values(*self.part(index)).ravel(), self.noise)
+        rows, columns = self.part(index)
+        y = self.values(rows, columns).ravel()
+        return Slice(self.x, y, self.noise, self.growth, self.rip[columns])
 
 
 def prepare(spectrogram: Spectrogram, settings: Settings) -> Signal:
@@ -132,10 +140,7 @@ def prepare(spectrogram: Spectrogram, settings: Settings) -> Signal:
 
 
 def _within(axis: Floats, limits: Range, option: str, unit: str) -> slice:
-    try:
-        low, high = map(float, limits)
-    except (TypeError, ValueError):
-        raise InputError(f"{option} must be two numbers, low and high, not {limits!r}.") from None
+    low, high = limits
     inside = np.flatnonzero((axis >= low) & (axis <= high))
     if not len(inside):
         raise InputError(

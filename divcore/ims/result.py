@@ -9,9 +9,9 @@ import pandas as pd
 
 from divcore.errors import InputError
 from divcore.ims.checking import BLANK, FAILED, NO_MODEL, TESTED, Check, Model, check, model_curve
-from divcore.ims.inspection import Inspection
+from divcore.ims.inspection import Inspection, describe_residual, residual_in_brief
 from divcore.ims.mixture import Mixture
-from divcore.ims.peaks import peak_table
+from divcore.ims.components import component_table
 from divcore.ims.preprocessing import Signal
 from divcore.ims.settings import Settings
 from divcore.resampling.pvalues import benjamini_hochberg
@@ -20,10 +20,6 @@ from divcore.wording import capitalised, counted, listing, number, percent, prob
 
 _NAMED_MISFITS = 5
 _WORST_ROWS = 10
-# The tests see through a kernel, and miss finer faults however large. The distance does not.
-_FAR_DISTANCE, _FAR_IN_MEDIANS = 0.1, 2.0
-_FAR = "unusually far from its data"
-_REJECTED = "rejected even after adjusting for the number of tests"
 _UNTESTED = {
     BLANK: "nothing rises clear of the noise",
     FAILED: "the fit failed, or has nothing in the window",
@@ -42,8 +38,10 @@ class Screening(Result):
     signal: Signal
     settings: Settings
     models: Mapping[int, Model] | None
+    model_notes: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
     finished: bool = False
+    refitted: tuple[int, ...] = ()
 
     @property
     def total(self) -> int:
@@ -58,16 +56,14 @@ class Screening(Result):
     def table(self) -> pd.DataFrame:
         """Indexed by the slice's number in the file.
 
-        A ``misfit`` is further from its data than noise accounts for, and has either an adjusted
-        divergence p-value of at most alpha or a distance over ``far``.
+        A ``misfit`` leaves a residual beyond the noise: its ``residual_ratio`` is over 1. That
+        residual is ``residual_height`` counts high, at ``residual_position`` in ms (or in s).
         """
         checks, direction = self.checks, self.signal.direction
         index = pd.Index([check.index for check in checks], name=direction.key, dtype=int)
         divergence, ad = np.reshape([check.pvalues for check in checks], (-1, 2)).T
         sizes = [len(c.model) if isinstance(c.model, Mixture) else None for c in checks]
         distances = np.array([check.distance for check in checks])
-        adjusted = benjamini_hochberg(divergence)
-        suspect = (adjusted <= self.settings.alpha) | (distances > self.far)
         columns = {
             direction.position: self.signal.positions[index],
             "status": pd.array([check.status for check in checks], dtype="str"),
@@ -77,24 +73,21 @@ class Screening(Result):
             "divergence": np.array([check.divergence for check in checks]),
             "pvalue_divergence": divergence,
             "pvalue_ad": ad,
-            "pvalue_divergence_adjusted": adjusted,
+            "pvalue_divergence_adjusted": benjamini_hochberg(divergence),
             "pvalue_ad_adjusted": benjamini_hochberg(ad),
-            "misfit": suspect & np.array([check.beyond_noise for check in checks], dtype=bool),
+            "misfit": np.array([check.misfit for check in checks], dtype=bool),
+            "residual_ratio": np.array([check.residual.ratio for check in checks]),
+            "residual_height": np.array([check.residual.height for check in checks]),
+            "residual_position": np.array([check.residual.place for check in checks]),
             "n_resamples": np.array([check.shuffles[0] for check in checks], dtype=int),
             "clipped_share": np.array([c.clipped / (c.clipped + c.area or 1) for c in checks]),
         }
         return pd.DataFrame(columns, index=index)
 
     @cached_property
-    def far(self) -> float:
-        """The Hellinger distance past which a fit stands out from the others."""
-        distances = [check.distance for check in self.checks if check.status == TESTED]
-        return max(_FAR_DISTANCE, _FAR_IN_MEDIANS * float(np.median(distances or [0.0])))
-
-    @cached_property
     def peaks(self) -> pd.DataFrame:
         """Each component's mode, width, height and share. ``screen`` takes it back as a model."""
-        return peak_table(self.signal, self.checks)
+        return component_table(self.signal, self.checks)
 
     @cached_property
     def tested(self) -> pd.DataFrame:
@@ -102,8 +95,10 @@ class Screening(Result):
 
     @cached_property
     def worst(self) -> pd.DataFrame:
-        """The tested slices: misfits first, and then by Hellinger distance."""
-        return self.tested.sort_values(["misfit", "hellinger_distance"], ascending=False)
+        """The tested slices: misfits first, by their residual, and then by Hellinger distance."""
+        rows = self.tested
+        beyond = rows["residual_ratio"].where(rows["misfit"], 0)
+        return rows.iloc[np.lexsort([-rows["hellinger_distance"], -beyond])]
 
     @cached_property
     def agreement(self) -> pd.DataFrame:
@@ -135,24 +130,36 @@ class Screening(Result):
             settings = replace(settings, n_components=n_components)
             found = check(data, found.index, settings)
             notes.append(
-                "This is a trial fit. The tables of the whole screening keep the first one."
+                "This is a trial fit. The tables keep the first one, unless you keep this one."
             )
         if found.model is None:
             raise InputError(
                 f"{capitalised(noun)} {index} has no fit to show ({found.status}). Pick another."
             )
-        if found.beyond_noise and found.distance > self.far and found.pvalues[0] > settings.alpha:
+        if found.misfit and found.pvalues[0] > settings.alpha:
             notes.append(
-                f"The model is far from the data, but in details too fine for {settings.n:,} draws "
-                "to show. Go by the residual, or take more draws."
+                f"The residual holds too little of the area for {settings.n:,} draws to show it, "
+                "so the divergence test passes the fit. Go by the residual."
             )
         model = model_curve(data, found.model)
         return Inspection(self.signal, settings, found, data, model, tuple(notes))
 
+    def keep(self, trial: Inspection) -> "Screening":
+        """The screening with a trial fit from ``inspect`` in place of that slice's own."""
+        index = trial.check.index
+        if trial.signal is not self.signal:
+            raise InputError("That fit comes from another screening. Keep one from its inspect.")
+        checks = tuple(trial.check if c.index == index else c for c in self.checks)
+        return replace(self, checks=checks, refitted=tuple(sorted({*self.refitted, index})))
+
     @property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
         signal, direction = self.signal, self.signal.direction
-        notes = list(signal.spectrogram.notes)
+        notes = [*self.model_notes, *signal.spectrogram.notes]
+        if self.refitted:
+            numbers = listing([str(index) for index in self.refitted])
+            noun = direction.plural if self.refitted[1:] else direction.noun
+            notes.append(f"The user chose the number of components for {noun} {numbers}.")
         if not self.finished:
             when = f"at {len(self.checks):,} of {self.total:,} {direction.plural}"
             if len(self.checks) == self.total:
@@ -164,8 +171,8 @@ class Screening(Result):
         rejected = self.table["pvalue_divergence_adjusted"] <= self.settings.alpha
         if count := int((rejected & ~self.table["misfit"]).sum()):
             notes.append(
-                f"Not counted as misfits: {count:,} rejected even after adjusting, but about as "
-                "close to the data as noise allows."
+                f"Not counted as misfits: {count:,} rejected even after adjusting, but with no "
+                "residual beyond the noise."
             )
         if self.settings.every > 1:
             notes.append(f"One {direction.noun} in {self.settings.every:,} was screened.")
@@ -204,16 +211,15 @@ class Screening(Result):
         return f"{len(misfits):,} of {fits} {verb}{where}."
 
     def _grounds(self) -> list[str]:
-        """Why the misfits count as such: one reason, if it holds for them all."""
-        misfits = self.tested[self.tested["misfit"]]
-        if misfits.empty:
+        """What is wrong with the worst misfit."""
+        misfits = [check for check in self.checks if check.misfit]
+        if not misfits:
             return []
-        far = misfits["hellinger_distance"] > self.far
-        rejected = misfits["pvalue_divergence_adjusted"] <= self.settings.alpha
-        subject = "Each" if len(misfits) > 1 else "It"
-        if far.all():
-            return [f"{subject} is {_FAR}."]
-        return [f"{subject} is {'' if rejected.all() else f'{_FAR}, or '}{_REJECTED}."]
+        worst = max(misfits, key=lambda check: check.residual.ratio)
+        which = f"{self.signal.direction.noun} {worst.index}"
+        if len(misfits) > 1:
+            which = f"the worst, {which}"
+        return [f"In {which}, {describe_residual(self.signal, worst)}."]
 
     def _quality(self) -> str:
         distances = self.tested["hellinger_distance"]
@@ -269,6 +275,10 @@ class Screening(Result):
         for name, title in titles.items():
             columns[title] = [probability(p, self.settings.alpha) for p in rows[f"pvalue_{name}"]]
         if rows["misfit"].any():
-            columns["Misfit"] = ["yes" if misfit else "no" for misfit in rows["misfit"]]
+            checks = {check.index: check for check in self.checks if check.misfit}
+            columns["Misfit"] = [
+                residual_in_brief(self.signal, checks[i]) if i in checks else "no"
+                for i in rows.index
+            ]
         table = pd.DataFrame(columns)
         return table.drop(columns="Components") if rows["n_components"].isna().all() else table

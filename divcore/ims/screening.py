@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from numbers import Integral
 from operator import call
 
@@ -12,18 +13,18 @@ import numpy as np
 from divcore.arrays import Bools
 from divcore.errors import InputError
 from divcore.ims.checking import NO_MODEL, Check, Model, check, shuffle_more, unchecked
+from divcore.ims.neighbours import BLOCK, fit_block, needed
 from divcore.ims.preprocessing import prepare
 from divcore.ims.result import Screening
 from divcore.ims.sequential import undecided
 from divcore.ims.settings import Range, Settings
 from divcore.ims.slices import Slice
-from divcore.ims.spectrogram import Spectrogram
+from divcore.ims.spectrogram import Spectrogram, check_measurement
 from divcore.ims.supplied import Fit, supplied_models
 from divcore.io.sources import Source
 from divcore.options import Progress, Seed, generator
 from divcore.parallel.workers import run_tasks
 
-_SLICES_IN_A_TASK = 4
 # Below this, starting the workers takes longer than the work.
 _LEAST_FOR_WORKERS = 80
 
@@ -50,13 +51,15 @@ def screen(
     As in Wornowizki and Fried (2014), section 3.3, n values are drawn from the spectrum and n
     from its model, and compared by the numerical Hellinger test and by Anderson-Darling. The
     Hellinger distance sqrt(1 - sum(sqrt(p q))) compares the two directly, without any drawing.
+    A fit is a misfit if its residual, smoothed over half a peak's width, is beyond the noise.
 
     Parameters
     ----------
     n_components
         The number of components in each fit. By default, as many as pay.
     model
-        A fit made elsewhere, to be tested instead: a table of parameters, a matrix, or a file.
+        A fit made elsewhere, to be tested instead: a table of parameters, a matrix, a file, or
+        the result of ``find_peaks``. A table that divcore wrote brings its own crop.
     along
         "drift" screens spectra; "retention" screens the chromatogram at each drift point.
     drift, retention
@@ -69,7 +72,8 @@ def screen(
         Shuffles for each test. One that can no longer reject stops early, and the smallest p-values
         get more if the adjustment needs them.
     alpha
-        The level of each test, and the false discovery rate across slices.
+        The level of each test, the false discovery rate of their adjusted p-values, and the
+        chance at most that noise alone gives the measurement any misfit.
     rng, progress, workers
         The seed, a function called with (done, total), and the number of processes.
 
@@ -96,12 +100,12 @@ def begin(
     spectrogram: Spectrogram, settings: Settings, model: Fit | Source | None = None
 ) -> Screening:
     """A screening whose input is checked, and that has no fit yet."""
-    if not isinstance(spectrogram, Spectrogram):
-        raise InputError(f"Pass the result of ims.read, not a {type(spectrogram).__name__}.")
+    check_measurement(spectrogram)
     if model is not None and settings.n_components is not None:
         raise InputError("A fit made elsewhere has its own components. Leave their number open.")
-    signal = prepare(spectrogram, settings)
-    return Screening(signal, settings, None if model is None else supplied_models(model, signal))
+    if model is None:
+        return Screening(prepare(spectrogram, settings), settings, None)
+    return Screening(*supplied_models(model, spectrogram, settings))
 
 
 def screen_in_steps(
@@ -123,10 +127,22 @@ def screen_in_steps(
 def _tasks(result: Screening) -> Iterator[Callable[[], tuple[Check, ...]]]:
     signal, settings, models = result.signal, result.settings, result.models
     indices = signal.indices[:: settings.every][len(result.checks) :].tolist()
-    for start in range(0, len(indices), _SLICES_IN_A_TASK):
-        some = indices[start : start + _SLICES_IN_A_TASK]
-        own = None if models is None else {i: models[i] for i in some if i in models}
-        yield partial(_check_all, {index: signal.cut(index) for index in some}, settings, own)
+    count = len(signal.positions)
+    for _, block in groupby(indices, lambda index: index // BLOCK):
+        some = list(block)
+        if models is None and settings.n_components is None:
+            slices = {index: signal.cut(index) for index in needed(some, count)}
+            yield partial(_fit_and_check, some, slices, count, settings)
+        else:
+            own = None if models is None else {i: models[i] for i in some if i in models}
+            yield partial(_check_all, {index: signal.cut(index) for index in some}, settings, own)
+
+
+def _fit_and_check(
+    indices: list[int], slices: dict[int, Slice], count: int, settings: Settings
+) -> tuple[Check, ...]:
+    fits = fit_block(slices, count)
+    return tuple(check(slices[index], index, settings, fits.get(index)) for index in indices)
 
 
 def _check_all(

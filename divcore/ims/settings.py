@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from divcore.errors import InputError
 from divcore.ims.fitting import MAX_COMPONENTS
 from divcore.options import check_between, check_count
 from divcore.resampling.runner import MAX_RESAMPLES
@@ -34,3 +35,14 @@ class Settings:
         check_count(self.n, "n", MAX_DRAWS, least=LEAST_DRAWS)
         check_count(self.n_resamples, "n_resamples", MAX_RESAMPLES)
         check_between(self.alpha, "alpha", 0, 1)
+        for name in ("drift", "retention"):
+            if (limits := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _two_numbers(limits, name))
+
+
+def _two_numbers(limits: Range, option: str) -> Range:
+    try:
+        low, high = map(float, limits)
+    except (TypeError, ValueError):
+        raise InputError(f"{option} must be two numbers, low and high, not {limits!r}.") from None
+    return low, high

@@ -1,11 +1,12 @@
 """One cut through a measurement, along either axis."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from divcore.arrays import Floats, Ints
+from divcore.ims.noise import Noise
 
 _BLANK_BELOW = 5.0
 
@@ -34,11 +35,24 @@ DIRECTIONS = {
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """Intensities ``y`` over the baseline at the points ``x``, with the SD of their noise."""
+    """Intensities ``y`` over the baseline at the points ``x``, with the SD of their noise.
+
+    ``growth`` says how the noise grows with the signal, of which ``subtracted`` was taken out.
+    """
 
     x: Floats
     y: Floats
     noise: float = 0.0
+    growth: Noise | None = None
+    subtracted: Floats | float = 0.0
+
+    @property
+    def growing_noise(self) -> Noise:
+        """``growth`` or, for a slice on its own, noise that is the same at every level."""
+        if self.growth is not None:
+            return self.growth
+        sd = np.array([max(self.noise, 1e-6 * float(self.y.max()))])
+        return Noise(np.zeros(1), sd, sd, 1.0, len(self.x))
 
     @cached_property
     def edges(self) -> Floats:
@@ -82,7 +96,7 @@ class Slice:
 
     def noise_distance(self, curve: Floats) -> float:
         """About the Hellinger distance that noise alone would put between a curve and its data."""
-        noisy = curve + self.noise * np.random.default_rng(0).standard_normal(len(curve))
+        noisy = curve + self.noise * _fixed_noise(len(curve))
         return Slice(self.x, noisy).hellinger_distance(curve)
 
     def draw(self, curve: Floats, n: int, rng: np.random.Generator) -> Floats:
@@ -92,6 +106,11 @@ class Slice:
         """
         bins = rng.choice(len(self.x), size=n, p=self.shares(curve))
         return np.asarray(self.edges[bins] + rng.random(n) * self.widths[bins])
+
+
+@lru_cache(maxsize=4)
+def _fixed_noise(points: int) -> Floats:
+    return np.random.default_rng(0).standard_normal(points)
 
 
 def group_means(axis: Floats, starts: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """A measurement: one spectrum for each retention time."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +22,8 @@ UNITS = {"1/K0": "1/K0 (Vs/cm²)", "ms": "Drift time (ms)", "RIP": "Drift time r
 # The reduced mobility K0 of the reactant ions in cm²/Vs, as the instruments' software takes it.
 _POSITIVE_MOBILITY, _NEGATIVE_MOBILITY = 2.06, 2.22
 LEAST_POINTS = 16
+# A Gaussian's full width at half its height.
+WIDTH_PER_SD = 2.3548
 _TYPICAL_SPECTRA = 512
 # The gate's switching rings into the start of a spectrum, long before any ion can arrive.
 _GATE_MS, _GATE_SHARE = 2.0, 0.1
@@ -120,19 +123,41 @@ class Spectrogram(Result):
     @cached_property
     def rip_points(self) -> int:
         """The RIP's full width at half its height, in points."""
-        spectrum, top = self.median_spectrum[self.gate :], self.rip_index - self.gate
-        half = (spectrum[top] + np.quantile(spectrum, 0.1)) / 2
-        under = np.flatnonzero(np.concatenate([[True], spectrum <= half, [True]])) - 1
-        after = np.searchsorted(under, top)
-        return int(max(under[after], top + 1) - under[after - 1] - 1)
+        return _width(self.median_spectrum[self.gate :], self.rip_index - self.gate)
+
+    @cached_property
+    def has_rip(self) -> bool:
+        """Whether the median spectrum has a top that stands clear of a single spectrum's noise."""
+        spectrum = self.median_spectrum[self.gate :]
+        gaps = self.intensity[self.typical_rows, self.gate :: 8] - spectrum[::8]
+        return bool(spectrum.max() - np.median(spectrum) > 8 * np.median(np.abs(gaps)))
+
+    @cached_property
+    def peak_points(self) -> int:
+        """The usual width of a peak in points: the RIP's or, without one, the highest peak's."""
+        if self.has_rip:
+            return self.rip_points
+        counts = self.intensity[:, self.gate :]
+        spectrum = counts[counts.max(axis=1).argmax()].astype(float)
+        return _width(spectrum, int(spectrum.argmax()))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells this measurement's counts from another's, whatever the file's name or format."""
+        sample = self.intensity[self.typical_rows, ::8].astype("<f4") + 0  # -0.0 becomes 0.0
+        return f"ims-{zlib.crc32(sample.tobytes()):08x}"
+
+    @property
+    def negative(self) -> bool:
+        """Whether the instrument measured negative ions."""
+        return self.instrument.get("Polarity", "").lower().startswith("neg")
 
     def per_ms(self, unit: str) -> float:
         """What turns milliseconds of drift into a unit from ``UNITS``.
 
         A file with no 1/K0 axis gets the one that puts the RIP at the reactant ions' mobility.
         """
-        negative = self.instrument.get("Polarity", "").lower().startswith("neg")
-        mobility = _NEGATIVE_MOBILITY if negative else _POSITIVE_MOBILITY
+        mobility = _NEGATIVE_MOBILITY if self.negative else _POSITIVE_MOBILITY
         relative = 1 / self.rip_time
         scales = {"1/K0": self.mobility_per_ms or relative / mobility, "ms": 1.0, "RIP": relative}
         return choose(scales, unit, "unit")
@@ -152,3 +177,16 @@ class Spectrogram(Result):
             f"“{self.name}” ({self.kind}) has {held}.",
             f"The reactant ion peak (RIP) is at {number(self.rip_time, 4)} ms.",
         ]
+
+
+def check_measurement(given: object) -> None:
+    if not isinstance(given, Spectrogram):
+        raise InputError(f"Pass the result of ims.read, not a {type(given).__name__}.")
+
+
+def _width(spectrum: Floats, top: int) -> int:
+    """The full width at half height of the peak at a point, in points."""
+    half = (spectrum[top] + np.quantile(spectrum, 0.1)) / 2
+    under = np.flatnonzero(np.concatenate([[True], spectrum <= half, [True]])) - 1
+    after = np.searchsorted(under, top)
+    return int(max(under[after], top + 1) - under[after - 1] - 1)

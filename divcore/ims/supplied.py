@@ -13,8 +13,12 @@ from divcore.ims.checking import Model
 from divcore.ims.formats.mea import is_mea
 from divcore.ims.formats.standard import is_standard
 from divcore.ims.mixture import Mixture
-from divcore.ims.peaks import BACKGROUND, FORMAT_VERSION
-from divcore.ims.preprocessing import Signal
+from divcore.ims.components import BACKGROUND
+from divcore.ims.peaks.result import Peaks
+from divcore.ims.peaks.stored import PeakModel, is_peak_list, model_from_list
+from divcore.ims.preprocessing import Signal, prepare
+from divcore.ims.provenance import as_fitted, column, own_rows, require
+from divcore.ims.settings import Settings
 from divcore.ims.reading import read
 from divcore.ims.slices import Slice
 from divcore.ims.spectrogram import LEAST_POINTS, UNITS, Spectrogram
@@ -22,7 +26,7 @@ from divcore.io import load_table
 from divcore.io.sources import Source, read_content
 from divcore.wording import listed, quoted
 
-Fit = pd.DataFrame | Spectrogram | np.ndarray
+Fit = pd.DataFrame | Spectrogram | Peaks | np.ndarray
 
 _SYNONYMS = {"volume": "weight", "pi": "weight", "lam": "lambda", "λ": "lambda", "μ": "mu"}
 _SYNONYMS |= {"shift": "offset", "o": "offset", "skew": "skewness"}
@@ -46,23 +50,52 @@ def read_fit(source: Source, *, name: str | None = None) -> pd.DataFrame | Spect
     return read(data, name=name)
 
 
-def supplied_models(fit: Fit | Source, signal: Signal) -> Mapping[int, Model]:
-    """The model of each slice that has one, by its number in the file."""
+def supplied_models(
+    fit: Fit | Source, source: Spectrogram, settings: Settings
+) -> tuple[Signal, Settings, Mapping[int, Model], tuple[str, ...]]:
+    """The signal and settings that a fit calls for, each slice's model by its number, and notes."""
+    notes: tuple[str, ...] = ()
     if isinstance(fit, str | bytes | PathLike):
         fit = read_fit(fit)
-    if isinstance(fit, pd.DataFrame):
-        return _mixtures(_tidied(fit), signal)
+    if isinstance(fit, Peaks):
+        fit = fit.model
     if isinstance(fit, np.ndarray):
-        source = signal.spectrogram
         fit = Spectrogram(fit, source.retention_time, source.drift_time, "the model")
-    if not isinstance(fit, Spectrogram):
+    if isinstance(fit, PeakModel):
+        settings, notes = as_fitted(pd.DataFrame([fit.provenance]), source, settings)
+    elif isinstance(fit, pd.DataFrame):
+        fit = own_rows(_tidied(fit), source)
+        made, _ = as_fitted(fit, source, Settings())
+        settings, notes = as_fitted(fit, source, settings)
+        if is_peak_list(fit):
+            fit = model_from_list(fit, source, made)
+    elif not isinstance(fit, Spectrogram):
         raise InputError(
             f"Pass a file, a table or a matrix as the model, not {type(fit).__name__}."
         )
-    return _curves(fit, signal)
+    signal = prepare(source, settings)
+    if isinstance(fit, Spectrogram):
+        return signal, settings, _curves(fit, signal, settings.every), notes
+    models = _mixtures(fit, signal)
+    _check_window(fit, signal)
+    return signal, settings, models, notes
 
 
-def _curves(fit: Spectrogram, signal: Signal) -> dict[int, Model]:
+def _check_window(table: pd.DataFrame, signal: Signal) -> None:
+    """A table of format 1 has no crop, but its backgrounds are as wide as its window was."""
+    if "drift_from" in table or not {"format_version", "kind", "width"} <= set(table):
+        return
+    widths = (column(table, "width") * _scales(table, signal))[table["kind"] == BACKGROUND]
+    grid, direction = Slice(signal.x, signal.x), signal.direction
+    if len(widths) and widths.max() < grid.length - 2 * grid.widths.max():
+        raise InputError(
+            f"The table was fitted in a window of {widths.max():.4g} {direction.unit}, but this "
+            f"one spans {grid.length:.4g} {direction.unit}, and divcore 0.1.0 did not store where "
+            f"it was. Give the {direction.name} crop that the table was made with."
+        )
+
+
+def _curves(fit: Spectrogram, signal: Signal, every: int) -> dict[int, Model]:
     axes = fit.retention_time, fit.drift_time
     values, (across, along) = (fit.intensity, axes)
     if not signal.along_drift:
@@ -70,28 +103,23 @@ def _curves(fit: Spectrogram, signal: Signal) -> dict[int, Model]:
     indices = _nearest(signal, across)
     if along[0] > signal.x[-1] or along[-1] < signal.x[0]:
         raise _outside(signal)
+    rows = {int(index): row for row, index in enumerate(indices)}
+    # Only the slices that are screened are made, since a large measurement has many.
     return {
-        int(index): np.interp(signal.x, along, row, left=0, right=0)
-        for index, row in zip(indices, values, strict=True)
+        index: np.interp(signal.x, along, values[rows[index]], left=0, right=0)
+        for index in signal.indices[::every].tolist()
+        if index in rows
     }
 
 
 def _mixtures(table: pd.DataFrame, signal: Signal) -> dict[int, Model]:
-    if "file" in table and table["file"].nunique() > 1:
-        # An export puts an apostrophe before a name that a spreadsheet would run as a formula.
-        name = signal.spectrogram.name
-        table = table[table["file"].astype(str).isin([name, f"'{name}"])]
-    if table.empty:
-        raise InputError(f"The table of fits has no rows for {quoted(signal.spectrogram.name)}.")
-    if "format_version" in table and (_column(table, "format_version") > FORMAT_VERSION).any():
-        raise InputError("The table of fits comes from a newer divcore. Upgrade to read it.")
     kinds = table.get("kind", pd.Series("", table.index)).astype(str).str.strip().str.lower()
     flat: Bools = (kinds == BACKGROUND).to_numpy()
     scale, grid = _scales(table, signal), Slice(signal.x, signal.x)
     every = _components(table, signal, flat, scale)
     if not ((every.offset < grid.x[-1]) & (every.mode + 3 * every.sd > grid.x[0])).any():
         raise _outside(signal)
-    widths = _column(table, "width") * scale if "width" in table else np.zeros(len(table))
+    widths = column(table, "width") * scale if "width" in table else np.zeros(len(table))
     floors = flat * every.weight / np.where(widths > 0, widths, grid.length)
     indices = _indices(table, signal)
     order = np.argsort(indices, kind="stable")
@@ -111,12 +139,12 @@ def _components(table: pd.DataFrame, signal: Signal, flat: Bools, scale: Floats)
             "weight, with offset, mu and lambda, or with mean, sd and skewness. "
             f"This one has {listed(list(map(str, table)), 8)}."
         )
-    weight = _column(table, "weight")
-    place, size, shape = (np.where(flat, np.nan, _column(table, name)) for name in form)
-    _require(weight >= 0, "weight", "a number from 0 up")
-    _require(flat | np.isfinite(place), form[0], "a number")
+    weight = column(table, "weight")
+    place, size, shape = (np.where(flat, np.nan, column(table, name)) for name in form)
+    require(weight >= 0, "weight", "a number from 0 up")
+    require(flat | np.isfinite(place), form[0], "a number")
     for name, values in zip(form[1:], (size, shape), strict=True):
-        _require(flat | (values > 0), name, "a number above 0")
+        require(flat | (values > 0), name, "a number above 0")
     if form == _FORMS[0]:
         return Mixture(weight, place * scale, size * scale, shape * scale)
     return Mixture.from_moments(weight, place * scale, size * scale, shape)
@@ -129,17 +157,6 @@ def _tidied(table: pd.DataFrame) -> pd.DataFrame:
     return table if "weight" in table else table.rename(columns={"share": "weight"})
 
 
-def _column(table: pd.DataFrame, name: str) -> Floats:
-    """The column as numbers, with NaN for anything else."""
-    values = pd.to_numeric(table[name], errors="coerce").to_numpy(dtype=float)
-    return np.where(np.isfinite(values), values, np.nan)
-
-
-def _require(right: Bools, column: str, wanted: str) -> None:
-    if not right.all():
-        raise InputError(f"In row {right.argmin() + 1:,} of the fits, {column} must be {wanted}.")
-
-
 def _scales(table: pd.DataFrame, signal: Signal) -> Floats:
     """What turns each row's lengths into the slices' unit."""
     if "unit" not in table:
@@ -148,17 +165,17 @@ def _scales(table: pd.DataFrame, signal: Signal) -> Floats:
     known = known if signal.along_drift else {"s": 1.0, "min": 60.0}
     folded = {unit.lower(): scale for unit, scale in known.items()}
     scales = table["unit"].astype(str).str.strip().str.lower().map(folded).to_numpy(dtype=float)
-    _require(np.isfinite(scales), "unit", f"one of {listed(list(known))}")
+    require(np.isfinite(scales), "unit", f"one of {listed(list(known))}")
     return scales
 
 
 def _indices(table: pd.DataFrame, signal: Signal) -> Ints:
     """Times come before numbers, which other programs may count from 1."""
     direction, count = signal.direction, len(signal.positions)
-    numbers = _column(table, direction.key) if direction.key in table else None
+    numbers = column(table, direction.key) if direction.key in table else None
     if direction.position in table:
-        times = _column(table, direction.position)
-        _require(np.isfinite(times), direction.position, "a number")
+        times = column(table, direction.position)
+        require(np.isfinite(times), direction.position, "a number")
         nearest = _nearest(signal, times)
         # Only the numbers can tell two slices of one time apart.
         if numbers is None or not np.isin(numbers, np.arange(count)).all():
@@ -166,7 +183,7 @@ def _indices(table: pd.DataFrame, signal: Signal) -> Ints:
         same = signal.positions[numbers.astype(int)] == signal.positions[nearest]
         return np.where(same, numbers.astype(int), nearest)
     assert numbers is not None
-    _require(np.isin(numbers, np.arange(count)), direction.key, f"from 0 to {count - 1:,}")
+    require(np.isin(numbers, np.arange(count)), direction.key, f"from 0 to {count - 1:,}")
     return numbers.astype(int)
 
 

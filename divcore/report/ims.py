@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from divcore.ims.checking import NOISE_FACTOR
+from divcore.ims.residuals import LEAST_IN_NOISE, SHAPE_TOLERANCE
 from divcore.ims.inspection import Inspection
 from divcore.ims.raster import raster
 from divcore.ims.result import Screening
@@ -65,6 +65,7 @@ class ScreeningReport(Report[Screening]):
             "n_tested": len(tested),
             "misfits": tested.index[tested["misfit"]].tolist(),
             "median_hellinger_distance": tested["hellinger_distance"].median(),
+            "refitted": result.refitted,
             "summary": " ".join(result.sentences()),
             "agreement": result.agreement.to_dict("index"),
             "notes": result.notes,
@@ -92,9 +93,9 @@ class ScreeningReport(Report[Screening]):
             f"{settings.n_resamples:,} permutations (seed {settings.seed}), stopping early where a "
             "test could no longer reject. P-values were adjusted by the Benjamini-Hochberg method, "
             "with more permutations for the smallest where it needed them. A misfit has a "
-            f"Hellinger distance over {NOISE_FACTOR:g} times that due to noise, and either a "
-            f"distance over {result.far:.2g} or an adjusted p-value of at most {settings.alpha:g} "
-            "in the Hellinger test."
+            f"smoothed residual of over {LEAST_IN_NOISE:g} SDs of the local noise, over "
+            f"{SHAPE_TOLERANCE:.0%} of any peak that it lies on, and beyond chance at the level "
+            f"{settings.alpha:g} for the whole measurement (Bonferroni)."
         )
 
     def settings(self) -> dict[str, object]:

@@ -1,0 +1,1 @@
+"""Peaks in two dimensions: retention time and drift time."""
