@@ -32,12 +32,13 @@ _START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
 # A peak is narrow up to this many widths of the strongest.
 _NARROW = 3
 # A fit from a neighbour starts close to its end, so a coarser grid and an earlier stop do.
-_NEIGHBOUR_CELLS, _NEIGHBOUR_TOLERANCE = 2, 3e-5
+_NEIGHBOUR_CELLS, _NEIGHBOUR_TOLERANCE = 1.5, 2e-4
 # A component has faded if it is below both this many noise SDs and this share of the area.
 _FADED, _FADED_SHARE = 2, 0.002
 # A residual gets a component a little before it would be a misfit at the usual level.
 _WORTH_A_COMPONENT, _ALPHA = 0.9, 0.05
 _BRIDGE_IN_SDS = 8
+_STILL_THERE = 0.3
 # Widths to try for one more component, from 3 cells to a third of the window in even ratios.
 _SIZE_STEPS = np.linspace(0, 1, 10)
 
@@ -66,7 +67,9 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
         faint = _faint_peaks(signal, best, usual=maxima[2, 0])
         best = Estimate(np.hstack([best.components, faint])[:, :_MOST_AUTOMATIC], best.background)
     best = _binned(signal, _FINAL_CELLS / narrowest).run(best, _FINAL_TOLERANCE)
-    return _density(signal, best)
+    fit = best.mixture(signal.edges[0], signal.length)
+    inside = float(fit.density(signal.x) @ signal.widths)
+    return replace(fit, weight=fit.weight / inside, floor=fit.floor / inside)
 
 
 def fit_automatically(signal: Slice, start: Mixture | None = None) -> Mixture:
@@ -105,19 +108,15 @@ def _climbed(signal: Slice, start: Mixture) -> Mixture:
     """The fit that EM reaches from a mixture, without the components that fade on the way."""
     mean, sd = (start.offset + start.mu - signal.edges[0]) / signal.length, start.sd / signal.length
     components = np.array([start.weight, mean, sd, 3 * start.sd / start.mu])
+    # A narrow peak that these data lack would widen into one more component of the tail.
+    there = np.interp(start.mode, signal.x, signal.y) >= _STILL_THERE * start.height * signal.area
     em = _binned(signal, _NEIGHBOUR_CELLS / sd.min())
+    components = components[:, there] if there.any() else components
     best = em.run(Estimate(components, start.floor * signal.length), _NEIGHBOUR_TOLERANCE)
     weight, _, sd, _ = best.components
     height = weight / (sd * np.sqrt(2 * np.pi)) * signal.area / signal.length
     kept = (height >= _FADED * signal.noise) | (weight >= min(_FADED_SHARE, weight.max()))
-    return _density(signal, Estimate(best.components[:, kept], best.background))
-
-
-def _density(signal: Slice, best: Estimate) -> Mixture:
-    """The estimate on the slice's own axis, with an area of 1 within the window."""
-    fit = best.mixture(signal.edges[0], signal.length)
-    inside = float(fit.density(signal.x) @ signal.widths)
-    return replace(fit, weight=fit.weight / inside, floor=fit.floor / inside)
+    return Estimate(best.components[:, kept], best.background).mixture(signal.edges[0], signal.length)
 
 
 def _least_height(signal: Slice, share_of_top: float) -> float:

@@ -13,13 +13,17 @@ from divcore.ims.fitting import fit_automatically
 from divcore.ims.mixture import Mixture
 from divcore.ims.slices import Slice
 
-BLOCK = 15
+
+def block_size(count: int) -> int:
+    """In a short run, the slices change too fast to start from one that is far away."""
+    return next((size for size in (31, 15, 7) if count >= 8 * size), 1)
 
 
 def lineage(index: int, count: int) -> list[int]:
     """The slices that are fitted on the way to one of ``count``, ending with that one."""
-    low = index - index % BLOCK
-    high, path = min(low + BLOCK, count), [-1]
+    size = block_size(count)
+    low = index - index % size
+    high, path = min(low + size, count), [-1]
     while path[-1] != index:
         path.append(middle := (low + high) // 2)
         low, high = (low, middle) if index < middle else (middle + 1, high)

@@ -13,7 +13,7 @@ import numpy as np
 from divcore.arrays import Bools
 from divcore.errors import InputError
 from divcore.ims.checking import NO_MODEL, Check, Model, check, shuffle_more, unchecked
-from divcore.ims.neighbours import BLOCK, fit_block, needed
+from divcore.ims.neighbours import block_size, fit_block, needed
 from divcore.ims.preprocessing import prepare
 from divcore.ims.result import Screening
 from divcore.ims.sequential import undecided
@@ -25,6 +25,7 @@ from divcore.io.sources import Source
 from divcore.options import Progress, Seed, generator
 from divcore.parallel.workers import run_tasks
 
+_LEAST_IN_A_TASK = 4
 # Below this, starting the workers takes longer than the work.
 _LEAST_FOR_WORKERS = 80
 
@@ -128,7 +129,8 @@ def _tasks(result: Screening) -> Iterator[Callable[[], tuple[Check, ...]]]:
     signal, settings, models = result.signal, result.settings, result.models
     indices = signal.indices[:: settings.every][len(result.checks) :].tolist()
     count = len(signal.positions)
-    for _, block in groupby(indices, lambda index: index // BLOCK):
+    size = max(block_size(count), _LEAST_IN_A_TASK)
+    for _, block in groupby(indices, lambda index: index // size):
         some = list(block)
         if models is None and settings.n_components is None:
             slices = {index: signal.cut(index) for index in needed(some, count)}
