@@ -66,7 +66,10 @@ def simulate(
     reactants = 250 * density(drifts, _RIP_MS, _RIP_SD, 0.3) + 450 * density(drifts, 20, 3.6, 1.3)
     rows, signal = [], np.zeros((spectra, points))
     for time, drift, size, paired in _places(rng, singles, pairs, times[-1], drifts[-1]):
-        sds = _retention_sd(time) * rng.uniform(0.85, 1.15), _drift_sd(drift) * rng.uniform(0.9, 1.1)
+        sds = (
+            _retention_sd(time) * rng.uniform(0.85, 1.15),
+            _drift_sd(drift) * rng.uniform(0.9, 1.1),
+        )
         shape = np.outer(
             density(times, time, sds[0], rng.uniform(0.3, 1.2)),
             density(drifts, drift, sds[1], rng.uniform(0.1, 0.5)),
@@ -124,9 +127,13 @@ def matches(truth: pd.DataFrame, found: pd.DataFrame) -> tuple[pd.DataFrame, int
         {
             "spectra": np.abs(in_time[i, j]) / STEP_S,
             "steps": np.abs(in_drift[i, j]) / STEP_MS,
-            "volume_error": np.abs(found["volume"].to_numpy()[j] / truth["volume"].to_numpy()[i] - 1),
+            "volume_error": np.abs(
+                found["volume"].to_numpy()[j] / truth["volume"].to_numpy()[i] - 1
+            ),
         },
         index=truth.index[i],
     )
     scored = truth.join(errors)
-    return scored.assign(placed=(scored[["spectra", "steps"]] <= 1).all(axis=1)), len(found) - len(j)
+    return scored.assign(placed=(scored[["spectra", "steps"]] <= 1).all(axis=1)), len(found) - len(
+        j
+    )

@@ -9,7 +9,7 @@ from divcore.arrays import Floats, Ints
 from divcore.figures import theme
 from divcore.figures.theme import ACCENT, NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, dots, rule
 from divcore.ims.checking import TESTED
-from divcore.ims.raster import LAYERS, Raster
+from divcore.ims.raster import Raster
 from divcore.ims.result import Screening
 from divcore.ims.spectrogram import UNITS
 from divcore.wording import capitalised, number
@@ -40,15 +40,15 @@ def heat_map(
     if picked is not None:
         shapes.append(rule(across, float(_places(result, unit)[picked]), MISFIT_COLOUR, "dash"))
     return chart(
-        [_cells(shown, x), _handles(result, unit, float(x[-1] if across == "y" else y[-1]))],
+        [cells(shown, x), _handles(result, unit, float(x[-1] if across == "y" else y[-1]))],
         title=f"The measurement: {shown.layer.lower()}",
-        caption=f"{LAYERS[shown.layer]}, on a square-root scale."
+        caption=f"{shown.about}, on a square-root scale."
         + (" Arrows mark misfits." if result.table["misfit"].any() else "")
         + _picking(result, picked, clickable=clickable),
         x=UNITS[unit],
         y=RETENTION,
-        xaxis={"range": _extent(x), "showgrid": False},
-        yaxis={"range": _extent(y), "showgrid": False},
+        xaxis={"range": extent(x), "showgrid": False},
+        yaxis={"range": extent(y), "showgrid": False},
         shapes=shapes,
         annotations=[label | {"showarrow": False}] if has_rip else [],
         hovermode=across,
@@ -62,7 +62,7 @@ def heat_map(
 def quality_chart(
     result: Screening, unit: str = "1/K0", picked: int | None = None, *, clickable: bool = True
 ) -> go.Figure:
-    """Each fit's Hellinger distance along the run, marked by what the divergence test says."""
+    """Each fit's Hellinger distance along the run, with misfits and the rejected fits marked."""
     table, places, signal = result.table, _places(result, unit), result.signal
     tested = table["status"] == TESTED
     rejected = table["pvalue_divergence"] <= result.settings.alpha
@@ -78,12 +78,12 @@ def quality_chart(
             points = places[rows.index], rows["hellinger_distance"].fillna(0)
             look = _hover(result, rows.index.to_numpy()) | _NEVER_DIMMED
             traces.append(dots(*points, name, colour, {"symbol": symbol, "size": size}, **look))
-    low, high = _extent(places[signal.indices])
+    low, high = extent(places[signal.indices])
     margin, top = (high - low) / 60, 1.1 * max([0.05, *result.tested["hellinger_distance"]])
     return chart(
         traces,
         title=f"How well each {signal.direction.noun} is fitted",
-        caption="0 is a perfect fit. Chance rejects a few."
+        caption="0 is a perfect fit. A misfit leaves a residual beyond the noise."
         + _picking(result, picked, clickable=clickable),
         x=RETENTION if signal.along_drift else UNITS[unit],
         y="Hellinger distance",
@@ -104,7 +104,7 @@ def _picking(result: Screening, picked: int | None, *, clickable: bool) -> str:
     return f" Dashed: {noun} {picked}." + (" Click to pick another." if clickable else "")
 
 
-def _extent(axis: Floats) -> list[float]:
+def extent(axis: Floats) -> list[float]:
     half = np.ptp(axis) / max(len(axis) - 1, 1) / 2 or 0.5
     return [float(axis[0] - half), float(axis[-1] + half)]
 
@@ -115,11 +115,14 @@ def _places(result: Screening, unit: str) -> Floats:
     return signal.positions * (1.0 if signal.along_drift else signal.spectrogram.per_ms(unit))
 
 
-def _cells(shown: Raster, x: Floats) -> Trace:
-    """The raster in one byte a cell, which is all that a colour scale can show."""
+def cells(shown: Raster, x: Floats, top: float | None = None) -> Trace:
+    """The raster in one byte a cell, which is all that a colour scale can show.
+
+    The scale ends at ``top``, by default the largest value.
+    """
     signed = shown.layer == "Residual"
     counts = shown.counts if signed else np.maximum(shown.counts, 0)
-    top, levels = float(np.abs(counts).max()) or 1.0, 127 if signed else 255
+    top, levels = max(top or 0, float(np.abs(counts).max())) or 1.0, 127 if signed else 255
     z = np.round(np.sign(counts) * np.sqrt(np.abs(counts) / top) * levels)
     roots = np.array([-0.95, -0.5, 0, 0.5, 0.95] if signed else [0, 0.25, 0.5, 0.75, 0.95])
     ticks = np.array([float(f"{tick:.1e}") for tick in top * roots * np.abs(roots)])
@@ -131,9 +134,9 @@ def _cells(shown: Raster, x: Floats) -> Trace:
         "ticktext": [number(tick) for tick in ticks],
     }
     colours = {"colorscale": _DIVERGING if signed else "Viridis", "colorbar": bar}
-    cells = {"x": x, "y": shown.retention_time, "z": z.astype(np.int8 if signed else np.uint8)}
+    grid = {"x": x, "y": shown.retention_time, "z": z.astype(np.int8 if signed else np.uint8)}
     limits = {"zmin": -levels if signed else 0, "zmax": levels}
-    return {"type": "heatmap", "hoverinfo": "skip"} | cells | colours | limits
+    return {"type": "heatmap", "hoverinfo": "skip"} | grid | colours | limits
 
 
 def _handles(result: Screening, unit: str, edge: float) -> Trace:

@@ -11,8 +11,9 @@ from divcore.figures.ims_map import RETENTION
 from divcore.figures.ratio import ratio_chart
 from divcore.figures.samples import density_chart
 from divcore.figures.theme import NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, line, rule
-from divcore.ims.inspection import Inspection
 from divcore.ims.components import PEAK
+from divcore.ims.inspection import Inspection
+from divcore.ims.residuals import residual_curves
 from divcore.ims.spectrogram import UNITS
 
 _MOST_BINS = 450
@@ -51,15 +52,17 @@ def _fit_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
 
 
 def _residual_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
-    noise = np.full(2, 2 * picked.data.noise)
+    raw, smooth, limit = residual_curves(picked.data, picked.model, picked.settings.alpha)
+    few = slice(None, None, -(-len(x) // _MOST_BINS))
     traces = [
-        theme.band(x[[0, -1]], -noise, noise, "Noise (2 SD)", NEUTRAL),
-        _curve(x, picked.data.y - picked.model, "Residual", theme.ACCENT, 1.2) | _HOVER,
+        theme.band(x[few], -limit[few], limit[few], "Limit", NEUTRAL),
+        _curve(x, raw, "Residual", theme.translucent(theme.ACCENT, 0.35), 1.0) | _HOVER,
+        _curve(x, smooth, "Smoothed", theme.ACCENT, 1.8) | _HOVER,
     ]
     return chart(
         traces,
         title="What the model leaves over",
-        caption="Above zero the model falls short; below, it overshoots. A bump is a missed peak.",
+        caption="Above zero the model falls short. A smoothed line outside the band is a misfit.",
         x=axis,
         y="Data minus model (counts)",
         xaxis={"range": [x[0], x[-1]]},
@@ -71,7 +74,9 @@ def _residual_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
 def _components(picked: Inspection, x: Floats) -> Iterator[Trace]:
     named = set()
     for curve, kind in zip(picked.components, picked.peaks["kind"], strict=False):
-        name, colour = ("Peaks", theme.SERIES_COLOURS[1]) if kind == PEAK else ("Tailing", NEUTRAL)
+        name, colour = (
+            ("Peaks", theme.SERIES_COLOURS[1]) if kind == PEAK else ("Tailing or filler", NEUTRAL)
+        )
         seen = curve >= 1e-3 * curve.max()
         legend = {"legendgroup": name, "showlegend": name not in named, "hoverinfo": "skip"}
         named.add(name)

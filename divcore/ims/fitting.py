@@ -116,7 +116,9 @@ def _climbed(signal: Slice, start: Mixture) -> Mixture:
     weight, _, sd, _ = best.components
     height = weight / (sd * np.sqrt(2 * np.pi)) * signal.area / signal.length
     kept = (height >= _FADED * signal.noise) | (weight >= min(_FADED_SHARE, weight.max()))
-    return Estimate(best.components[:, kept], best.background).mixture(signal.edges[0], signal.length)
+    return Estimate(best.components[:, kept], best.background).mixture(
+        signal.edges[0], signal.length
+    )
 
 
 def _least_height(signal: Slice, share_of_top: float) -> float:

@@ -8,8 +8,8 @@ import pandas as pd
 from divcore.arrays import Floats
 from divcore.data.samples import finite_sample
 from divcore.ims.checking import Check
-from divcore.ims.mixture import Mixture
 from divcore.ims.components import BACKGROUND, component_table
+from divcore.ims.mixture import Mixture
 from divcore.ims.preprocessing import Signal
 from divcore.ims.sequential import draw_samples, shuffle_seed
 from divcore.ims.settings import Settings
@@ -93,7 +93,9 @@ class Inspection(Result):
         placeless = rows["mode"].isna()
         columns = {
             "Kind": rows["kind"],
-            f"Mode ({unit})": (rows["mode"] * scale).map(lambda x: number(x, 4)).mask(placeless, ""),
+            f"Mode ({unit})": (rows["mode"] * scale)
+            .map(lambda x: number(x, 4))
+            .mask(placeless, ""),
             f"Width ({unit})": (rows["width"] * scale).map(number).mask(flat, ""),
             "Height": rows["height"].map(lambda height: number(round(height, 1))),
             "Share": rows["share"].round(4).map(percent),

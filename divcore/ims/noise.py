@@ -68,7 +68,9 @@ def measure_noise(spectrogram: Spectrogram, baseline: Floats, floor: float, alon
     chosen = _by_level(level, max(floor, least))
     levels = np.array([level[cells].mean() for cells in chosen], dtype=float)
     both = gaps, [_smooth(gap, kernel) for gap in gaps]
-    spreads = np.array([[min(trimmed_sd(g[cells]) for g in two) for cells in chosen] for two in both])
+    spreads = np.array(
+        [[min(trimmed_sd(g[cells]) for g in two) for cells in chosen] for two in both]
+    )
     if len(baseline) < _LEAST_SPECTRA:
         spreads = np.minimum(spreads, spreads[:, :1] + _MOST_GROWTH * np.maximum(levels, 0))
     sd, smoothed = np.maximum.accumulate(np.maximum(spreads, least), axis=1)

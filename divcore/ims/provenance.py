@@ -61,7 +61,9 @@ def as_fitted(
     """
     notes, crops = [], {}
     if "fingerprint" in table and (table["fingerprint"] != source.fingerprint).all():
-        notes.append(f"The supplied fit was made for another measurement than {quoted(source.name)}.")
+        notes.append(
+            f"The supplied fit was made for another measurement than {quoted(source.name)}."
+        )
     for name, unit in _UNITS.items():
         crops[name] = wanted = getattr(settings, name)
         if {f"{name}_from", f"{name}_to"} <= set(table):

@@ -6,6 +6,7 @@ import numpy as np
 
 from divcore.arrays import Floats, Ints
 from divcore.ims.checking import model_curve
+from divcore.ims.peaks.result import Peaks
 from divcore.ims.result import Screening
 from divcore.ims.slices import group_means
 from divcore.options import choose
@@ -19,6 +20,7 @@ class Raster:
     """A layer thinned for the browser: counts by retention time (s) and drift time (ms)."""
 
     layer: str
+    about: str
     counts: Floats
     retention_time: Floats
     drift_time: Floats
@@ -44,14 +46,43 @@ def raster(result: Screening, layer: str = "Data") -> Raster:
     groups, starts = _starts(len(indices), most[0]), _starts(len(signal.x), most[1])
     rows = []
     for group in np.split(np.arange(len(indices)), groups[1:]):
-        block = np.array([values(row) for row in group])
-        high = np.maximum.reduceat(block.max(axis=0), starts)
-        low = np.minimum.reduceat(block.min(axis=0), starts)
-        rows.append(np.where(-low > high, low, high))
+        rows.append(_extremes(np.array([values(row) for row in group]), starts))
     across, along = group_means(signal.positions[indices], groups), group_means(signal.x, starts)
     if signal.along_drift:
-        return Raster(layer, np.array(rows), across, along)
-    return Raster(layer, np.array(rows).T, along, across)
+        return Raster(layer, LAYERS[layer], np.array(rows), across, along)
+    return Raster(layer, LAYERS[layer], np.array(rows).T, along, across)
+
+
+def peak_raster(peaks: Peaks, layer: str = "Data", *, background: bool = False) -> Raster:
+    """One of ``LAYERS`` for the model of peaks, with or without its background."""
+    about = choose(LAYERS, layer, "layer")
+    counts = peaks.residual
+    if layer != "Residual":
+        counts = peaks.fitted + counts if layer == "Data" else peaks.fitted
+        counts = counts + peaks.background if background else counts
+        about += " with the background" if background else " over the background"
+    return thinned(layer, about, counts, peaks.grid.times, peaks.grid.drifts)
+
+
+def thinned(
+    layer: str,
+    about: str,
+    counts: Floats,
+    times: Floats,
+    drifts: Floats,
+    most: tuple[int, int] = _MOST_CELLS,
+) -> Raster:
+    """Any map, in no more than so many rows and columns."""
+    groups, starts = _starts(len(times), most[0]), _starts(len(drifts), most[1])
+    rows = np.array([_extremes(block, starts) for block in np.split(counts, groups[1:])])
+    return Raster(layer, about, rows, group_means(times, groups), group_means(drifts, starts))
+
+
+def _extremes(block: Floats, starts: Ints) -> Floats:
+    """The value furthest from zero in each run of a block's columns."""
+    high = np.maximum.reduceat(block.max(axis=0), starts)
+    low = np.minimum.reduceat(block.min(axis=0), starts)
+    return np.where(-low > high, low, high)
 
 
 def _starts(count: int, most: int) -> Ints:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from divcore.errors import InputError
 from divcore.ims.checking import BLANK, FAILED, NO_MODEL, TESTED, Check, Model, check, model_curve
+from divcore.ims.components import component_table
 from divcore.ims.inspection import Inspection, describe_residual, residual_in_brief
 from divcore.ims.mixture import Mixture
-from divcore.ims.components import component_table
 from divcore.ims.preprocessing import Signal
 from divcore.ims.settings import Settings
 from divcore.resampling.pvalues import benjamini_hochberg

@@ -1,6 +1,7 @@
 """A simulated breath measurement, with known peaks and a few spectra that no mixture fits."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ _COMPOUNDS = np.array(
     ]
 )
 _COMPOUND_SKEWNESS = 0.3
+_IN_PATIENTS = np.array([1, 1, 1, 1, 2.5, 1, 0.3])
 # Bursts of electrical interference: when, as a part of the run, and the ms between their spikes.
 _BURSTS = ((0.23, 1.8), (0.62, 1.75), (0.79, 1.85))
 
@@ -41,13 +43,18 @@ class Simulation:
 
 
 def simulate(
-    *, n_spectra: int = 60, n_points: int = 1250, misfits: bool = True, rng: Seed = None
+    *,
+    n_spectra: int = 60,
+    n_points: int = 1250,
+    misfits: bool = True,
+    amounts: Floats | float = 1.0,
+    rng: Seed = None,
 ) -> Simulation:
     """Simulate an MCC/IMS measurement in which seven compounds take charge from the RIP.
 
     Each spectrum is an inverse Gaussian mixture on a wandering baseline, with a gate artefact
     and Gaussian noise, in whole counts. With ``misfits``, three spectra carry a burst of
-    interference, with more spikes than a mixture has components.
+    interference, with more spikes than a mixture has components. ``amounts`` scales the seven.
 
     Examples
     --------
@@ -61,7 +68,7 @@ def simulate(
     compounds = np.column_stack([_COMPOUNDS[:, :2], np.full(len(_COMPOUNDS), _COMPOUND_SKEWNESS)])
     moments = np.vstack([_REACTANTS[:, :3], compounds]).T
     shapes = Mixture.from_moments(np.ones(moments.shape[1]), *moments)
-    weights = _weights(np.arange(n_spectra) / n_spectra)
+    weights = _weights(np.arange(n_spectra) / n_spectra, amounts)
     signal = _CHARGE * weights @ shapes.components(drift)
     bursts = {int(when * n_spectra): period for when, period in _BURSTS if misfits}
     for row, period in bursts.items():
@@ -79,11 +86,22 @@ def simulate(
     return Simulation(spectrogram, _truth(weights, shapes), tuple(bursts))
 
 
-def _weights(run: Floats) -> Floats:
+def simulate_groups(*, rng: Seed = None) -> Iterator[tuple[Spectrogram, str]]:
+    """Six controls and six patients, with their groups. Every amount varies by about 15%."""
+    source = generator(rng)
+    for number, group in enumerate(6 * ["control"] + 6 * ["patient"]):
+        amounts = source.lognormal(0, 0.15, len(_COMPOUNDS))
+        if group == "patient":
+            amounts *= _IN_PATIENTS
+        one = simulate(misfits=False, amounts=amounts, rng=source).spectrogram
+        yield replace(one, name=f"simulated {number + 1}"), group
+
+
+def _weights(run: Floats, amounts: Floats | float) -> Floats:
     """Each ion's share of the charge through the run: shape (spectra, ions)."""
     apex, sd, pull = _COMPOUNDS[:, 2:].T
     elution = Mixture.from_moments(np.ones(len(sd)), apex, sd, np.full(len(sd), 0.9))
-    taken = elution.components(run).T * pull / elution.height
+    taken = elution.components(run).T * pull * amounts / elution.height
     weights = np.hstack([np.tile(_REACTANTS[:, 3], (len(run), 1)), taken])
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 

@@ -10,16 +10,16 @@ import pandas as pd
 from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.ims.checking import Model
+from divcore.ims.components import BACKGROUND
 from divcore.ims.formats.mea import is_mea
 from divcore.ims.formats.standard import is_standard
 from divcore.ims.mixture import Mixture
-from divcore.ims.components import BACKGROUND
 from divcore.ims.peaks.result import Peaks
 from divcore.ims.peaks.stored import PeakModel, is_peak_list, model_from_list
 from divcore.ims.preprocessing import Signal, prepare
 from divcore.ims.provenance import as_fitted, column, own_rows, require
-from divcore.ims.settings import Settings
 from divcore.ims.reading import read
+from divcore.ims.settings import Settings
 from divcore.ims.slices import Slice
 from divcore.ims.spectrogram import LEAST_POINTS, UNITS, Spectrogram
 from divcore.io import load_table

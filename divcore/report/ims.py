@@ -5,14 +5,19 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from divcore.ims.residuals import LEAST_IN_NOISE, SHAPE_TOLERANCE
 from divcore.ims.inspection import Inspection
 from divcore.ims.raster import raster
+from divcore.ims.residuals import LEAST_IN_NOISE, SHAPE_TOLERANCE
 from divcore.ims.result import Screening
 from divcore.report.compare import REFERENCES
 from divcore.report.export import Charts, Report, Tables
 from divcore.results import Result
 from divcore.version import __version__
+
+PEAK_MODEL_REFERENCE = (
+    "Kopczynski, D., Baumbach, J. I. and Rahmann, S. (2012). Peak modeling for ion mobility "
+    "spectrometry measurements. Proceedings of EUSIPCO 2012, 1801-1805."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +31,7 @@ class ScreeningReport(Report[Screening]):
     unit: str = "1/K0"
     whole_header: bool = False
     json_name = "results.json"
-    references = (
-        *REFERENCES,
-        "Kopczynski, D., Baumbach, J. I. and Rahmann, S. (2012). Peak modeling for ion mobility "
-        "spectrometry measurements. Proceedings of EUSIPCO 2012, 1801-1805.",
-    )
+    references = (*REFERENCES, PEAK_MODEL_REFERENCE)
 
     def title(self) -> str:
         return f"IMS fits: {self.result.signal.spectrogram.name}"
@@ -116,6 +117,11 @@ class ScreeningReport(Report[Screening]):
                 for name, ends in crops.items()
                 if ends is not None
             },
+            **(
+                {"Refitted by hand": ", ".join(map(str, result.refitted))}
+                if result.refitted
+                else {}
+            ),
             "Reactant ion peak subtracted": "yes" if settings.compensate_rip else "no",
             "Draws": settings.n,
             "Shuffles": settings.n_resamples,

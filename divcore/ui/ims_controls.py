@@ -10,24 +10,30 @@ import streamlit as st
 from divcore import ims
 from divcore.arrays import Floats
 from divcore.ims.fitting import MAX_COMPONENTS
+from divcore.ims.peaks.finding import MIN_HEIGHT
 from divcore.ims.preprocessing import prepare
 from divcore.ims.raster import LAYERS
 from divcore.ims.settings import LEAST_DRAWS, MAX_DRAWS, Range, Settings
 from divcore.ims.slices import DIRECTIONS
 from divcore.ims.spectrogram import UNITS
 from divcore.ims.supplied import Fit
+from divcore.report.snippet import File
 from divcore.ui.controls import IN_URL, KEPT, choice, testing_options
 from divcore.ui.memory import remember
 from divcore.ui.uploads import upload
 
-_FORMATS = "Standard IMS CSV, G.A.S. .mea or .mea.gz, or a matrix with a spectrum in each row."
+FORMATS = "Standard IMS CSV, G.A.S. .mea or .mea.gz, or a matrix with a spectrum in each row."
 _FITS = (
     "A table with spectrum (or retention_time), weight, offset, mu and lambda in ms, such as the "
-    "Peaks export; or a matrix of model values laid out like a measurement."
+    "Peaks export; a Peak list export; or a matrix of model values laid out like a measurement."
 )
-_UNIT_NAMES = {"1/K0": "1/K0", "ms": "ms", "RIP": "RIP-relative"}
+UNIT_NAMES = {"1/K0": "1/K0", "ms": "ms", "RIP": "RIP-relative"}
 _SIGNS = {"Automatic": None, "Positive": 1, "Negative": -1}
 _SLICES_AT_FIRST = 1000
+_EXAMPLE = (
+    "Simulated data: seven compounds, and three spectra hit by electrical interference. "
+    "Open your own file in the sidebar."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +45,12 @@ class Request:
     model: Fit | None
     file: str
     key: Hashable
+    min_height: float = MIN_HEIGHT
+    tests_peaks: bool = False
+
+    @property
+    def about(self) -> str:
+        return _EXAMPLE if self.is_example else " ".join(self.spectrogram.sentences())
 
     @property
     def is_example(self) -> bool:
@@ -50,18 +62,21 @@ def _example() -> ims.Spectrogram:
     return ims.simulate(rng=0).spectrogram
 
 
-def sidebar() -> tuple[Request, str, str]:
-    """The request, the unit of drift and the layer. Bad input leaves the controls in place."""
-    file = upload("Open a measurement", "ims.measurement", help=_FORMATS)
-    unit = choice("Drift axis", UNITS, "axis", format_func=_UNIT_NAMES.__getitem__)
+def sidebar(*, spectra: bool = True) -> tuple[Request, str, str]:
+    """The request, the unit of drift and the layer. Bad input leaves the controls in place.
+
+    Without ``spectra``, only the controls that bear on finding peaks are shown.
+    """
+    file = upload("Open a measurement", "ims.measurement", help=FORMATS)
+    unit = choice("Drift axis", UNITS, "axis", format_func=UNIT_NAMES.__getitem__)
     layer = choice("Heat map of", LAYERS, "layer")
     fitting, cropping = st.container(), st.container()
-    with st.expander("Test a fit made elsewhere"):
-        fit = upload("Parameters or a model matrix", "ims.fit", help=_FITS)
+    fit, tests_peaks = _other_model(file) if spectra else (None, False)
     with fitting:
-        options = _fit_options(supplied=fit is not None)
-    with st.expander("Draws, shuffles and sign"):
-        options |= _test_options()
+        options = _fit_options(supplied=bool(fit or tests_peaks)) if spectra else {}
+        min_height = least_height() if tests_peaks or not spectra else MIN_HEIGHT
+    with st.expander("Draws, shuffles and sign" if spectra else "Sign"):
+        options |= _test_options() if spectra else {}
         sign = _SIGNS[st.selectbox("Signal in the file is", _SIGNS, key="ims.sign", **KEPT)]
     name = f"{file.key}.{sign}" if file else ""
     spectrogram = remember(
@@ -70,13 +85,39 @@ def sidebar() -> tuple[Request, str, str]:
         lambda: ims.read(file.content, name=file.name, sign=sign) if file else _example(),
     )
     with cropping:
-        options |= _crop_options(spectrogram, name, unit, options["along"])
+        options |= _crop_options(spectrogram, name, unit)
+        if spectra:
+            options["every"] = _thinning(spectrogram, name, options)
     model = remember(
         "ims.model", fit, lambda: ims.read_fit(fit.content, name=fit.name) if fit else None
     )
     settings = Settings(**options)
     key = name, fit and fit.key, settings
-    return Request(spectrogram, settings, model, name, key), unit, layer
+    return Request(spectrogram, settings, model, name, key, min_height, tests_peaks), unit, layer
+
+
+def least_height() -> float:
+    about = "In SDs of the noise at the peak's place. Raise it for a shorter list."
+    label = "Least height of a peak"
+    return float(
+        st.number_input(label, 1.0, 1000.0, MIN_HEIGHT, 1.0, "%g", "least", about, **IN_URL)
+    )
+
+
+def _other_model(measurement: File | None) -> tuple[File | None, bool]:
+    """An uploaded fit, or whether to test the model of peaks.
+
+    Each measurement has its own uploader, so a fit never stays in force for the next one.
+    """
+    key = f"ims.fit.{measurement.key if measurement else 'example'}"
+    if (last := st.session_state.get("ims.fit", key)) != key:
+        st.session_state.pop(f"{last}.file", None)
+    st.session_state["ims.fit"] = key
+    with st.expander("Test the peaks or another fit"):
+        about = "The model from the view “Peaks”, with your corrections."
+        if st.toggle("Test the model of peaks", key="test_peaks", help=about, **IN_URL):
+            return None, True
+        return upload("Parameters or a model matrix", key, help=_FITS), False
 
 
 def _fit_options(*, supplied: bool) -> dict[str, Any]:
@@ -109,14 +150,21 @@ def _test_options() -> dict[str, Any]:
     return {"n": n, "seed": options.pop("rng")} | options
 
 
-def _crop_options(spectrogram: ims.Spectrogram, file: str, unit: str, along: str) -> dict[str, Any]:
+def _crop_options(spectrogram: ims.Spectrogram, file: str, unit: str) -> dict[str, Any]:
     """Each file has its own ranges, which start from the automatic window."""
-    window = remember("ims.window", file, lambda: prepare(spectrogram, Settings()).columns)
+    window = _window(spectrogram, file)
     scale, times = spectrogram.per_ms(unit), spectrogram.retention_time
     drift = _range(
-        f"Crop drift ({_UNIT_NAMES[unit]})", spectrogram.drift_time, window, scale, f"drift.{file}"
+        f"Crop drift ({UNIT_NAMES[unit]})", spectrogram.drift_time, window, scale, f"drift.{file}"
     )
     retention = _range("Crop retention (s)", times, slice(0, len(times)), 1.0, f"retention.{file}")
+    return {"drift": drift, "retention": retention}
+
+
+def _thinning(spectrogram: ims.Spectrogram, file: str, options: dict[str, Any]) -> int:
+    """Every how many slices to screen: all, unless they are very many and not all are asked for."""
+    window, times = _window(spectrogram, file), spectrogram.retention_time
+    along, drift, retention = (options[name] for name in ("along", "drift", "retention"))
     axis, whole = (times, retention) if along == "drift" else (spectrogram.drift_time, drift)
     usual = len(times) if along == "drift" else window.stop - window.start
     count = int(((axis >= whole[0]) & (axis <= whole[1])).sum()) if whole else usual
@@ -125,7 +173,11 @@ def _crop_options(spectrogram: ims.Spectrogram, file: str, unit: str, along: str
         label = f"Screen all {count:,} {DIRECTIONS[along].plural}"
         if not st.toggle(label, key=f"ims.all.{file}", **KEPT):
             every = -(-count // _SLICES_AT_FIRST)
-    return {"drift": drift, "retention": retention, "every": every}
+    return every
+
+
+def _window(spectrogram: ims.Spectrogram, file: str) -> slice:
+    return remember("ims.window", file, lambda: prepare(spectrogram, Settings()).columns)
 
 
 def _range(label: str, axis: Floats, usual: slice, scale: float, key: str) -> Range | None:

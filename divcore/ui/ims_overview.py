@@ -1,7 +1,7 @@
 """The top of the IMS page: the screening as it runs, and the ways to pick a slice from it."""
 
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import plotly.graph_objects as go
@@ -22,10 +22,6 @@ _PICKED = "ims.picked"
 # A screening goes on this long while its user looks at another page.
 _LEASE_SECONDS = 120.0
 _LIST_ROWS = 9
-_EXAMPLE = (
-    "Simulated data: seven compounds, and three spectra hit by electrical interference. "
-    "Open your own file in the sidebar."
-)
 
 
 def job_for(request: Request) -> jobs.Job[Screening]:
@@ -40,6 +36,20 @@ def job_for(request: Request) -> jobs.Job[Screening]:
     if request.is_example and request.model is None and request.settings == Settings():
         return jobs.watch("ims", jobs.shared("The opening IMS example", start), wait=0)
     return jobs.watch("ims", remember("ims.job", request.key, start), wait=0)
+
+
+def kept_fits(request: Request) -> dict[int, int]:
+    """The number of components that the user chose, by slice. Changing the dict changes that."""
+    return remember("ims.kept", request.key, dict, keep=8)
+
+
+def with_kept_fits(result: Screening, request: Request) -> Screening:
+    def revise() -> Screening:
+        trials = (result.inspect(*one) for one in kept.items() if one[0] in result.table.index)
+        return reduce(Screening.keep, trials, result)
+
+    kept = kept_fits(request)
+    return remember("ims.revised", (result, tuple(kept.items())), revise) if kept else result
 
 
 def picked(result: Screening, request: Request, *, running: bool) -> int | None:
@@ -67,7 +77,8 @@ def show_overview(job: jobs.Job[Screening], request: Request, unit: str, layer: 
             index = picked(job.step, request, running=True)
             show_chart(heat_map(result, shown, unit, index, clickable=False), "ims_map")
 
-    def overview(result: Screening) -> None:
+    def overview(step: Screening) -> None:
+        result = with_kept_fits(step, request)
         index = picked(result, request, running=running)
         with status:
             _show_status(job, request)
@@ -82,12 +93,12 @@ def show_overview(job: jobs.Job[Screening], request: Request, unit: str, layer: 
 
 
 def _raster(result: Screening, request: Request, layer: str) -> Raster:
-    key = request.key, layer, 0 if layer == "Data" else len(result.checks)
+    key = request.key, layer, None if layer == "Data" else result
     return remember("ims.raster", key, partial(raster, result, layer), keep=len(LAYERS))
 
 
 def _show_status(job: jobs.Job[Screening], request: Request) -> None:
-    result, running = job.step, job.state == "running"
+    result, running = with_kept_fits(job.step, request), job.state == "running"
     plural, done = result.signal.direction.plural, len(result.checks)
     with st.container(gap="xsmall"):
         if running:
@@ -99,11 +110,9 @@ def _show_status(job: jobs.Job[Screening], request: Request) -> None:
                 job.button()
         else:
             show_verdict(result.sentences())
-        about = " ".join(request.spectrogram.sentences())
-        origin = " They come from your upload." if result.supplied else ""
-        st.caption(
-            f"{_EXAMPLE if request.is_example else literal(about)} {result.window()}{origin}"
-        )
+        source = "the model of peaks" if request.tests_peaks else "your upload"
+        origin = f" They come from {source}." if result.supplied else ""
+        st.caption(f"{literal(request.about)} {result.window()}{origin}")
         show_notes(request.spectrogram.notes if running else result.notes)
         if not running:
             job.button()
@@ -127,14 +136,14 @@ def _show_clickable(figure: go.Figure, key: str, request: Request) -> None:
         st.rerun()
 
 
-def show_lists(result: Screening, request: Request) -> None:
+def show_lists(result: Screening, request: Request, unit: str) -> None:
     """The worst-first list, in which a click picks a slice, and the two-by-two table."""
-    _show_worst(result, request)
+    _show_worst(result, request, unit)
     note = "Counts of fits, with what chance would give if every model were true."
     show_table("Where the two tests agree", result.two_by_two(), note)
 
 
-def _show_worst(result: Screening, request: Request) -> None:
+def _show_worst(result: Screening, request: Request, unit: str) -> None:
     direction, rows = result.signal.direction, result.worst.reset_index()
     columns = {
         direction.key: ("No.", "%d"),
@@ -147,8 +156,12 @@ def _show_worst(result: Screening, request: Request) -> None:
     config = {name: st.column_config.NumberColumn(t, format=f) for name, (t, f) in columns.items()}
     shown, legend = rows[list(columns)], ""
     if rows["misfit"].any():
-        shown.insert(0, "mark", np.where(rows["misfit"], "▲", ""))
-        legend = "▲ marks a misfit. "
+        places = rows["residual_position"] * result.signal.scale(unit)
+        faults = [
+            f"{h:+.0f} at {x:.3f}" for h, x in zip(rows["residual_height"], places, strict=True)
+        ]
+        shown.insert(2, "Misfit", np.where(rows["misfit"], faults, ""))
+        legend = "Misfit is the residual in counts, and its place. "
 
     def clicked() -> None:
         for row, _ in st.session_state["ims_worst"].selection.cells:
@@ -160,7 +173,7 @@ def _show_worst(result: Screening, request: Request) -> None:
         f"Click a row to pick it. {legend}p is the divergence test's, then adjusted for the number "
         "of fits. AD is Anderson-Darling.",
         _LIST_ROWS,
-        column_config=config | {"mark": st.column_config.TextColumn("", width=30)},
+        column_config=config,
         key="ims_worst",
         on_select=clicked,
         selection_mode="single-cell",

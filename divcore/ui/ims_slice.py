@@ -1,7 +1,6 @@
-"""The lower half of the IMS page: the picked slice, and the exports."""
+"""The lower half of the IMS page: the picked slice."""
 
 from dataclasses import replace
-from pathlib import PurePath
 from typing import NamedTuple
 
 import plotly.graph_objects as go
@@ -11,11 +10,9 @@ from divcore.figures.ims_slice import slice_charts
 from divcore.ims.fitting import MAX_COMPONENTS
 from divcore.ims.inspection import Inspection
 from divcore.ims.result import Screening
-from divcore.report.ims import ScreeningReport
 from divcore.ui.display import input_errors, literal, show_chart, show_frame, show_notes
-from divcore.ui.downloads import show_downloads, show_methods
 from divcore.ui.ims_controls import Request
-from divcore.ui.ims_overview import pick
+from divcore.ui.ims_overview import kept_fits, pick
 from divcore.ui.memory import remember
 from divcore.wording import capitalised, number
 
@@ -33,12 +30,13 @@ def show_fit(result: Screening, request: Request, index: int, unit: str) -> Pick
     with narrow:
         count = _components(result, request, index)
     with input_errors():
-        key = (request.key, index, count)
+        key = (request.key, index, count, kept_fits(request).get(index))
         shown = remember("ims.slice", (key, result), lambda: result.inspect(index, count))
         with st.container(key="picked", gap="xxsmall"):
-            first, *rest = shown.sentences()
+            first, *rest = replace(shown, unit=unit).sentences()
             st.markdown(f"**{literal(first)}** {literal(' '.join(rest))}")
             show_notes(shown.notes)
+        _keeping(request, index, count)
         charts = remember("ims.charts", (key, unit), lambda: slice_charts(shown, unit))
         for name in ("fit", "residual"):
             show_chart(charts[name], f"ims_{name}")
@@ -46,8 +44,26 @@ def show_fit(result: Screening, request: Request, index: int, unit: str) -> Pick
     return None
 
 
+def _keeping(request: Request, index: int, count: int | None) -> None:
+    """Keep a trial fit in the tables, or go back from one that was kept."""
+    kept = kept_fits(request)
+
+    def keep(chosen: int) -> None:
+        kept[index] = chosen
+        # A better fit is no longer the worst, which is the one shown until the user picks.
+        pick(request, index)
+
+    def forget() -> None:
+        kept.pop(index, None)
+
+    if count is not None:
+        st.button("Keep this fit", on_click=keep, args=(count,))
+    elif index in kept:
+        st.button("Go back to the first fit", on_click=forget)
+
+
 def show_components(shown: Inspection, unit: str) -> None:
-    note = "Width is at half height. Tailing is too broad to be one compound."
+    note = "Width is at half height. Tailing is too broad for a compound, and a filler is no peak."
     for title, table in replace(shown, unit=unit).tables().items():
         show_frame(title, table, note, len(table))
 
@@ -75,19 +91,6 @@ def _components(result: Screening, request: Request, index: int) -> int | None:
         max(MAX_COMPONENTS, own),
         own or None,
         help="Change it to fit this one again, as a trial.",
-        key=f"ims.components.{hash((request.key, index))}",
+        key=f"ims.components.{hash((request.key, index, own))}",
     )
     return None if count == own else count
-
-
-def show_ims_exports(result: Screening, shown: Inspection | None, unit: str) -> None:
-    """The tables, the report with the picked slice in it, and the methods paragraph."""
-    st.markdown("**Take it with you**")
-    source, place = result.signal.spectrogram, st.container()
-    private = "Include the file's whole header, which may name an operator or a patient"
-    whole = bool(source.header) and st.checkbox(private, key="ims.header")
-    stem = PurePath(source.name.removesuffix(".gz")).stem
-    report = ScreeningReport(result, shown, unit, whole)
-    with place:
-        show_downloads({f"{stem}-{name}": file for name, file in report.files().items()})
-    show_methods(report)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pandas as pd
 import pytest
 
 from benchmarks.ims_files import OPERATOR, PATIENT, matrix_csv, mea, standard_csv

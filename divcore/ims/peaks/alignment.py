@@ -1,7 +1,7 @@
 """Match the peaks of several measurements, so that each measurement becomes one row of a table."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import scipy
 
 from divcore.arrays import Floats, Ints
 from divcore.errors import InputError
+from divcore.ims.peaks.grid import make_grid
 from divcore.ims.peaks.result import Peaks
 from divcore.ims.peaks.shapes import (
     DRIFT,
@@ -23,6 +24,7 @@ from divcore.ims.peaks.shapes import (
 )
 from divcore.ims.spectrogram import WIDTH_PER_SD
 from divcore.options import check_between
+from divcore.wording import counted
 
 # Retention drifts from run to run in proportion to its length. PEAX allows 10%, on wider peaks.
 _RETENTION_SHARE = 0.05
@@ -47,21 +49,38 @@ class PeakMap:
         scale = source.per_ms("1/K0")
         shapes[:, DRIFT] *= scale
         shapes[:, DRIFT_SPREAD] += np.log(scale)
-        residual = peaks.residual.astype(np.float32)
-        return cls(shapes, peaks.grid.times, peaks.grid.drifts * scale, residual, source.negative)
+        parts = [(peaks.grid.drifts, peaks.residual)]
+        if not peaks.drift_cropped:
+            window, end = peaks.signal.columns, len(source.drift_time)
+            before, after = slice(source.gate, window.start), slice(window.stop, end)
+            parts = [*_beyond(peaks, before), *parts, *_beyond(peaks, after)]
+        drifts, residual = (np.hstack(part) for part in zip(*parts, strict=True))
+        residual = residual.astype(np.float32)
+        return cls(shapes, peaks.grid.times, drifts * scale, residual, source.negative)
 
     def local_height(self, shape: Floats) -> float:
         """The least-squares height of a shape, over the background and the peaks beside it."""
         time, mobility = shape[[TIME]], shape[[DRIFT]]
-        if not all(x[0] <= at <= x[-1] for x, at in ((self.times, time), (self.mobilities, mobility))):
+        if not all(
+            x[0] <= at <= x[-1] for x, at in ((self.times, time), (self.mobilities, mobility))
+        ):
             return np.nan
-        shares = profiles(time, self.shapes[:, IN_RETENTION]) * profiles(mobility, self.shapes[:, IN_DRIFT])
+        shares = profiles(time, self.shapes[:, IN_RETENTION]) * profiles(
+            mobility, self.shapes[:, IN_DRIFT]
+        )
         rows = profiles(self.times, shape[None, IN_RETENTION])[0]
         columns = profiles(self.mobilities, shape[None, IN_DRIFT])[0]
         same = self.shapes.copy()
         same[:, HEIGHT] *= np.interp(shares[:, 0], _SAME_SHARES, [0, 1])
         total = rows @ (self.residual + surface(same, self.times, self.mobilities)) @ columns
         return max(float(total / max((rows @ rows) * (columns @ columns), 1e-30)), 0.0)
+
+
+def _beyond(peaks: Peaks, columns: slice) -> Iterator[tuple[Floats, Floats]]:
+    """Drift times and signal outside the automatic window, where another file may have a peak."""
+    if columns.stop > columns.start:
+        grid = make_grid(replace(peaks.signal, columns=columns))
+        yield grid.drifts, grid.values - np.median(grid.values, axis=0)
 
 
 def align(
@@ -74,7 +93,7 @@ def align(
 
     Peaks share a column if every two of them are within the tolerances (complete linkage), and no
     two are from one measurement. Where a measurement has no such peak, its signal at that place is
-    filled in, so that a faint peak does not count as none. Outside its window the cell is NaN.
+    filled in, so that a faint peak does not count as none. Outside its range the cell is NaN.
 
     Parameters
     ----------
@@ -116,6 +135,21 @@ def align(
     return table
 
 
+def describe_alignment(table: pd.DataFrame) -> list[str]:
+    """The table that ``align`` gave, in sentences."""
+    rows, columns = table.shape
+    filled, empty = sum(map(len, table.attrs["filled"].values())), int(table.isna().sum().sum())
+    sentences = [f"The table has {counted(columns, 'peak')} in {counted(rows, 'measurement')}."]
+    if filled:
+        sentences.append(
+            f"In {filled:,} of its {table.size:,} cells no peak was found, and the local signal "
+            "is filled in."
+        )
+    if empty:
+        sentences.append(f"Empty, being outside a measurement's range: {counted(empty, 'cell')}.")
+    return sentences
+
+
 def _maps(peaks: Mapping[str, Peaks | PeakMap]) -> list[PeakMap]:
     given = list(peaks.values()) if isinstance(peaks, Mapping) else []
     if not given or not all(isinstance(one, Peaks | PeakMap) for one in given):
@@ -139,7 +173,9 @@ def _groups(shapes: Floats, owners: Ints, mobility: float | None, time: float | 
     half = np.exp(np.median(shapes[:, [TIME_SPREAD, DRIFT_SPREAD]], axis=0)) * WIDTH_PER_SD / 2
     # On this scale, times that are a tolerance apart differ by 1, early or late in the run.
     stretched = np.log1p(np.maximum(shapes[:, TIME], 0) * _RETENTION_SHARE / (time or half[0]))
-    places = np.column_stack([stretched / _RETENTION_SHARE, shapes[:, DRIFT] / (mobility or half[1])])
+    places = np.column_stack(
+        [stretched / _RETENTION_SHARE, shapes[:, DRIFT] / (mobility or half[1])]
+    )
     apart = scipy.spatial.distance.pdist(places, "chebyshev")
     apart[scipy.spatial.distance.pdist(owners[:, None], "hamming") == 0] = 2
     hierarchy = scipy.cluster.hierarchy
@@ -149,6 +185,8 @@ def _groups(shapes: Floats, owners: Ints, mobility: float | None, time: float | 
 
 def _titles(shapes: Floats) -> list[str]:
     """1/K0 and retention time, and a number for any that would repeat."""
-    titles = pd.Series([f"{shape[DRIFT]:.3f} at {shape[TIME]:.1f} s" for shape in shapes], dtype=str)
+    titles = pd.Series(
+        [f"{shape[DRIFT]:.3f} at {shape[TIME]:.1f} s" for shape in shapes], dtype=str
+    )
     repeats = titles.groupby(titles).cumcount()
     return [f"{title} ({n + 1})" if n else title for title, n in zip(titles, repeats, strict=True)]

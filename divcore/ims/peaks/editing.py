@@ -24,7 +24,10 @@ def with_peak(grid: Grid, shapes: Floats, residual: Floats, time: float, drift: 
         raise InputError("That place is on the reactant ion peak, which is part of the background.")
     (row,), (column,) = grid.nearest(np.array([time]), np.array([drift]))
     left, reach = grid.smooth(residual), round(grid.sd / grid.steps[1])
-    rows, columns = slice(max(row - 2, 0), row + 3), slice(max(column - reach, 0), column + reach + 1)
+    rows, columns = (
+        slice(max(row - 2, 0), row + 3),
+        slice(max(column - reach, 0), column + reach + 1),
+    )
     down, across = np.unravel_index(left[rows, columns].argmax(), left[rows, columns].shape)
     start = start_at(grid, left, rows.start + int(down), columns.start + int(across))
     start[HEIGHT] = max(start[HEIGHT], grid.noise.sd[0])
@@ -32,7 +35,9 @@ def with_peak(grid: Grid, shapes: Floats, residual: Floats, time: float, drift: 
     problem = _problem(grid, shapes)
     fitted = _refitted(problem, larger, neighbours(larger, np.arange(len(larger)) == len(shapes)))
     level = grid.values[grid.nearest(fitted[-1:, TIME], fitted[-1:, DRIFT])]
-    if problem.significance(fitted)[-1] < _LEAST_SIGNIFICANCE or fitted[-1, HEIGHT] < grid.noise.at(level):
+    if problem.significance(fitted)[-1] < _LEAST_SIGNIFICANCE or fitted[-1, HEIGHT] < grid.noise.at(
+        level
+    ):
         raise InputError(
             "Nothing at that place rises clear of the noise, over the background and the listed "
             "peaks. The residual map shows what the model lacks."

@@ -57,4 +57,5 @@ def find_peaks(
     numbers = tuple(range(1, len(shapes) + 1))
     in_order = shapes[np.argsort(shapes[:, TIME])]
     times = tuple(grid.times[disturbed].tolist())
-    return Peaks(signal, grid, in_order, numbers, min_height, times, int((~listed).sum()))
+    cropped, unlisted = drift is not None, int((~listed).sum())
+    return Peaks(signal, grid, in_order, numbers, min_height, cropped, times, unlisted)

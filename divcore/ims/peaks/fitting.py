@@ -46,7 +46,7 @@ def bounds(grid: Grid) -> tuple[Floats, Floats]:
     """The least and the most of each parameter."""
     times, drifts = grid.times, grid.drifts
     least_sd, most_sd = np.log(grid.sd * np.array(_DRIFT_SDS))
-    shortest, longest = np.log([_LEAST_ROWS * grid.steps[0], _MOST_OF_RUN * np.ptp(times)])
+    shortest, longest = np.log([_LEAST_ROWS * grid.steps[0], _MOST_OF_RUN * float(np.ptp(times))])
     low = [0, times[0], shortest, _LEAST_SKEWNESS, drifts[0], least_sd, _LEAST_SKEWNESS]
     high = [np.inf, times[-1], longest, _MOST_SKEWNESS[0], drifts[-1], most_sd, _MOST_SKEWNESS[1]]
     return np.array(low), np.array(high)
@@ -60,7 +60,8 @@ def limits_around(grid: Grid, starts: Floats, slack: float = 1.0) -> Floats:
     """
     leeway = np.tile(slack * _LEEWAY, (len(starts), 1))
     leeway[:, [TIME, DRIFT]] *= np.exp(starts[:, [TIME_SPREAD, DRIFT_SPREAD]])
-    return np.clip(np.stack([starts - leeway, starts + leeway], axis=1), *bounds(grid))
+    limits: Floats = np.stack([starts - leeway, starts + leeway], axis=1)
+    return limits.clip(*bounds(grid))
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +144,14 @@ class Problem:
     def _normal_equations(self, peaks: Floats) -> tuple[Floats, Floats]:
         """J'J, and J' times the residual in the shape of the peaks."""
         count = len(peaks)
-        nudges = _NUDGE * _reach(peaks)[:, None] * np.vstack([np.zeros(7), np.eye(7)[1:4] + np.eye(7)[4:]])
+        nudges = (
+            _NUDGE
+            * _reach(peaks)[:, None]
+            * np.vstack([np.zeros(7), np.eye(7)[1:4] + np.eye(7)[4:]])
+        )
         curves = self._curves((peaks[:, None] + nudges).reshape(-1, 7))
-        rows, columns = (curve.reshape(count, 4, -1) for curve in curves)
+        rows: Floats = curves[0].reshape(count, 4, -1)
+        columns: Floats = curves[1].reshape(count, 4, -1)
         for part in (rows, columns):
             part[:, 1:] -= part[:, :1]
         residual = self._residual(peaks, rows[:, 0], columns[:, 0])

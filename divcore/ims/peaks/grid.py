@@ -63,7 +63,9 @@ class Grid:
     def cell_noise(self, level: Floats) -> Floats:
         """The SD that independent cells would need, to disturb a peak as much as the noise does."""
         points = 2 * np.sqrt(np.pi) * self.noise.kernel
-        return np.asarray(self.noise.at(level, smoothed=True) * np.sqrt(points / np.prod(self.cell)))
+        return np.asarray(
+            self.noise.at(level, smoothed=True) * np.sqrt(points / np.prod(self.cell))
+        )
 
     def smooth(self, values: Floats) -> Floats:
         """A map smoothed over part of a peak."""
@@ -79,7 +81,10 @@ class Grid:
 
     def box(self, peaks: Floats, share: float = _BOX_SHARE) -> tuple[slice, slice]:
         """The rows and columns that some peaks cover together."""
-        curves = profiles(self.times, peaks[:, IN_RETENTION]), profiles(self.drifts, peaks[:, IN_DRIFT])
+        curves = (
+            profiles(self.times, peaks[:, IN_RETENTION]),
+            profiles(self.drifts, peaks[:, IN_DRIFT]),
+        )
         rows, columns = (np.flatnonzero(c.max(axis=0) >= share * c.max()) for c in curves)
         return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
 
@@ -114,7 +119,10 @@ def make_grid(signal: Signal) -> Grid:
         part = counts[start : start + cell[0]] - baseline[start : start + cell[0], None]
         values[row] = group_means(part.mean(axis=0), columns)
         highest[row] = np.maximum.reduceat(part.max(axis=0), columns)
-    times, drifts = group_means(signal.retention_time, rows), group_means(signal.drift_time, columns)
+    times, drifts = (
+        group_means(signal.retention_time, rows),
+        group_means(signal.drift_time, columns),
+    )
     width = source.peak_points * float(np.median(np.diff(source.drift_time)))
     rip = source.rip_time if source.has_rip else None
     gain = group_means(_gain(signal), rows)

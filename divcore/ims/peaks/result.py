@@ -13,7 +13,15 @@ from divcore.ims.peaks.background import background_of
 from divcore.ims.peaks.editing import with_peak, without_peak
 from divcore.ims.peaks.grid import Grid
 from divcore.ims.peaks.search import MOST_PEAKS
-from divcore.ims.peaks.shapes import DRIFT, HEIGHT, IN_DRIFT, IN_RETENTION, TIME, as_mixture, surface
+from divcore.ims.peaks.shapes import (
+    DRIFT,
+    HEIGHT,
+    IN_DRIFT,
+    IN_RETENTION,
+    TIME,
+    as_mixture,
+    surface,
+)
 from divcore.ims.peaks.starts import on_rip
 from divcore.ims.peaks.stored import PARAMETERS, PeakModel, full_model, parameters
 from divcore.ims.preprocessing import Signal
@@ -54,6 +62,7 @@ class Peaks(Result):
     shapes: Floats
     numbers: tuple[int, ...]
     min_height: float
+    drift_cropped: bool = False
     disturbed: tuple[float, ...] = ()
     unlisted: int = 0
     added: tuple[int, ...] = ()

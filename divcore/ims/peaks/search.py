@@ -44,7 +44,8 @@ _SPLIT_SLACK = 3.0
 
 def search(grid: Grid, min_height: float) -> Iterator[Floats]:
     """The fitted shapes after each of the ``ROUNDS``. ``min_height`` is in SDs of the noise."""
-    peaks, limits = np.empty((0, 7)), np.empty((0, 2, 7))
+    peaks: Floats = np.empty((0, 7))
+    limits = limits_around(grid, peaks)
     seen = grid.smooth(grid.values - Background.under(grid, grid.values).fit(grid.values))
     for step in range(ROUNDS):
         model = surface(peaks, grid.times, grid.drifts)

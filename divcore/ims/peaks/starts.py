@@ -14,7 +14,7 @@ _START_SHARE = 0.5
 # A bump's least height in SDs of the smoothed noise, and the least dip between two maxima, in
 # those SDs and as a share of the lower one.
 _LEAST_BUMP, _LEAST_DIP, _DIP_SHARE = 4.5, 3.5, 0.1
-# A fitted peak takes up most of a hidden neighbour, and may leave as little as this share of itself.
+# A fitted peak takes up most of a hidden neighbour, and may leave only this share of itself.
 _SHOULDER_SHARE = 0.02
 # Nearer to the RIP than this many widths, a peak cannot be told from a change of the RIP.
 _RIP_WIDTHS = 0.75
@@ -61,7 +61,7 @@ def start_at(grid: Grid, bumps: Floats, row: int, column: int) -> Floats:
     sds = widths * grid.steps / WIDTH_PER_SD
     in_retention = grid.times[row], np.log(sds[0]), USUAL_SKEWNESS[0]
     in_drift = grid.drifts[column], np.log(min(sds[1], 1.5 * grid.sd)), USUAL_SKEWNESS[1]
-    return np.clip([bumps[row, column], *in_retention, *in_drift], *bounds(grid))
+    return np.asarray(np.clip([bumps[row, column], *in_retention, *in_drift], *bounds(grid)))
 
 
 def _width(curve: Floats, top: int) -> float:
@@ -73,7 +73,9 @@ def _width(curve: Floats, top: int) -> float:
 
 def _tops(grid: Grid, values: Floats, allowed: Bools) -> list[tuple[int, int]]:
     """The allowed cells that are higher than all around them, the highest first."""
-    tops = allowed & (values == scipy.ndimage.maximum_filter(values, 3)) & ~on_rip(grid, grid.drifts)
+    tops = (
+        allowed & (values == scipy.ndimage.maximum_filter(values, 3)) & ~on_rip(grid, grid.drifts)
+    )
     return [(row, column) for row, column in np.argwhere(tops)[np.argsort(-values[tops])].tolist()]
 
 

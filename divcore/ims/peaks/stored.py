@@ -27,7 +27,10 @@ from divcore.ims.spectrogram import Spectrogram
 from divcore.wording import listed
 
 _AXES = {"retention": IN_RETENTION, "drift": IN_DRIFT}
-PARAMETERS = ["volume", *(f"{axis}_{name}" for axis in _AXES for name in ("offset", "mu", "lambda"))]
+PARAMETERS = [
+    "volume",
+    *(f"{axis}_{name}" for axis in _AXES for name in ("offset", "mu", "lambda")),
+]
 _ROWS_AT_ONCE = 256
 
 
@@ -39,7 +42,7 @@ class PeakModel(Spectrogram):
 
 
 def parameters(shapes: Floats) -> dict[str, Floats]:
-    """The seven numbers of each peak: a volume in counts s ms, and two densities, in s and in ms."""
+    """Each peak's seven numbers: a volume in counts s ms, and two densities, in s and in ms."""
     one, other = (as_mixture(shapes[:, part]) for part in _AXES.values())
     volume = shapes[:, HEIGHT] / (one.height * other.height)
     values = volume, one.offset, one.mu, one.lam, other.offset, other.mu, other.lam
