@@ -173,7 +173,7 @@ def _show_worst(result: Screening, request: Request, unit: str) -> None:
         f"Click a row to pick it. {legend}p is the divergence test's, then adjusted for the number "
         "of fits. AD is Anderson-Darling.",
         _LIST_ROWS,
-        column_config=config,
+        column_config=config | {"Misfit": st.column_config.TextColumn(width=105)},
         key="ims_worst",
         on_select=clicked,
         selection_mode="single-cell",

@@ -4,11 +4,10 @@ import numpy as np
 
 from divcore.arrays import Bools, Floats
 from divcore.errors import InputError
-from divcore.ims.peaks.background import Background
 from divcore.ims.peaks.fitting import Problem, limits_around
 from divcore.ims.peaks.grid import Grid
 from divcore.ims.peaks.search import neighbours
-from divcore.ims.peaks.shapes import DRIFT, HEIGHT, TIME, surface
+from divcore.ims.peaks.shapes import DRIFT, HEIGHT, TIME
 from divcore.ims.peaks.starts import on_rip, start_at
 
 # A user points less exactly than a maximum does.
@@ -32,7 +31,7 @@ def with_peak(grid: Grid, shapes: Floats, residual: Floats, time: float, drift: 
     start = start_at(grid, left, rows.start + int(down), columns.start + int(across))
     start[HEIGHT] = max(start[HEIGHT], grid.noise.sd[0])
     larger = np.vstack([shapes, start])
-    problem = _problem(grid, shapes)
+    problem = Problem.of(grid, shapes)
     fitted = _refitted(problem, larger, neighbours(larger, np.arange(len(larger)) == len(shapes)))
     level = grid.values[grid.nearest(fitted[-1:, TIME], fitted[-1:, DRIFT])]
     if problem.significance(fitted)[-1] < _LEAST_SIGNIFICANCE or fitted[-1, HEIGHT] < grid.noise.at(
@@ -47,12 +46,7 @@ def with_peak(grid: Grid, shapes: Floats, residual: Floats, time: float, drift: 
 
 def without_peak(grid: Grid, shapes: Floats, row: int) -> Floats:
     gone = np.arange(len(shapes)) == row
-    return _refitted(_problem(grid, shapes), shapes[~gone], neighbours(shapes, gone)[~gone])
-
-
-def _problem(grid: Grid, shapes: Floats) -> Problem:
-    rest = grid.values - surface(shapes, grid.times, grid.drifts)
-    return Problem.of(grid, Background.under(grid, rest), grid.values)
+    return _refitted(Problem.of(grid, shapes), shapes[~gone], neighbours(shapes, gone)[~gone])
 
 
 def _refitted(problem: Problem, shapes: Floats, free: Bools) -> Floats:

@@ -23,6 +23,7 @@ from divcore.ims.peaks.shapes import (
     TIME,
     TIME_SPREAD,
     profiles,
+    surface,
 )
 
 # A peak's SD in drift, in those of a usual peak, and in retention, in rows and in whole runs.
@@ -66,15 +67,23 @@ def limits_around(grid: Grid, starts: Floats, slack: float = 1.0) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The weighted data, less all that the background could take up."""
+    """The ``target`` is the weighted data, less all that the background could take up.
+
+    ``level`` is the background as last estimated, in counts.
+    """
 
     grid: Grid
     background: Background
     target: Floats
+    level: Floats
 
     @classmethod
-    def of(cls, grid: Grid, background: Background, values: Floats) -> "Problem":
-        return cls(grid, background, background.remainder(values * background.weight))
+    def of(cls, grid: Grid, peaks: Floats) -> "Problem":
+        """The problem whose background suits the peaks that are known so far."""
+        rest = grid.values - surface(peaks, grid.times, grid.drifts)
+        background = Background.under(grid, rest)
+        target = background.remainder(grid.values * background.weight)
+        return cls(grid, background, target, background.fit(rest))
 
     def fit(self, peaks: Floats, limits: Floats, free: Bools | None = None) -> Floats:
         """Levenberg-Marquardt steps within the ``limits``, on all peaks or the ``free`` ones."""
@@ -114,13 +123,14 @@ class Problem:
         return np.asarray(peaks[:, HEIGHT] / np.sqrt(np.linalg.inv(matrix + ridge).diagonal()))
 
     def _bounded(self, peaks: Floats, limits: Floats) -> Floats:
-        """A peak is also no higher than the data at its top, as a saturated one would be."""
+        """A peak is also no higher than the data at its top. A saturated one would be."""
         peaks, grid = np.clip(peaks, limits[:, 0], limits[:, 1]), self.grid
         rows, columns = grid.nearest(peaks[:, TIME], peaks[:, DRIFT])
         near = np.arange(-1, 2)
         rows = np.clip(rows[:, None, None] + near[:, None], 0, len(grid.times) - 1)
         columns = np.clip(columns[:, None, None] + near, 0, len(grid.drifts) - 1)
-        ceiling = np.maximum(grid.highest[rows, columns].max(axis=(1, 2)), 0)
+        above = grid.highest[rows, columns] - np.maximum(self.level[rows, columns], 0)
+        ceiling = np.maximum(above.max(axis=(1, 2)), 0)
         peaks[:, HEIGHT] = np.minimum(peaks[:, HEIGHT], ceiling)
         return peaks
 

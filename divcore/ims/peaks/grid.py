@@ -1,6 +1,7 @@
 """The window of a measurement, averaged into cells that are still small beside a peak."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import scipy
@@ -67,9 +68,9 @@ class Grid:
             self.noise.at(level, smoothed=True) * np.sqrt(points / np.prod(self.cell))
         )
 
-    def smooth(self, values: Floats) -> Floats:
+    def smooth(self, values: Floats, mode: Literal["constant", "nearest"] = "constant") -> Floats:
         """A map smoothed over part of a peak."""
-        return np.asarray(scipy.ndimage.gaussian_filter(values, self._smoother, mode="constant"))
+        return np.asarray(scipy.ndimage.gaussian_filter(values, self._smoother, mode=mode))
 
     def smoothed_noise(self, level: Floats) -> Floats:
         """The SD of the noise that ``smooth`` leaves."""
