@@ -68,8 +68,16 @@ def mode_bound(peaks: pd.DataFrame, step: float) -> Floats:
     return np.asarray(np.sqrt(np.linalg.inv(information)[:, 0, 0]) / step)
 
 
-def peax_errors(measurement: ims.Spectrogram, listed: Path) -> pd.DataFrame:
-    """PEAX's clear, isolated peaks, each with the 1/K0 gap to our nearest in its spectrum."""
+def measurements(folder: Path) -> Iterator[tuple[Path, Path | None]]:
+    """Each measurement in a folder, with PEAX's list if there is one. Small files are tables."""
+    for path in sorted([*folder.glob("*.csv*"), *folder.glob("*.mea*")]):
+        listed = path.with_name(f"{path.name.split('_ims.')[0]}_peax_peaks.tsv")
+        if path.stat().st_size > 10_000:
+            yield path, listed if listed.exists() else None
+
+
+def clear_peaks(measurement: ims.Spectrogram, listed: Path) -> pd.DataFrame:
+    """The clear, isolated peaks in a list from PEAX."""
     peaks = pd.read_csv(listed, sep="\t")
     time, place = peaks["retention_time"].to_numpy(), peaks["inverse_reduced_mobility"].to_numpy()
     near = np.abs(place[:, None] - place) < _APART
@@ -77,7 +85,12 @@ def peax_errors(measurement: ims.Spectrogram, listed: Path) -> pd.DataFrame:
     rip = measurement.inverse_mobility[measurement.rip_index]
     alone = (near.sum(axis=1) == 1) & (np.abs(place - rip) >= _APART)
     chosen: pd.DataFrame = peaks[alone & (peaks["intensity"] >= _CLEAR_HEIGHT)]
-    errors = []
+    return chosen
+
+
+def peax_errors(measurement: ims.Spectrogram, listed: Path) -> pd.DataFrame:
+    """PEAX's clear, isolated peaks, each with the 1/K0 gap to our nearest in its spectrum."""
+    chosen, errors = clear_peaks(measurement, listed), []
     for at, mobility in chosen[["retention_time", "inverse_reduced_mobility"]].to_numpy():
         ours = ims.screen(measurement, retention=(at - 0.1, at + 0.1), n_resamples=19, rng=0).peaks
         errors.append((ours.query("kind == 'peak'")["inverse_mobility"] - mobility).abs().min())
@@ -102,18 +115,11 @@ def _simulated() -> None:
 
 
 def _real(folder: Path) -> Iterator[list[object]]:
-    for path in sorted([*folder.glob("*.csv"), *folder.glob("*.mea*")]):
+    for path, _ in measurements(folder):
         measurement = ims.read(path)
         for count in (None, 2):
             result = ims.screen(measurement, n_components=count, n_resamples=499, rng=0)
             yield [path.name, count or "automatic", *rates(result)]
-
-
-def _peax(folder: Path) -> Iterator[list[object]]:
-    for listed in sorted(folder.glob("*_peax_peaks.tsv")):
-        path = listed.with_name(listed.name.replace("peax_peaks.tsv", "ims.csv"))
-        errors = peax_errors(ims.read(path), listed)["error"]
-        yield [path.name, len(errors), (errors <= 0.003).sum(), f"{errors.max():.4f}"]
 
 
 def main(folder: Path) -> None:
@@ -122,7 +128,6 @@ def main(folder: Path) -> None:
         print(f"No real measurements: {folder} is not a folder.")
         return
     print_table(["File", "Components", *RATES], _real(folder))
-    print_table(["File", "Clear, isolated peaks", "Within 0.003", "Largest gap"], _peax(folder))
 
 
 if __name__ == "__main__":
