@@ -1,9 +1,10 @@
-"""How long IMS files take to open, fit and test: ``python -m benchmarks.ims [FILE]``.
+"""How long IMS files take to open, fit and test: ``python -m benchmarks.ims [FILE [OTHER]]``.
 
 FILE is the measurement to screen. By default it is a real one if there is one, and otherwise a
-simulated one of the same size.
+simulated one of the same size. OTHER is a checkout of another release, to time in turns with this.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import ims_files
-from benchmarks.browser import DASHBOARD, chromium, serve, settle
+from benchmarks.browser import DASHBOARD, ROOT, chromium, serve, settle
 from benchmarks.ims_accuracy import REAL_DATA
 from benchmarks.timing import duration, print_table, seconds
 from divcore import ims
@@ -34,21 +35,62 @@ heat_map(first, raster(first)).to_json()
 kilobytes = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
 print(time.perf_counter() - start, int(kilobytes) / 1024)
 """
+_WORK = """
+import re, sys, time
+from divcore import ims
+source = ims.read(sys.argv[1])
+ims.screen(ims.simulate(n_spectra=2).spectrogram, workers=1)  # for the imports
+start = time.process_time()
+{}
+kilobytes = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+print(time.process_time() - start, int(kilobytes) / 1024)
+"""
+_SCREEN, _FIND = "ims.screen(source, rng=0, workers=1, every={})", "ims.find_peaks(source).table"
 _MAP = "document.querySelector('.st-key-ims_map .hm image')?.getAttribute('href')"
 
 Row = tuple[str, str]
 
 
 def _opening(folder: Path, measurement: Path) -> Iterator[tuple[str, str, str, str]]:
-    small = ims.simulate(n_spectra=1200, n_points=4500, rng=0).spectrogram
-    counts = np.repeat(small.intensity, 14, axis=0)
-    large = replace(small, intensity=counts, retention_time=0.15 * np.arange(len(counts)))
-    (folder / "large.mea").write_bytes(ims_files.mea(large))
+    write_large(folder / "large.mea")
     (folder / "matrix.csv").write_bytes(ims_files.matrix_csv(ims.read(measurement)))
     for path in (measurement, folder / "matrix.csv", folder / "large.mea"):
         taken, memory = subprocess.check_output([sys.executable, "-c", _OPEN, path]).split()
         size = f"{path.stat().st_size / 1e6:.0f} MB"
         yield path.name, size, duration(float(taken)), f"{float(memory):.0f} MB"
+
+
+def _work(call: str, path: Path, checkout: Path = ROOT) -> tuple[float, float]:
+    """The CPU seconds of one call on one core, and the peak memory in MB."""
+    environment = os.environ | {"PYTHONPATH": str(checkout), "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-c", _WORK.format(call), str(path.resolve())]
+    taken, memory = subprocess.check_output(command, cwd=checkout, env=environment).split()
+    return float(taken), float(memory)
+
+
+def on_one_core(measurement: Path, large: Path, other: Path | None) -> Iterator[tuple[str, ...]]:
+    """The median of three turns for the measurement, and one turn for the large file."""
+    jobs = {f"Screen {measurement.name}": (_SCREEN.format(1), measurement, ROOT)}
+    if other:
+        jobs[f"The same with {other}"] = _SCREEN.format(1), measurement, other
+    jobs["Find its peaks"] = _FIND, measurement, ROOT
+    results = dict(
+        zip(jobs, np.median([[_work(*j) for j in jobs.values()] for _ in range(3)], 0), strict=True)
+    )
+    results[f"Screen every 17th spectrum of {large.name}"] = _work(_SCREEN.format(17), large)
+    results[f"Find the peaks of {large.name}"] = _work(_FIND, large)
+    for name, (taken, memory) in results.items():
+        yield name, duration(taken), f"{memory:.0f} MB"
+
+
+def write_large(path: Path) -> None:
+    """A full-size .mea: 16,800 spectra of 4,500 points."""
+    small = ims.simulate(n_spectra=1200, n_points=4500, misfits=False, rng=0).spectrogram
+    counts = np.repeat(small.intensity, 14, axis=0)
+    # Copies of a spectrum would share its noise, as real spectra never do.
+    counts += np.random.default_rng(0).integers(-4, 5, counts.shape, dtype=np.int16)
+    large = replace(small, intensity=counts, retention_time=0.15 * np.arange(len(counts)))
+    path.write_bytes(ims_files.mea(large))
 
 
 def _screening(measurement: Path) -> Iterator[Row]:
@@ -102,6 +144,9 @@ def main() -> None:
         header = ["File", "Size", "Read to heat map", "Peak memory"]
         print_table(header, _opening(folder, measurement))
         print_table([measurement.name, "Time"], _screening(measurement))
+        other = Path(sys.argv[2]) if sys.argv[2:] else None
+        header = ["On one core", "CPU time", "Peak memory"]
+        print_table(header, on_one_core(measurement, folder / "large.mea", other))
         print_table(["In Chromium", "Time"], _page(measurement, folder / "large.mea"))
 
 

@@ -8,6 +8,7 @@ from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.ims.fitting import fit_mixture
 from divcore.ims.mixture import Mixture
+from divcore.ims.neighbours import ALPHA, Fitted
 from divcore.ims.residuals import Residual, largest_residual
 from divcore.ims.sequential import Shuffler, chance_of_rejection
 from divcore.ims.settings import Settings
@@ -53,14 +54,15 @@ class Check:
         return self.residual.ratio > 1
 
 
-def model_curve(signal: Slice, model: Model) -> Floats:
-    """The model at the slice's points, scaled to the slice's area.
+def model_curve(signal: Slice, model: Model, density: Floats | None = None) -> Floats:
+    """The model at the slice's points, scaled to the slice's area. Its ``density`` saves time.
 
     Clipping at zero turns noise into a floor. A fitted background takes it up; a model without
     one is raised to it, or it would be rejected for our own preprocessing.
     """
-    values = model.density(signal.x) if isinstance(model, Mixture) else model
-    curve = signal.shares(values) / signal.widths * signal.area
+    if density is None:
+        density = model.density(signal.x) if isinstance(model, Mixture) else model
+    curve = signal.shares(density) / signal.widths * signal.area
     if isinstance(model, Mixture) and model.floor > 0:
         return np.asarray(curve)
     return np.asarray(np.maximum(curve, signal.noise / np.sqrt(2 * np.pi)))
@@ -71,25 +73,32 @@ def unchecked(signal: Slice, index: int, status: str) -> Check:
     return Check(index, status, signal.area, clipped)
 
 
-def check(signal: Slice, index: int, settings: Settings, model: Model | None = None) -> Check:
+def check(
+    signal: Slice, index: int, settings: Settings, model: Model | Fitted | None = None
+) -> Check:
     """Test a model, by default one fitted here. What cannot be tested gets another status."""
     if signal.blank:
         return unchecked(signal, index, BLANK)
+    density, residual = None, None
+    if isinstance(model, Fitted):
+        model, density, residual = model
     try:
         with np.errstate(divide="raise", invalid="raise", over="raise"):
             model = fit_mixture(signal, settings.n_components) if model is None else model
-            curve = model_curve(signal, model)
+            curve = model_curve(signal, model, density)
         shuffler = Shuffler(signal, curve, index, settings)
         values = shuffler.decide()
     except (ArithmeticError, InputError):
         return unchecked(signal, index, FAILED)
+    if residual is None or settings.alpha != ALPHA:
+        residual = largest_residual(signal, curve, settings.alpha)
     return replace(
         unchecked(signal, index, TESTED),
         model=model,
         distance=signal.hellinger_distance(curve),
         noise_distance=signal.noise_distance(curve),
         divergence=float(values[0, 0]),
-        residual=largest_residual(signal, curve, settings.alpha),
+        residual=residual,
         reached=shuffler.reached,
         shuffles=shuffler.shuffles,
         chance=chance_of_rejection(values, settings.alpha),

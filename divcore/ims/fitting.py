@@ -8,12 +8,11 @@ import scipy
 from divcore.arrays import Floats, Ints
 from divcore.ims.em import Em, Estimate
 from divcore.ims.mixture import Mixture
-from divcore.ims.residuals import Residual, largest_residual
 from divcore.ims.slices import Slice, group_means
 from divcore.ims.spectrogram import WIDTH_PER_SD
 
 MAX_COMPONENTS = 20
-_MOST_BY_GAIN, _MOST_AUTOMATIC = 14, 17
+_MOST_BY_GAIN, MOST_AUTOMATIC = 14, 17
 # The numbers of broad components to start from.
 _TAILS = 0, 1, 3
 _MOST_MAXIMA = 10
@@ -28,17 +27,9 @@ _SMOOTHER = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
 # Cells in the SD of the narrowest peak: few while components are chosen, more for the last climb.
 _SEARCH_CELLS, _FINAL_CELLS = 1, 3
 _LEAST_CELLS, _MOST_CELLS = 256, 2500
-_START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
+START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
 # A peak is narrow up to this many widths of the strongest.
 _NARROW = 3
-# A fit from a neighbour starts close to its end, so a coarser grid and an earlier stop do.
-_NEIGHBOUR_CELLS, _NEIGHBOUR_TOLERANCE = 1.5, 2e-4
-# A component has faded if it is below both this many noise SDs and this share of the area.
-_FADED, _FADED_SHARE = 2, 0.002
-# A residual gets a component a little before it would be a misfit at the usual level.
-_WORTH_A_COMPONENT, _ALPHA = 0.9, 0.05
-_BRIDGE_IN_SDS = 8
-_STILL_THERE = 0.3
 # Widths to try for one more component, from 3 cells to a third of the window in even ratios.
 _SIZE_STEPS = np.linspace(0, 1, 10)
 
@@ -51,7 +42,7 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
     """
     maxima = _maxima(signal, signal.y, _least_height(signal, _CLEAR_SHARE))
     narrowest = maxima[2].min()
-    em, price = _binned(signal, _SEARCH_CELLS / narrowest), _price(signal)
+    em, price = binned(signal, _SEARCH_CELLS / narrowest), _price(signal)
     if n_components is None:
         best = _best_start(em, [(maxima, tails) for tails in _TAILS], price)
     else:
@@ -65,60 +56,11 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
         best = larger
     if n_components is None:
         faint = _faint_peaks(signal, best, usual=maxima[2, 0])
-        best = Estimate(np.hstack([best.components, faint])[:, :_MOST_AUTOMATIC], best.background)
-    best = _binned(signal, _FINAL_CELLS / narrowest).run(best, _FINAL_TOLERANCE)
+        best = Estimate(np.hstack([best.components, faint])[:, :MOST_AUTOMATIC], best.background)
+    best = binned(signal, _FINAL_CELLS / narrowest).run(best, _FINAL_TOLERANCE)
     fit = best.mixture(signal.edges[0], signal.length)
     inside = float(fit.density(signal.x) @ signal.widths)
     return replace(fit, weight=fit.weight / inside, floor=fit.floor / inside)
-
-
-def fit_automatically(signal: Slice, start: Mixture | None = None) -> Mixture:
-    """Fit from a neighbour's fit and, if there is none or that leaves a misfit, from scratch."""
-    if start is None:
-        return _completed(signal, fit_mixture(signal))[0]
-    near, residual = _completed(signal, _climbed(signal, start))
-    if residual.ratio <= 1:
-        return near
-    fresh, other = _completed(signal, fit_mixture(signal))
-    return fresh if other.ratio < residual.ratio else near
-
-
-def _completed(signal: Slice, fit: Mixture) -> tuple[Mixture, Residual]:
-    """The fit with a component for each peak that it lacks, and the residual that then remains."""
-    residual = largest_residual(signal, fit.density(signal.x), _ALPHA)
-    sd = 2 * signal.growing_noise.kernel * signal.length / len(signal.x)
-    for _ in range(_MOST_AUTOMATIC - len(fit)):
-        if residual.ratio <= _WORTH_A_COMPONENT:
-            break
-        # A model overshoots where it bridges the gap to a peak that it lacks.
-        near = np.abs(signal.x - residual.place) <= _BRIDGE_IN_SDS * sd
-        short = signal.growing_noise.smooth(signal.y - signal.area * fit.density(signal.x))[near]
-        place = residual.place if residual.height > 0 else signal.x[near][short.argmax()]
-        weight = abs(residual.height) * sd * np.sqrt(2 * np.pi) / signal.area
-        peak = Mixture.from_moments(*np.array([[weight], [place], [sd], [_START_SKEWNESS]]))
-        larger = _climbed(signal, fit.joined(peak))
-        left = largest_residual(signal, larger.density(signal.x), _ALPHA)
-        if left.ratio >= residual.ratio:
-            break
-        fit, residual = larger, left
-    return fit, residual
-
-
-def _climbed(signal: Slice, start: Mixture) -> Mixture:
-    """The fit that EM reaches from a mixture, without the components that fade on the way."""
-    mean, sd = (start.offset + start.mu - signal.edges[0]) / signal.length, start.sd / signal.length
-    components = np.array([start.weight, mean, sd, 3 * start.sd / start.mu])
-    # A narrow peak that these data lack would widen into one more component of the tail.
-    there = np.interp(start.mode, signal.x, signal.y) >= _STILL_THERE * start.height * signal.area
-    em = _binned(signal, _NEIGHBOUR_CELLS / sd.min())
-    components = components[:, there] if there.any() else components
-    best = em.run(Estimate(components, start.floor * signal.length), _NEIGHBOUR_TOLERANCE)
-    weight, _, sd, _ = best.components
-    height = weight / (sd * np.sqrt(2 * np.pi)) * signal.area / signal.length
-    kept = (height >= _FADED * signal.noise) | (weight >= min(_FADED_SHARE, weight.max()))
-    return Estimate(best.components[:, kept], best.background).mixture(
-        signal.edges[0], signal.length
-    )
 
 
 def _least_height(signal: Slice, share_of_top: float) -> float:
@@ -179,7 +121,7 @@ def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
     sd = (edges[stop] - edges[start]) / WIDTH_PER_SD
     weight = prominence * sd * np.sqrt(2 * np.pi) * signal.length / signal.area
     centre = (edges[top] + edges[top + 1]) / 2
-    return np.array([np.minimum(weight, 1), centre, sd, np.full(len(sd), _START_SKEWNESS)])
+    return np.array([np.minimum(weight, 1), centre, sd, np.full(len(sd), START_SKEWNESS)])
 
 
 def prominent_maxima(y: Floats, least: float) -> tuple[Ints, Floats, Ints, Ints]:
@@ -199,7 +141,7 @@ def prominent_maxima(y: Floats, least: float) -> tuple[Ints, Floats, Ints, Ints]
     return tops[order] - 1, prominences[order], start[order], stop[order]
 
 
-def _binned(signal: Slice, cells: float) -> Em:
+def binned(signal: Slice, cells: float) -> Em:
     """EM on the points merged into no fewer than so many cells, which is faster."""
     points = len(signal.x)
     size = max(int(points / min(max(cells, _LEAST_CELLS), _MOST_CELLS)), 1)
@@ -224,6 +166,6 @@ def _with_one_more(em: Em, estimate: Estimate) -> Estimate:
             weight = max(2 * gained[start], 1e-3)
             best, added = (
                 scores[start],
-                [weight, (low + high) / 2, (high - low) / 3, _START_SKEWNESS],
+                [weight, (low + high) / 2, (high - low) / 3, START_SKEWNESS],
             )
     return Estimate(np.column_stack([estimate.components, added]), estimate.background)

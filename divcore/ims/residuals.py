@@ -9,12 +9,13 @@ import scipy
 from divcore.arrays import Floats
 from divcore.ims.slices import Slice
 
-# A smaller residual is no peak to a chemist, however sure. Smoothing leaves a peak of 6 SDs at 5.3.
-LEAST_IN_NOISE = 4.0
+# A smaller residual is no peak to a chemist, however sure. Smoothing leaves a peak of 6 SDs at 5.3,
+# give or take 0.8 in the most correlated noise, so this lies two of those below it.
+LEAST_IN_NOISE = 3.7
 # No real peak is exactly an inverse Gaussian, so this share of its height is let pass beside it.
 SHAPE_TOLERANCE = 0.05
-# How far "beside" reaches, in SDs of the smoother: a little over a peak's width each way.
-_REACH = 6
+# How far "beside" reaches, in SDs of the smoother: two thirds of a peak's width each way.
+_REACH = 3
 
 
 @dataclass(frozen=True)
