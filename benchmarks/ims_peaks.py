@@ -49,7 +49,7 @@ def peax_gaps(peaks: ims.Peaks, listed: Path) -> Floats:
 
 
 def misfits(measurement: ims.Spectrogram, model: Floats) -> Bools:
-    """Which spectra ``screen`` calls misfits. The shuffles have no part in that, so are left out."""
+    """Which spectra ``screen`` calls misfits. The shuffles play no part, and are left out."""
     first = begin(measurement, Settings(), model)
     assert first.models is not None
     slices = ((first.signal.cut(index), curve) for index, curve in first.models.items())

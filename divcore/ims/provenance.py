@@ -14,6 +14,7 @@ from divcore.wording import quoted, span
 
 # Format 1 has no crop. Format 2 added it, and the table of peaks in two dimensions.
 FORMAT_VERSION = 2
+OTHER_MEASUREMENT = "The supplied fit was made for another measurement."
 _UNITS = {"drift": "ms", "retention": "s"}
 
 
@@ -61,9 +62,7 @@ def as_fitted(
     """
     notes, crops = [], {}
     if "fingerprint" in table and (table["fingerprint"] != source.fingerprint).all():
-        notes.append(
-            f"The supplied fit was made for another measurement than {quoted(source.name)}."
-        )
+        notes.append(OTHER_MEASUREMENT)
     for name, unit in _UNITS.items():
         crops[name] = wanted = getattr(settings, name)
         if {f"{name}_from", f"{name}_to"} <= set(table):

@@ -13,6 +13,7 @@ from divcore.ims.components import component_table
 from divcore.ims.inspection import Inspection, describe_residual, residual_in_brief
 from divcore.ims.mixture import Mixture
 from divcore.ims.preprocessing import Signal
+from divcore.ims.provenance import OTHER_MEASUREMENT
 from divcore.ims.settings import Settings
 from divcore.resampling.pvalues import benjamini_hochberg
 from divcore.results import Result
@@ -155,7 +156,8 @@ class Screening(Result):
     @property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
         signal, direction = self.signal, self.signal.direction
-        notes = [*self.model_notes, *signal.spectrogram.notes]
+        notes = [note for note in self.model_notes if note != OTHER_MEASUREMENT]
+        notes += signal.spectrogram.notes
         if self.refitted:
             numbers = listing([str(index) for index in self.refitted])
             noun = direction.plural if self.refitted[1:] else direction.noun
@@ -190,7 +192,8 @@ class Screening(Result):
         if self.tested.empty:
             reason = "could be tested" if self.checks else "has been tested yet"
             return [f"No {self.signal.direction.noun} {reason}."]
-        return [self._verdict(), *self._grounds(), self._quality(), self._rejections()]
+        warning = [note for note in self.model_notes if note == OTHER_MEASUREMENT]
+        return [self._verdict(), *warning, *self._grounds(), self._quality(), self._rejections()]
 
     def window(self) -> str:
         """The part of each slice that the fits and tests cover, in a sentence."""

@@ -10,7 +10,7 @@ from divcore.figures.ims_slice import slice_charts
 from divcore.ims.fitting import MAX_COMPONENTS
 from divcore.ims.inspection import Inspection
 from divcore.ims.result import Screening
-from divcore.ui.display import input_errors, literal, show_chart, show_frame, show_notes
+from divcore.ui.display import input_errors, literal, show_chart, show_frame
 from divcore.ui.ims_controls import Request
 from divcore.ui.ims_overview import kept_fits, pick
 from divcore.ui.memory import remember
@@ -35,7 +35,8 @@ def show_fit(result: Screening, request: Request, index: int, unit: str) -> Pick
         with st.container(key="picked", gap="xxsmall"):
             first, *rest = replace(shown, unit=unit).sentences()
             st.markdown(f"**{literal(first)}** {literal(' '.join(rest))}")
-            show_notes(shown.notes)
+            for note in shown.notes:
+                st.caption(f":material/info: {literal(note)}")
         _keeping(request, index, count)
         charts = remember("ims.charts", (key, unit), lambda: slice_charts(shown, unit))
         for name in ("fit", "residual"):

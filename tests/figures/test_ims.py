@@ -6,8 +6,9 @@ import pytest
 
 from divcore import ims
 from divcore.figures.ims_map import heat_map, quality_chart
+from divcore.figures.ims_peaks import box_charts, matrix_chart, peak_map
 from divcore.figures.ims_slice import slice_charts
-from divcore.ims.raster import LAYERS, raster
+from divcore.ims.raster import LAYERS, peak_raster, raster
 from divcore.ims.screening import begin, screen_in_steps
 from divcore.ims.settings import Settings
 from tests.ims.data import screened, small
@@ -66,3 +67,21 @@ def test_charts_are_valid_from_before_the_first_fit(along):
     data = next(trace for trace in charts["fit"].data if trace.name == "Data")
     assert max(data.y) == pytest.approx(picked.data.y.max())
     assert {trace.name for trace in charts["density"].data} == {"Data", "Model"}
+
+
+def test_peaks_are_ringed_on_each_layer_and_shown_in_their_boxes():
+    peaks = ims.find_peaks(ims.simulate(rng=0).spectrogram)
+    data, model, residual = (peak_raster(peaks, layer, background=True) for layer in LAYERS)
+    assert data.counts.max() > 500 > peak_raster(peaks).counts.max()
+    assert model.counts.max() == pytest.approx(data.counts.max(), rel=0.02)
+    rings = validated(peak_map(peaks, residual, "ms", 3)).data[1]
+    assert list(rings.x) == peaks.table["drift_time"].tolist()
+    assert np.argmax(rings.marker.size) == list(rings.customdata).index(3)
+    charts = {name: validated(figure) for name, figure in box_charts(peaks, 6).items()}
+    row = peaks.table.set_index("peak").loc[6]
+    for name, place in (("drift", "inverse_mobility"), ("retention", "retention_time")):
+        for trace in charts[name].data:
+            assert max(trace.y) == pytest.approx(row["height"], rel=0.03)
+            assert trace.x[np.argmax(trace.y)] == pytest.approx(row[place], rel=0.02)
+    matrix = validated(matrix_chart(ims.align({"a": peaks, "b": peaks}), ["<b>", "b"]))
+    assert matrix.layout.yaxis.ticktext == ("&lt;b&gt;", "b")

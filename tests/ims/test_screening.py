@@ -35,7 +35,7 @@ def test_noise_alone_does_not_make_a_faint_spectrum_a_misfit():
     counts[8] = counts[8] / 50 + np.random.default_rng(0).normal(size=counts.shape[1])
     result = ims.screen(replace(SOURCE, intensity=counts), every=4, n_resamples=19, rng=0)
     faint = result.table.loc[8]
-    assert faint["hellinger_distance"] > result.far
+    assert faint["hellinger_distance"] > 2 * result.table["hellinger_distance"].median()
     assert not faint["misfit"]
 
 
@@ -135,8 +135,22 @@ def test_inspection_shows_the_very_samples_that_were_tested():
 def test_a_refit_leaves_the_screening_as_it_was():
     picked = screened().inspect(5, n_components=1)
     assert len(picked.components) == 1
-    assert "the divergence test rejects the fit" in picked.sentences()[0]
+    assert "The divergence test rejects the fit" in picked.sentences()[1]
     assert screened().table["hellinger_distance"][5] < 0.1 < picked.check.distance
+
+
+def test_a_kept_fit_takes_the_place_of_the_first_in_every_table():
+    result = screened().keep(screened().inspect(5, n_components=1))
+    assert result.table["n_components"][5] == len(result.peaks.query("spectrum == 5")) - 1 == 1
+    assert result.worst.index[0] == 5
+    assert (
+        result.table["hellinger_distance"]
+        .drop(5)
+        .equals(screened().table["hellinger_distance"].drop(5))
+    )
+    assert "The user chose the number of components for spectrum 5." in result.notes
+    with pytest.raises(InputError, match="another screening"):
+        screened(misfits=True).keep(screened().inspect(5, n_components=1))
 
 
 def test_a_stopped_screening_says_so_and_goes_on_to_the_same_result():

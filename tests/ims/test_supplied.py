@@ -24,6 +24,40 @@ def test_our_own_table_reads_back(tmp_path):
     pd.testing.assert_frame_equal(again.peaks, screened().peaks)
 
 
+@pytest.fixture(scope="module")
+def cropped():
+    crop = {"drift": (18, 27), "retention": (1, 3), "compensate_rip": True}
+    return ims.screen(SOURCE, **crop, n_resamples=19, rng=0)
+
+
+def test_a_table_brings_its_crop_and_its_rip_compensation(cropped):
+    again = ims.screen(SOURCE, model=csv_bytes(cropped.peaks), n_resamples=19, rng=0)
+    pd.testing.assert_frame_equal(again.table, cropped.table)
+
+
+def test_the_crop_of_a_table_can_be_narrowed_but_not_widened(cropped):
+    result = ims.screen(SOURCE, model=cropped.peaks, drift=(20, 35), n_resamples=19, rng=0)
+    assert result.signal.x[[0, -1]] == pytest.approx([20, 27], abs=0.05)
+    assert "so the crop ends there" in result.notes[0]
+    with pytest.raises(InputError, match="outside the supplied fit"):
+        ims.screen(SOURCE, model=cropped.peaks, drift=(30, 35))
+
+
+def test_a_cropped_table_of_format_1_asks_for_its_crop():
+    first = ims.screen(SOURCE, drift=(15, 27), every=4, n_resamples=19, rng=0)
+    old = first.peaks.loc[:, :"unit"].assign(format_version=1)
+    with pytest.raises(InputError, match="Give the drift crop"):
+        distances(old)
+    assert distances(old, drift=(15, 27)) == pytest.approx(first.table["hellinger_distance"])
+
+
+def test_a_table_for_another_measurement_says_so_beside_the_verdict():
+    other = ims.simulate(n_spectra=16, n_points=1000, misfits=False, rng=4).spectrogram
+    for source, warned in ((other, True), (replace(SOURCE, name="renamed"), False)):
+        result = ims.screen(source, model=screened().peaks, every=8, n_resamples=19, rng=0)
+        assert ("made for another measurement" in " ".join(result.sentences())) == warned
+
+
 def test_our_own_table_of_chromatograms_reads_back():
     options = {"along": "retention", "drift": (16.8, 16.9), "n_resamples": 19, "rng": 0}
     first = ims.screen(SOURCE, **options)
@@ -70,7 +104,7 @@ def test_a_model_matrix_is_tested_like_its_parameters():
         (TRUTH.assign(spectrum=99), "from 0 to 15"),
         (TRUTH.assign(retention_time=99), "belong together"),
         (TRUTH.assign(unit="inch"), "unit must be one of"),
-        (TRUTH.assign(format_version=2), "newer divcore"),
+        (TRUTH.assign(format_version=3), "newer divcore"),
         (TRUTH.assign(offset=0.4, mu=0.05), "another unit"),
         (TRUTH[:0], "no rows"),
         (np.ones((3, 3)), "shape"),

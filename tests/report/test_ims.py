@@ -8,6 +8,7 @@ from benchmarks.ims_files import OPERATOR, PATIENT, standard_csv
 from divcore import ims
 from divcore.report.formats import json_text
 from divcore.report.ims import ScreeningReport
+from divcore.report.ims_peaks import PeaksReport
 from tests.ims.data import small
 
 
@@ -45,3 +46,16 @@ def test_the_components_are_in_the_unit_of_the_charts(result):
     report = ScreeningReport(result, unit="RIP").html()
     assert "Mode (RIP)" in report
     assert "Mode (ms)" not in report
+
+
+@pytest.mark.parametrize("min_height", [4, 1e6])
+def test_the_report_of_peaks_has_their_charts_and_names_nobody(min_height):
+    measurement = ims.read(standard_csv(ims.simulate(rng=0).spectrogram), name="<img src=x>.csv")
+    peaks = ims.find_peaks(measurement, min_height=min_height)
+    report = PeaksReport(peaks)
+    html = report.html()
+    assert peaks.sentences()[0] in html
+    assert html.count("<figure>") == (7 if peaks.numbers else 2)
+    assert "<img src=x>" not in html
+    assert PATIENT not in html + report.json()
+    assert len(json.loads(report.json())["table"]) == len(peaks.table)

@@ -9,6 +9,7 @@ import scipy
 
 from divcore.arrays import Floats, Ints
 from divcore.errors import InputError
+from divcore.ims.peaks.background import Background
 from divcore.ims.peaks.grid import make_grid
 from divcore.ims.peaks.result import Peaks
 from divcore.ims.peaks.shapes import (
@@ -28,6 +29,8 @@ from divcore.wording import counted
 
 # Retention drifts from run to run in proportion to its length. PEAX allows 10%, on wider peaks.
 _RETENTION_SHARE = 0.05
+# Beside the RIP the background takes up nearly all, and correcting for that would give only noise.
+_LEAST_LEFT = 0.25
 # A listed peak that still has much of its height at a place may be the very compound that is sought
 # there. Between these shares of its height, it counts more and more as the local signal.
 _SAME_SHARES = 0.5, 0.9
@@ -42,6 +45,8 @@ class PeakMap:
     mobilities: Floats
     residual: Floats
     negative: bool
+    background: Background
+    window: slice
 
     @classmethod
     def of(cls, peaks: Peaks) -> "PeakMap":
@@ -56,7 +61,12 @@ class PeakMap:
             parts = [*_beyond(peaks, before), *parts, *_beyond(peaks, after)]
         drifts, residual = (np.hstack(part) for part in zip(*parts, strict=True))
         residual = residual.astype(np.float32)
-        return cls(shapes, peaks.grid.times, drifts * scale, residual, source.negative)
+        background = Background.under(peaks.grid, peaks.grid.values - peaks.fitted)
+        first = int(np.searchsorted(drifts, peaks.grid.drifts[0]))
+        window = slice(first, first + len(peaks.grid.drifts))
+        return cls(
+            shapes, peaks.grid.times, drifts * scale, residual, source.negative, background, window
+        )
 
     def local_height(self, shape: Floats) -> float:
         """The least-squares height of a shape, over the background and the peaks beside it."""
@@ -72,8 +82,18 @@ class PeakMap:
         columns = profiles(self.mobilities, shape[None, IN_DRIFT])[0]
         same = self.shapes.copy()
         same[:, HEIGHT] *= np.interp(shares[:, 0], _SAME_SHARES, [0, 1])
-        total = rows @ (self.residual + surface(same, self.times, self.mobilities)) @ columns
+        total = rows @ surface(same, self.times, self.mobilities) @ columns
+        total += rows @ self.residual @ columns / self._share_left(rows, columns)
         return max(float(total / max((rows @ rows) * (columns @ columns), 1e-30)), 0.0)
+
+    def _share_left(self, rows: Floats, columns: Floats) -> float:
+        """The share of a faint peak that the background leaves in the residual."""
+        if not self.window.start <= columns.argmax() < self.window.stop:
+            return 1.0
+        weighted, background = columns[self.window] * self.background.weight, self.background
+        in_drift = background.off_spectra(weighted) @ weighted / (weighted @ weighted)
+        in_time = background.off_course(rows[None])[0] @ rows / (rows @ rows)
+        return max(float(in_drift * in_time), _LEAST_LEFT)
 
 
 def _beyond(peaks: Peaks, columns: slice) -> Iterator[tuple[Floats, Floats]]:

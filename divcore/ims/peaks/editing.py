@@ -30,9 +30,11 @@ def with_peak(grid: Grid, shapes: Floats, residual: Floats, time: float, drift: 
     down, across = np.unravel_index(left[rows, columns].argmax(), left[rows, columns].shape)
     start = start_at(grid, left, rows.start + int(down), columns.start + int(across))
     start[HEIGHT] = max(start[HEIGHT], grid.noise.sd[0])
-    larger = np.vstack([shapes, start])
-    problem = Problem.of(grid, shapes)
-    fitted = _refitted(problem, larger, neighbours(larger, np.arange(len(larger)) == len(shapes)))
+    fitted = np.vstack([shapes, start])
+    free = neighbours(fitted, np.arange(len(fitted)) == len(shapes))
+    # The background had taken up part of the missing peak, so it is estimated a second time.
+    for _ in range(2):
+        fitted = _refitted(problem := Problem.of(grid, fitted), fitted, free)
     level = grid.values[grid.nearest(fitted[-1:, TIME], fitted[-1:, DRIFT])]
     if problem.significance(fitted)[-1] < _LEAST_SIGNIFICANCE or fitted[-1, HEIGHT] < grid.noise.at(
         level
