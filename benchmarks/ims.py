@@ -79,6 +79,13 @@ def on_one_core(measurement: Path, large: Path, other: Path | None) -> Iterator[
     )
     results[f"Screen every 17th spectrum of {large.name}"] = _work(_SCREEN.format(17), large)
     results[f"Find the peaks of {large.name}"] = _work(_FIND, large)
+    if (gc := REAL_DATA / "small.mea.gz").exists():
+        short = ims.read(gc)
+        counts = np.tile(short.intensity, (16, 1))
+        times = short.retention_time[1] * np.arange(len(counts))
+        crowded = large.with_name("crowded.mea")
+        crowded.write_bytes(ims_files.mea(replace(short, intensity=counts, retention_time=times)))
+        results[f"Find the peaks of {gc.name}, 16 times in a row"] = _work(_FIND, crowded)
     for name, (taken, memory) in results.items():
         yield name, duration(taken), f"{memory:.0f} MB"
 

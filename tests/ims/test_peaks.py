@@ -54,6 +54,16 @@ def test_the_joint_fit_reaches_the_minimum_that_scipy_finds():
     assert np.square(residuals(ours)).sum() == pytest.approx(2 * best.cost, abs=3)
 
 
+def test_fitting_in_groups_on_some_rows_gives_the_joint_fit(monkeypatch):
+    source = simulation.simulate(0, spectra=300, points=900).spectrogram
+    monkeypatch.setattr("divcore.ims.peaks.fitting._SUPPORT", 0)
+    joint = ims.find_peaks(source).table
+    for name, value in {"SUPPORT": 0.005, "MOST_AT_ONCE": 5, "GROUP": 6, "SHARED": 3}.items():
+        monkeypatch.setattr(f"divcore.ims.peaks.fitting._{name}", value)
+    grouped = ims.find_peaks(source).table
+    assert grouped["volume"].tolist() == pytest.approx(joint["volume"], rel=0.03)
+
+
 def test_simulated_peaks_are_found_placed_and_measured():
     peaks, false, listed = recovery(range(10), simulation.MCC)
     assert peaks["placed"].mean() >= 0.95

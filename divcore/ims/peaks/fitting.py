@@ -39,6 +39,10 @@ _LEEWAY = np.array([np.inf, 1.0, 0.7, np.inf, 0.4, 0.5, np.inf])
 _IN_RETENTION, _IN_DRIFT = [0, 1, 2, 3, 0, 0, 0], [0, 0, 0, 0, 1, 2, 3]
 _NUDGE = 1e-5
 _MOST_STEPS = 25
+# Past so many peaks, they are fitted in groups of this size, of which neighbours share some.
+_MOST_AT_ONCE, _GROUP, _SHARED = 70, 36, 8
+# Peaks are fitted on the rows where they are over this share of their height, and a margin.
+_SUPPORT = 0.005
 # The fit ends once a step gains less chi-squared than this, or than this share of what is left.
 _LEAST_GAIN, _LEAST_SHARE = 0.3, 2e-4
 
@@ -86,16 +90,45 @@ class Problem:
         return cls(grid, background, target, background.fit(rest))
 
     def fit(self, peaks: Floats, limits: Floats, free: Bools | None = None) -> Floats:
-        """Levenberg-Marquardt steps within the ``limits``, on all peaks or the ``free`` ones."""
-        if free is not None:
-            rest = self._residual(peaks[~free], *self._curves(peaks[~free]))
-            peaks = peaks.copy()
-            peaks[free] = replace(self, target=rest).fit(peaks[free], limits[free])
-            return peaks
+        """Fit all the peaks, or the ``free`` ones, within their ``limits``.
+
+        Many are fitted in overlapping groups along retention, since the cost grows as the cube.
+        """
+        chosen = np.argsort(peaks[:, TIME], kind="stable")
+        chosen, peaks = chosen if free is None else chosen[free[chosen]], peaks.copy()
+        groups = [chosen] if len(chosen) else []
+        if len(chosen) > _MOST_AT_ONCE:
+            firsts = range(0, len(chosen) - _SHARED, _GROUP - _SHARED)
+            groups = [chosen[first : first + _GROUP] for first in firsts]
+        left = self.target - self._fitted(peaks)
+        for group in groups:
+            left += self._fitted(peaks[group])
+            part = self._within(self.grid.box(peaks[group], _SUPPORT)[0], left)
+            peaks[group] = part._climb(peaks[group], limits[group])
+            left -= self._fitted(peaks[group])
+        return peaks
+
+    def _within(self, rows: slice, target: Floats) -> "Problem":
+        """The same loss, but for a constant, for peaks that lie within some rows and a margin."""
+        margin = (rows.stop - rows.start) // 4
+        rows, grid = slice(max(rows.start - margin, 0), rows.stop + margin), self.grid
+        course = self.background.course[rows]
+        share = float(course @ course)
+        if share > 0.9:
+            return replace(self, target=target)
+        # The other rows hold on to the pattern, so only a part of the course is projected out.
+        kept = np.sqrt(1 - share)
+        course = course / np.sqrt(1 + kept)
+        target = target[rows] + np.outer(course, course @ target[rows]) / kept
+        grid = replace(grid, times=grid.times[rows], highest=grid.highest[rows])
+        return Problem(grid, replace(self.background, course=course), target, self.level[rows])
+
+    def _climb(self, peaks: Floats, limits: Floats) -> Floats:
+        """Levenberg-Marquardt steps."""
         bounded = partial(self._bounded, limits=limits)
         peaks = bounded(peaks)
         loss, damping = self._loss(peaks), 1e-2
-        for _ in range(_MOST_STEPS if len(peaks) else 0):
+        for _ in range(_MOST_STEPS):
             matrix, slope = self._normal_equations(peaks)
             # A parameter that is pressed against its bound stays out of the step.
             pressed = bounded(peaks + 1e-6 * _reach(peaks) * np.sign(slope)) == peaks
@@ -113,7 +146,7 @@ class Problem:
 
     def residual(self, peaks: Floats) -> Floats:
         """The data less the peaks and the background that suits them best, in counts."""
-        return self._residual(peaks, *self._curves(peaks)) / self.background.weight
+        return (self.target - self._fitted(peaks)) / self.background.weight
 
     def significance(self, peaks: Floats) -> Floats:
         """Each height over its standard error, with the other heights unknown too."""
@@ -140,15 +173,16 @@ class Problem:
         columns = profiles(self.grid.drifts, peaks[:, IN_DRIFT]) * self.background.weight
         return self.background.off_course(rows), self.background.off_spectra(columns)
 
-    def _residual(self, peaks: Floats, rows: Floats, columns: Floats) -> Floats:
-        return np.asarray(self.target - (rows.T * peaks[:, HEIGHT]) @ columns)
+    def _fitted(self, peaks: Floats) -> Floats:
+        rows, columns = self._curves(peaks)
+        return np.asarray((rows.T * peaks[:, HEIGHT]) @ columns)
 
     def _from_usual(self, peaks: Floats) -> Floats:
         usual = [0, 0, 0, USUAL_SKEWNESS[0], 0, np.log(self.grid.sd), USUAL_SKEWNESS[1]]
         return np.asarray((peaks - usual) / _PRIOR_SDS)
 
     def _loss(self, peaks: Floats) -> float:
-        residual = self._residual(peaks, *self._curves(peaks))
+        residual = self.target - self._fitted(peaks)
         return float(np.vdot(residual, residual) + np.square(self._from_usual(peaks)).sum())
 
     def _normal_equations(self, peaks: Floats) -> tuple[Floats, Floats]:
@@ -164,7 +198,7 @@ class Problem:
         columns: Floats = curves[1].reshape(count, 4, -1)
         for part in (rows, columns):
             part[:, 1:] -= part[:, :1]
-        residual = self._residual(peaks, rows[:, 0], columns[:, 0])
+        residual = self.target - (rows[:, 0].T * peaks[:, HEIGHT]) @ columns[:, 0]
         rows, columns = rows.reshape(4 * count, -1), columns.reshape(4 * count, -1)
         first = 4 * np.arange(count)[:, None]
         i, j = (first + _IN_RETENTION).ravel(), (first + _IN_DRIFT).ravel()

@@ -12,7 +12,6 @@ from divcore.errors import InputError
 from divcore.ims.peaks.background import background_of
 from divcore.ims.peaks.editing import with_peak, without_peak
 from divcore.ims.peaks.grid import Grid
-from divcore.ims.peaks.search import MOST_PEAKS
 from divcore.ims.peaks.shapes import (
     DRIFT,
     HEIGHT,
@@ -221,8 +220,6 @@ class Peaks(Result):
                 f"Not listed: {counted(self.unlisted, 'bump')} with the top at the window's edge "
                 "or on the reactant ion peak, or too broad or too narrow for a peak."
             )
-        if len(self.numbers) + self.unlisted >= MOST_PEAKS:
-            notes.append(f"The search stops at {MOST_PEAKS} peaks. Crop the run to find the rest.")
         for verb, numbers in (("added", self.added), ("removed", self.removed)):
             if numbers:
                 named = listing([str(peak) for peak in numbers])

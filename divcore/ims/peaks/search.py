@@ -23,7 +23,6 @@ from divcore.ims.peaks.shapes import (
 from divcore.ims.peaks.starts import maxima, on_rip, shoulders
 
 ROUNDS = 4
-MOST_PEAKS = 400
 # In standard errors. Noise alone reaches about 5 somewhere in a large measurement.
 _LEAST_SIGNIFICANCE = 7.0
 # What is lower than this share of the peaks under it is a flaw in their shape.
@@ -55,7 +54,7 @@ def search(grid: Grid, min_height: float) -> Iterator[Floats]:
     for step in range(ROUNDS):
         if step < ROUNDS / 2:
             model = surface(peaks, grid.times, grid.drifts)
-            starts = maxima(grid, problem.level, model, min_height)[: MOST_PEAKS - len(peaks)]
+            starts = maxima(grid, problem.level, model, min_height)
             limits = np.vstack([limits, limits_around(grid, starts)])
             peaks = problem.fit(np.vstack([peaks, starts]), limits)
         elif len(peaks):
