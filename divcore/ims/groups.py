@@ -23,9 +23,13 @@ def read_groups(source: Source, names: Sequence[str]) -> dict[str, str]:
     """
     # The table reader wants a column of numbers, and would retype labels such as 01.
     text = as_utf8(read_content(source))[0][:].decode()
-    separator = next((mark for mark in "\t;" if mark in text), ",")
+    separator = next((mark for mark in "\t;" if mark in text.strip().partition("\n")[0]), ",")
     labels: dict[str, set[str]] = {}
-    for row in csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True):
+    try:
+        rows = list(csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"The table of groups cannot be read: {error}.") from None
+    for row in rows:
         if len(cells := [cell.strip() for cell in row if cell.strip()]) >= 2:
             labels.setdefault(cells[0].removesuffix(".gz"), set()).add(cells[1])
     groups = {}
