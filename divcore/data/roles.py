@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from divcore.arrays import Ints
+from divcore.data.frequencies import as_counts
 from divcore.data.identity import Identity, Role
-from divcore.data.samples import MAX_VALUES, Sample, SampleLike, as_sample
+from divcore.data.samples import MAX_VALUES, Sample, SampleLike, checked, unchecked
 from divcore.errors import InputError
 
 # One array for x and one for y.
@@ -28,9 +28,8 @@ def with_roles(
     counts: ArrayPair | None = None,
 ) -> tuple[Sample, Sample]:
     """Both samples with these roles. An array has an entry for every value, missing ones too."""
-    samples = as_sample(x, "x"), as_sample(y, "y")
-    lengths = [_given(data, sample) for data, sample in zip((x, y), samples, strict=True)]
-    places = [_places(data, sample) for data, sample in zip((x, y), samples, strict=True)]
+    samples = unchecked(x, "x"), unchecked(y, "y")
+    lengths = [len(sample) for sample in samples]
     roles = role_arrays(lengths, paired=paired, subjects=subjects, strata=strata, counts=counts)
     if paired and any(isinstance(data, Sample) and data.dropped for data in (x, y)):
         raise InputError(
@@ -38,10 +37,12 @@ def with_roles(
             "Name the subjects in place of paired=True."
         )
     first, second = (
-        _with(sample, {role: cells[side][places[side]] for role, cells in roles.items()})
+        _with(sample, {role: cells[side] for role, cells in roles.items()})
         for side, sample in enumerate(samples)
     )
-    return first, second
+    if paired and (first.counts is not None or second.counts is not None):
+        first, second = _repeated_pairs(first, second)
+    return checked(first), checked(second)
 
 
 def role_arrays(
@@ -90,14 +91,25 @@ def repeated(sample: Sample) -> Sample:
     roles = dict(sample.identity.roles)
     if (cells := roles.pop("count", None)) is None:
         return sample
-    counts = pd.to_numeric(pd.Series(cells), errors="coerce").to_numpy(float, na_value=np.nan)
-    if not (np.isfinite(counts) & (counts >= 0) & (counts == np.rint(counts))).all():
-        raise InputError(f"The counts of “{sample.name}” must be whole numbers from 0 up.")
-    if not 2 <= counts.sum() <= MAX_VALUES:
-        raise InputError(f"The counts of “{sample.name}” must total 2 to {MAX_VALUES:,}.")
-    rows = np.repeat(np.arange(len(counts)), counts.astype(int))
+    counts = as_counts(cells, sample.values, sample.name)
+    if counts.sum() > MAX_VALUES:
+        raise InputError(
+            f"The counts of “{sample.name}” total {counts.sum():,}. With pairs, subjects or "
+            f"strata each value is repeated, and the limit is {MAX_VALUES:,}."
+        )
+    rows = np.repeat(np.arange(len(counts)), counts)
     identity = Identity(sample.identity.line, roles)[rows]
     return replace(sample, values=sample.values[rows], identity=identity)
+
+
+def _repeated_pairs(x: Sample, y: Sample) -> tuple[Sample, Sample]:
+    """A row with a count stands for so many pairs, and not for one subject with many values."""
+    of_x, of_y = (as_counts(one.repeats, one.values, one.name) for one in (x, y))
+    if (of_x != of_y).any():
+        raise InputError("With paired=True a count is a number of pairs. Give x and y the same.")
+    x, y = repeated(x), repeated(y)
+    pairs: dict[Role, Any] = {"subject": np.arange(1, len(x) + 1)}
+    return _with(x, pairs), _with(y, pairs)
 
 
 def _with(sample: Sample, roles: Mapping[Role, Any]) -> Sample:
@@ -105,15 +117,3 @@ def _with(sample: Sample, roles: Mapping[Role, Any]) -> Sample:
         return sample
     identity = sample.identity
     return replace(sample, identity=Identity(identity.line, {**identity.roles, **roles}))
-
-
-def _given(data: SampleLike, sample: Sample) -> int:
-    """How many values the user passed."""
-    return len(sample) + (0 if data is sample else sum(sample.dropped.values()))
-
-
-def _places(data: SampleLike, sample: Sample) -> Ints | slice:
-    """Which of those the sample kept."""
-    if data is sample or not sample.dropped:
-        return slice(None)
-    return np.asarray(sample.identity.line - 1)

@@ -53,21 +53,24 @@ class UnitSplits(Splits):
 
 
 class BlockShuffling(Design):
-    """Every block keeps its number of units in x, which is label 0 of the ``blocks``.
+    """Every block keeps its number of units in x, which are those with the label ``x``.
 
     A unit counts once, however many rows it has. In x it weighs its chance of being in y, and the
     other way round (the overlap weights of Li, Morgan and Zaslavsky, 2018), so each block has the
     same weight in both samples and cannot confound them.
 
-    ``levels`` number the rows by their content. ``scores``, such as ranks, show how alike matched
-    units are, so that the noisier units without a match can count for less.
+    ``levels`` number the rows by their content, unless the blocks are ``canonical`` already.
+    ``scores``, such as ranks, show how alike matched units are, so that the noisier units without
+    a match can count for less.
     """
 
     observed: UnitSplits
 
-    def __init__(self, blocks: Blocks, levels: Ints, scores: Floats | None = None) -> None:
-        self.blocks = blocks = blocks.canonical(levels)
-        self.in_x = blocks.label == 0
+    def __init__(
+        self, blocks: Blocks, levels: Ints | None, scores: Floats | None = None, x: int = 0
+    ) -> None:
+        self.blocks = blocks = blocks if levels is None else blocks.canonical(levels)
+        self.in_x = blocks.label == x
         super().__init__(UnitSplits(self.in_x.view(np.uint8)[:, None], blocks.unit), blocks.study)
         self._sizes = blocks.block_sizes
         self._starts = self._sizes.cumsum() - self._sizes
@@ -78,7 +81,7 @@ class BlockShuffling(Design):
 
     @property
     def row_elements(self) -> int:
-        return len(self.in_x) // 16
+        return len(self.in_x) // 24
 
     @cached_property
     def expected_sizes(self) -> tuple[float, float]:
@@ -177,7 +180,8 @@ def _toss(units: Bytes, rng: np.random.Generator) -> None:
     coins = rng.bit_generator.random_raw(pairs * rows // 64 + 1).view(np.uint8)
     first = np.unpackbits(coins, count=pairs * rows).reshape(pairs, rows)
     units[::2] = first
-    np.bitwise_xor(first, 1, out=units[1::2])
+    first ^= 1
+    units[1::2] = first
 
 
 def _select(units: Bytes, starts: Ints, sizes: Ints, n_x: Ints, rng: np.random.Generator) -> None:

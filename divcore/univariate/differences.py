@@ -9,6 +9,7 @@ from scipy.special import ndtri, stdtrit
 
 from divcore.arrays import Floats
 from divcore.data.units import Units
+from divcore.density.runs import Runs
 from divcore.resampling.binomial import wilson
 from divcore.univariate.ranks import Ranks
 from divcore.univariate.statistics import PooledSamples
@@ -35,15 +36,15 @@ Errors = tuple[Floats, Floats | float]
 class Ordered:
     """Both samples sorted, in the user's units."""
 
-    x: Floats
-    y: Floats
+    x: Runs
+    y: Runs
     units: Units
 
     @classmethod
     def of(cls, samples: PooledSamples) -> "Ordered":
-        pooled, units = samples.pooled, samples.x.units
-        values, in_x = units.unlogged(pooled.values), pooled.observed.labels[0]
-        return cls(values.compress(in_x), values.compress(~in_x), units)
+        sides, units = samples.pooled.sides, samples.x.units
+        x, y = (side.mapped(units.unlogged) for side in sides) if units.logged else sides
+        return cls(x, y, units)
 
     @property
     def smaller(self) -> int:
@@ -58,7 +59,7 @@ class Ordered:
         return samples
 
     def sds(self) -> list[float]:
-        return [float(part.std(ddof=1)) for part in (self.x, self.y)]
+        return [self.x.sd, self.y.sd]
 
     def mean(self, alpha: float) -> Row:
         return mean_difference(self, alpha)
@@ -89,7 +90,7 @@ class Ordered:
         angles = ARC * np.pi / 2
         return (deviate * np.cos(angles), 1.0), (deviate * np.sin(angles), 1.0)
 
-    def _quantile(self, values: Floats, levels: Floats) -> Floats:
+    def _quantile(self, values: Runs, levels: Floats) -> Floats:
         """By NumPy's and R's default rule, but never between two categories."""
         place = levels * (len(values) - 1)
         if self.units.kind == "ordinal":
@@ -97,7 +98,7 @@ class Ordered:
         below, above = (self.units.known(values[f(place).astype(int)]) for f in (np.floor, np.ceil))
         return np.asarray(below + place % 1 * (above - below))
 
-    def _limit(self, values: Floats, levels: Floats, errors: Errors, side: int) -> Floats:
+    def _limit(self, values: Runs, levels: Floats, errors: Errors, side: int) -> Floats:
         """The order statistic so many deviates above a quantile (``side`` 1) or below it."""
         n, z, effect = len(values), side * errors[0], errors[1]
         # The binomial quantile, with Cornish and Fisher's term for its skew.
@@ -162,21 +163,22 @@ def mean_difference(ordered: Ordered, alpha: float) -> Row:
     error = np.sqrt(errors.sum())
     doubts = np.maximum(2 * errors**2 / (n - 1), fourths / n**4 - errors**2 / n)
     t = stdtrit(2 * error**4 / doubts.sum(), 1 - alpha / 2) * np.array([1, -1])
-    skew = (cubes / (error * n) ** 3) @ [1, -1]
-    root = np.cbrt(1 + skew * (t - skew / 6))
-    # 3 (root - 1) / skew, in a form that holds without skew too.
-    hall = 3 * (t - skew / 6) / (root * root + root + 1)
-    limits = difference - unit * error * np.append(t, hall)
+    limits = difference - unit * error * np.append(t, hall(t, (cubes / (error * n) ** 3) @ [1, -1]))
     return x, y, difference, limits.min(), limits.max()
 
 
-def _moments(ordered: Floats, unit: float) -> tuple[float, float, float, float]:
+def hall(t: Floats, skew: float) -> Floats:
+    """Student's deviates, corrected for the skew of a mean (Hall, 1992)."""
+    root = np.cbrt(1 + skew * (t - skew / 6))
+    # 3 (root - 1) / skew, in a form that holds without skew too.
+    return np.asarray(3 * (t - skew / 6) / (root * root + root + 1))
+
+
+def _moments(ordered: Runs, unit: float) -> tuple[float, float, float, float]:
     """The mean above the first value, and the sums of the second to fourth powers about it."""
-    values = (ordered - ordered[0]) / unit
-    mean = float(values.mean())
-    values -= mean
-    squares = values * values
-    return mean, float(squares.sum()), float(squares @ values), float(squares @ squares)
+    span, *sums = ordered.moments
+    mean, squares, cubes, fourths = (span / unit) ** np.arange(1, 5) * sums
+    return mean, squares, cubes, fourths
 
 
 def _superiority(samples: PooledSamples, alpha: float) -> Row:
@@ -184,7 +186,7 @@ def _superiority(samples: PooledSamples, alpha: float) -> Row:
     pooled, (n_x, n_y) = samples.pooled, samples.pooled.sizes
     delta, tied = 2 * samples.ranks.wilcoxon / (n_x * n_y), 0.0
     if len(pooled.levels) < pooled.size:
-        at_level = np.diff(pooled.observed.below(pooled.edges)[:, 0]).astype(float)
+        at_level = pooled.in_x.astype(float)
         tied = at_level @ (np.diff(pooled.edges) - at_level) / (n_x * n_y)
     totals = samples.cells.totals
     in_x = Ranks(samples.cells, pooled.observed).in_cells[:, 0] + totals * (n_x / pooled.size)

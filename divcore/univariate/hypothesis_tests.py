@@ -79,10 +79,15 @@ def kanamori_row(divergence: Divergence, model: str = "quadratic") -> TwoSampleT
 
 
 def closed_form(
-    name: str, label: str, test: Callable[[Floats, Floats], Outcome], detects: str = ""
+    name: str,
+    label: str,
+    test: Callable[[classical.Values, classical.Values], Outcome],
+    detects: str = "",
 ) -> TwoSampleTest:
     """A test that needs only the two samples' values."""
-    return TwoSampleTest(name, label, lambda samples, _: test(*samples.pooled.samples), (), detects)
+    return TwoSampleTest(
+        name, label, lambda samples, _: test(*samples.pooled.observations), (), detects
+    )
 
 
 def _observed(values: Floats) -> Outcome:
