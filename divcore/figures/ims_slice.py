@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from divcore.arrays import Floats, Ints
 from divcore.figures import theme
-from divcore.figures.ims_map import RETENTION
+from divcore.figures.ims_map import MISFIT_COLOUR, RETENTION
 from divcore.figures.ratio import ratio_chart
 from divcore.figures.samples import density_chart
 from divcore.figures.theme import NEUTRAL, X_COLOUR, Y_COLOUR, Trace, chart, line, rule
@@ -53,6 +53,8 @@ def _fit_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
 
 def _residual_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
     raw, smooth, limit = residual_curves(picked.data, picked.model, picked.settings.alpha)
+    misfit = picked.check.misfit
+    place = float(np.interp(picked.check.residual.place, picked.data.x, x))
     few = slice(None, None, -(-len(x) // _MOST_BINS))
     traces = [
         theme.band(x[few], -limit[few], limit[few], "Limit", NEUTRAL),
@@ -62,11 +64,12 @@ def _residual_chart(picked: Inspection, x: Floats, axis: str) -> go.Figure:
     return chart(
         traces,
         title="What the model leaves over",
-        caption="Above zero the model falls short. A smoothed line outside the band is a misfit.",
+        caption="Above zero the model falls short. A smoothed line outside the band is a misfit."
+        + (" Dashed: the worst place." if misfit else ""),
         x=axis,
         y="Data minus model (counts)",
         xaxis={"range": [x[0], x[-1]]},
-        shapes=[rule("y", 0)],
+        shapes=[rule("y", 0), *([rule("x", place, MISFIT_COLOUR, "dash")] if misfit else [])],
         hovermode="x",
     )
 
