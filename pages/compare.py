@@ -1,16 +1,25 @@
-"""Compare: do two samples come from the same distribution, and if not, where do they differ?"""
+"""Compare: do samples come from the same distribution, and if not, where do they differ?"""
+
+from dataclasses import replace
 
 import streamlit as st
 
-from divcore import compare
+from divcore import DIVERGENCES, compare
 from divcore.figures import comparison_charts
 from divcore.report.compare import ComparisonReport
 from divcore.report.snippet import snippet
 from divcore.studies.distributions import true_divergence
-from divcore.ui.compare_view import compared, margin_option, overlay_control, overlays
-from divcore.ui.controls import IN_URL, method_options, testing_options
+from divcore.ui.compare_view import (
+    bandwidth_option,
+    compared,
+    margin_option,
+    overlay_control,
+    overlays,
+)
+from divcore.ui.controls import method_options, pick, testing_options
 from divcore.ui.display import input_errors, show_chart, show_table
 from divcore.ui.downloads import show_exports
+from divcore.ui.groups_view import reference_option, show_groups, show_way_back
 from divcore.ui.memory import remember, run
 from divcore.ui.navigation import open_page
 from divcore.ui.sources import source_controls
@@ -20,25 +29,33 @@ open_page()
 
 with st.sidebar:
     source = source_controls()
-    options = margin_option() | method_options()
-    curves = overlay_control()
+    groups = source.menus if source.several else None
+    with st.container():
+        if groups:
+            options = reference_option(groups)
+            options["divergence"] = pick("Divergence", DIVERGENCES, "divergence")
+        else:
+            options = margin_option() | method_options()
+            curves = overlay_control()
     with st.expander("Shuffles, alpha and bandwidth"):
         options |= testing_options()
-        options["bandwidth_factor"] = st.select_slider(
-            "Bandwidth, times the automatic one",
-            (0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 4.0),
-            1.0,
-            key="bandwidth",
-            **IN_URL,
-        )
+        if not groups:
+            options |= bandwidth_option()
 
 answer = st.container(gap="xsmall")
 with input_errors():
+    if groups:
+        show_groups(source, groups, options, answer)
+        st.stop()
+    if source.menus:
+        with answer:
+            show_way_back(source.menus)
     data = source.ready()
     pair, truth = run(data), source.truth
     key = (data, *options.items())
     with answer:
         result = compared(pair, options, key)
+    result = replace(result, notes=source.notes + result.notes)
 
     # Everything is ready before anything is sent, so that the browser lays the page out once.
     sentences, tables = result.sentences(), result.tables()

@@ -16,7 +16,7 @@ LAYERS = [
     {"report"},
     {"figures"},
     SUBJECTS,
-    {"__init__", "pairs", "table_pairs"},
+    {"__init__", "pairs", "table_pairs", "layouts"},
     {"univariate", "multivariate"},
     {"divergences", "ratios", "density"},
     {"resampling", "parallel"},

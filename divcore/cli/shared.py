@@ -1,8 +1,9 @@
 """Options and progress that the subcommands share."""
 
+import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ import click
 
 from divcore import io
 from divcore.errors import InputError
+from divcore.layouts.choices import Choices, Question
 from divcore.options import Progress, line_numbers
 from divcore.resampling.runner import MAX_RESAMPLES
 
@@ -19,6 +21,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 _QUIET_SECONDS = 1.0
+_NONE = "none"
 
 
 def options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -56,6 +59,23 @@ reading_options = options(
         help="What to do with codes such as -999, and totals that have no label.",
     ),
 )
+design_options = options(
+    click.option("--subject", metavar="COLUMN", help="Says which values are of one subject."),
+    click.option("--strata", metavar="COLUMN", help="Compare within each of these, or 'none'."),
+    click.option(
+        "--count",
+        "counts",
+        metavar="COLUMN",
+        multiple=True,
+        help="How often each value occurs, or 'none'. Repeat it if each sample has its own.",
+    ),
+    click.option("--paired", is_flag=True, help="Values go together row by row."),
+    click.option(
+        "--independent",
+        is_flag=True,
+        help="Assume no pairs, subjects or strata. With --subject, each sample has its own.",
+    ),
+)
 testing_options = options(
     click.option(
         "--resamples",
@@ -84,6 +104,38 @@ output_options = options(
 def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
     """Remove some options, and give them by name."""
     return {name: options.pop(name) for name in names}
+
+
+def design_choices(options: dict[str, Any]) -> Choices:
+    """Take the ``design_options`` out of ``options``."""
+    given = take(options, "subject", "strata", "counts", "paired", "independent")
+    if given["paired"] and (given["independent"] or given["subject"]):
+        raise click.UsageError("--paired goes by position, so not with --independent or --subject.")
+    given["counts"] = () if given["counts"] == (_NONE,) else given["counts"] or None
+    given["strata"] = given["strata"] != _NONE and given["strata"]
+    return Choices(**given)
+
+
+@contextmanager
+def questions_as_flags() -> Iterator[None]:
+    """Turn a question about a table into an error that gives the options for each answer."""
+    try:
+        yield
+    except Question as question:
+        lines = [f"\n  {text}: {_flags(answer)}" for text, answer in question.answers.items()]
+        raise InputError(f"{question}{''.join(lines)}") from None
+
+
+def _flags(answer: Mapping[str, Any]) -> str:
+    words = []
+    for name, value in answer.items():
+        flag = "--count" if name == "counts" else f"--{name}"
+        columns = value if isinstance(value, tuple) else [value] if value else []
+        if value is True:
+            words.append(flag)
+        else:
+            words += [word for column in columns or [_NONE] for word in (flag, column)]
+    return shlex.join(words)
 
 
 def load_tables(files: Sequence[Path], options: dict[str, Any]) -> list[io.Table]:

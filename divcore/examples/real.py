@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from divcore import io
 from divcore.data.samples import Pair
+from divcore.layouts.tables import with_design
 from divcore.options import choose
 
 
@@ -18,6 +19,7 @@ class Example:
     group: str
     groups: tuple[str, str]
     credit: str
+    subject: str | None = None
 
     def table(self) -> io.Table:
         from plotly import data
@@ -33,9 +35,10 @@ EXAMPLES = {
         *("tips", "total_bill", "Total bill (dollars)", "time", ("Lunch", "Dinner"), _TIPS),
     ),
     "life": Example(
-        "Life expectancy: 1977, 2007",
+        "Pairs: life expectancy, 1977, 2007",
         *("gapminder", "lifeExp", "Life expectancy (years)", "year", ("1977", "2007")),
-        f"{_GAPMINDER} The same countries are in both samples, which the tests do not allow for.",
+        f"{_GAPMINDER} The same countries are in both samples.",
+        subject="country",
     ),
     "iris": Example(
         "Iris sepals: two species",
@@ -58,5 +61,6 @@ def example(name: str) -> Pair:
     50
     """
     chosen = choose(EXAMPLES, name, "example")
-    pair = io.from_groups(chosen.table(), chosen.column, chosen.group, *chosen.groups)
+    table = with_design(chosen.table(), subject=chosen.subject)
+    pair = io.from_groups(table, chosen.column, chosen.group, *chosen.groups)
     return replace(pair, variable=chosen.variable)

@@ -1,7 +1,7 @@
 """The axis of values that a comparison's charts share, labelled in the user's units."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import plotly.graph_objects as go
@@ -11,6 +11,7 @@ from divcore.data.units import DAY, Units
 from divcore.figures import theme
 from divcore.figures.theme import SAMPLE_COLOURS, Trace, chart, literal
 from divcore.univariate.axis import Axis
+from divcore.univariate.curves import Curves
 from divcore.univariate.sample_comparison import Comparison
 
 _MOST_TICKS, _MOST_CATEGORIES = 6, 12
@@ -25,8 +26,15 @@ _STEPS = np.concatenate(
 )
 
 
+class Drawn(Protocol):
+    """A result with curves along an axis of values."""
+
+    @property
+    def curves(self) -> Curves: ...
+
+
 def value_chart(
-    result: Comparison,
+    result: Drawn,
     variable: str,
     traces: Sequence[Trace],
     *,
@@ -45,14 +53,14 @@ def value_chart(
     return chart(traces, x=title, xaxis=layout, shapes=list(shapes), **options)
 
 
-def extent(result: Comparison) -> list[float]:
+def extent(result: Drawn) -> list[float]:
     """The bulk of the data, as places on the axis."""
     low, high = result.curves.window
     margin = 1.5 * bar_width(result) if len(result.curves.masses) else 0
     return [low - margin, high + margin]
 
 
-def bar_width(result: Comparison) -> float:
+def bar_width(result: Drawn) -> float:
     curves = result.curves
     if not curves.density.empty:
         return float(np.ptp(curves.window) / 60)
@@ -84,7 +92,7 @@ def difference_ticks(axis: Axis, ends: Floats) -> dict[str, Any]:
     return {"tickvals": axis.place(values), "ticktext": [units.exact(v) for v in values]}
 
 
-def _reads_as_it_is(result: Comparison) -> bool:
+def _reads_as_it_is(result: Drawn) -> bool:
     """Whether Plotly's ticks and four digits will do. They fail for a narrow range far from 0."""
     axis, window = result.curves.axis, np.array(result.curves.window)
     narrow = 0 < 100 * np.ptp(window) < np.abs(window).max()
@@ -102,7 +110,7 @@ def _placed(trace: Trace, axis: Axis, spread: float) -> Trace:
     return trace | {"hovertext": texts, "hovertemplate": template}
 
 
-def _ticks(result: Comparison) -> dict[str, Any]:
+def _ticks(result: Drawn) -> dict[str, Any]:
     curves = result.curves
     axis, units, masses = curves.axis, curves.axis.units, curves.masses["value"].to_numpy()
     low, high = axis.value(ends := np.array(extent(result)))

@@ -48,7 +48,7 @@ def propose(table: Table) -> Layout:
     >>> propose(load_table(b"id,arm,mm\\n1,a,4.5\\n2,a,3.0\\n3,b,5.5\\n4,b,6.0\\n"))
     Layout(kind='long', x='a', y='b', column='mm', group='arm')
     """
-    measured = _measured(table)
+    measured = measured_columns(table)
     for group in table.group_columns:
         columns = _past_index(table, [name for name in measured if name != group], needed=1)
         if columns and _names_groups(table, group, columns):
@@ -84,7 +84,7 @@ def likely_column(table: Table) -> str:
     """
     if not table.value_columns:
         raise no_numbers(list(table.frame.columns), len(table.frame))
-    if measured := _measured(table):
+    if measured := measured_columns(table):
         if table.turned and len(measured) > 1:
             raise InputError(
                 f"{quoted(table.name)} has several rows of values, {listed(measured)}. "
@@ -99,7 +99,7 @@ def likely_column(table: Table) -> str:
     )
 
 
-def _measured(table: Table) -> list[str]:
+def measured_columns(table: Table) -> list[str]:
     """The columns that may hold measurements; dates, axes and codes only as a last resort."""
     frame = table.frame
     names = [n for n in table.numeric_columns if not (roles.named_as_id(n) or _is_index(table, n))]

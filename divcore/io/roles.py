@@ -18,7 +18,7 @@ _NAMES: dict[Role, str] = {
     "subject": r"(subject|participant|patient|respondent|case|animal|mouse|sample|record|student"
     r"|rep(licate)?|trial|run|serial)[\W_]*(id|no|num|number|code|#)?\.?",
     "sample": r"control|placebo|treated|before|after|pre|post",
-    "group": r"(.*[\W_])?(group|grp|gruppe|groupe|grupo|treatment|cond(ition)?|arm|class|label"
+    "group": r"(.*[\W_])?(group|grp|gruppe|groupe|grupo|treat(ment)?|cond(ition)?|arm|class|label"
     r"|category|cohort|variant|sex|gender|species|genotype|type|status)s?([\W_].*)?",
     "context": r"date|time ?stamp|year|month|day|zip|postcode",
     "axis": r"(t|time|zeit|elapsed|seconds|minutes|hours|wave(length|number)|frequency)([\W_].*)?",

@@ -36,13 +36,13 @@ def from_groups(
     >>> pair.y.name, pair.y.values
     ('not a', array([5., 7.]))
     """
-    column, groups = _numeric(table, column), find_groups(table, group)
+    column, groups = value_column(table, column), find_groups(table, group)
     if column == groups.column:
         raise InputError(f"{quoted(column)} cannot be both the values and the groups.")
     check_values(table, [column])
     members, notes = choose_groups(groups, x, y, table.frame[column].notna().to_numpy())
     identity = with_groups(table.identity(column), groups)
-    samples = (_sample(table, column, name, rows, identity) for name, rows in members)
+    samples = (take_sample(table, column, name, rows, identity) for name, rows in members)
     return Pair(*as_samples(*samples), column, (*table.notes, *notes))
 
 
@@ -76,11 +76,13 @@ def from_columns(table: Table, x: str, y: str) -> Pair:
     >>> len(pair.x), len(pair.y), pair.y.dropped
     (3, 2, {})
     """
-    x, y = _numeric(table, x), _numeric(table, y)
+    x, y = value_column(table, x), value_column(table, y)
     if x == y:
         raise InputError(f"Both samples are the column {quoted(x)}. Choose two different columns.")
     check_values(table, [x, y])
-    return Pair(*as_samples(_sample(table, x, x), _sample(table, y, y)), "value", table.notes)
+    return Pair(
+        *as_samples(take_sample(table, x, x), take_sample(table, y, y)), "value", table.notes
+    )
 
 
 def from_tables(
@@ -99,7 +101,7 @@ def from_tables(
     >>> pair.y.name, pair.y.values
     ('new', array([3. , 5.5]))
     """
-    left = _numeric(first, likely_column(first) if column is None else column)
+    left = value_column(first, likely_column(first) if column is None else column)
     if second_column is None:
         shared = left.casefold() in map(str.casefold, second.value_columns)
         bare = len(second.frame.columns) == 1 and second.frame.columns[0] in second.unnamed
@@ -107,11 +109,11 @@ def from_tables(
         second_column = (
             left if named or (shared and left not in first.unnamed) else likely_column(second)
         )
-    right = _numeric(second, second_column)
+    right = value_column(second, second_column)
     check_values(first, [left])
     check_values(second, [right])
     names, notes = name_tables(first, second)
-    samples = as_samples(_sample(first, left, names[0]), _sample(second, right, names[1]))
+    samples = as_samples(take_sample(first, left, names[0]), take_sample(second, right, names[1]))
     titles = {c.casefold(): c for t, c in ((second, right), (first, left)) if c not in t.unnamed}
     if len(titles) > 1:
         notes.append(f"Compared the column {quoted(left)} with the column {quoted(right)}.")
@@ -129,7 +131,8 @@ def name_tables(first: Table, second: Table) -> tuple[tuple[str, str], list[str]
     return told_apart(*names), list(dict.fromkeys(notes))
 
 
-def _numeric(table: Table, column: str) -> str:
+def value_column(table: Table, column: str) -> str:
+    """The column's name as the table spells it, if it can be compared."""
     column = table.find(column)
     if column not in table.value_columns:
         present = table.frame[column].dropna()
@@ -160,7 +163,7 @@ def _members(groups: Groups, x: str | None, y: str | None) -> list[tuple[str, Bo
     return members[::-1] if x is None and y is not None else members
 
 
-def _sample(
+def take_sample(
     table: Table,
     column: str,
     name: str,

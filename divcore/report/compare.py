@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from divcore.data.study import INDEPENDENT
+from divcore.data.units import Units
 from divcore.report.combined import COMBINED_REFERENCES, combined_methods
 from divcore.report.export import Charts, Report, Tables
 from divcore.univariate.sample_comparison import Comparison
@@ -101,17 +102,20 @@ class ComparisonReport(Report[Comparison]):
         return self._told(self.result.samples, "mean", "median")
 
     def _told(self, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-        """Values as text wherever their number would mislead: a date, a category, or "<0.5"."""
-        units = self.result.units
-        if units.kind in ("number", "duration") and not (units.origin or units.limited):
-            return table
+        return told(table, self.result.units, *columns)
 
-        def text(value: float) -> str:
-            """Without thousands separators, so that a program can read a number back."""
-            told = units.text(value)
-            return told.replace(",", "") if units.kind == "number" else told
 
-        return table.assign(**{c: table[c].map(text, na_action="ignore") for c in columns})
+def told(table: pd.DataFrame, units: Units, *columns: str) -> pd.DataFrame:
+    """Values as text wherever their number would mislead: a date, a category, or "<0.5"."""
+    if units.kind in ("number", "duration") and not (units.origin or units.limited):
+        return table
+
+    def text(value: float) -> str:
+        """Without thousands separators, so that a program can read a number back."""
+        words = units.text(value)
+        return words.replace(",", "") if units.kind == "number" else words
+
+    return table.assign(**{c: table[c].map(text, na_action="ignore") for c in columns})
 
 
 def html(result: Comparison, variable: str = "value") -> str:

@@ -33,6 +33,13 @@ def margin_option() -> dict[str, Any]:
     return {"margin": text} if text else {}
 
 
+def bandwidth_option() -> dict[str, Any]:
+    """A factor for the kernel estimates' bandwidths."""
+    label = "Bandwidth, times the automatic one"
+    factors = (0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 4.0)
+    return {"bandwidth_factor": st.select_slider(label, factors, 1.0, key="bandwidth", **IN_URL)}
+
+
 def overlay_control() -> list[str]:
     """Which ratio methods to draw over the estimate."""
     return st.multiselect(

@@ -1,27 +1,33 @@
-"""Where the Compare page's two samples come from."""
+"""Where the Compare page's samples come from."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+import pandas as pd
 import streamlit as st
 
 from divcore import io
+from divcore.data.roles import OPTIONS
 from divcore.data.samples import Pair
 from divcore.data.units import Units
 from divcore.errors import InputError
 from divcore.examples.real import EXAMPLES, example
-from divcore.pairs import logarithms, pair_of, swap
+from divcore.examples.simulated import DESIGN_EXAMPLES, design_example
+from divcore.layouts.choices import Question, Selection
+from divcore.layouts.several import SampleSet, two_of
+from divcore.pairs import as_independent, logarithms, pair_of, swap
 from divcore.report.snippet import Call, call
 from divcore.studies.distributions import Distribution
 from divcore.ui.controls import IN_URL, KEPT, choice, pick
+from divcore.ui.design_controls import ask, design_key
 from divcore.ui.display import literal, show_notes, show_verdict
 from divcore.ui.import_view import show_import
-from divcore.ui.layouts import one_table, two_tables
+from divcore.ui.layouts import GroupMenus, take_samples
 from divcore.ui.memory import run
 from divcore.ui.simulation import simulation_controls
 from divcore.ui.uploads import read_each, table_call, upload
-from divcore.wording import listing
+from divcore.wording import listed, listing
 
 P = TypeVar("P")
 
@@ -33,7 +39,11 @@ _FORMATS = (
 
 @dataclass(frozen=True)
 class Source(Generic[P]):
-    """The call that gives the pair, or else a ``problem`` to show or a ``prompt`` for data."""
+    """The call that gives the pair, or else a ``problem`` to show or a ``prompt`` for data.
+
+    With ``several``, the call gives a ``SampleSet``, and the ``menus`` can open two of them.
+    ``notes`` explain the design, and the answer to a question sets the controls at ``design_key``.
+    """
 
     pair: Call[P] | None = None
     about: str = ""
@@ -41,11 +51,19 @@ class Source(Generic[P]):
     truth: tuple[Distribution, Distribution] | None = None
     problem: InputError | None = None
     prompt: str = ""
+    notes: tuple[str, ...] = ()
+    several: bool = False
+    menus: GroupMenus | None = None
+    design_key: str = ""
 
     def ready(self) -> Call[P]:
         """Preview the tables and give the pair. Without one, raise the problem or ask for data."""
+        if question := isinstance(self.problem, Question) and self.problem:
+            ask(question, self.design_key)
         for table in self.tables:
             show_import(table, unfold=self.problem is not None)
+        if question:
+            st.stop()
         if self.problem:
             raise self.problem
         if self.pair is None:
@@ -61,25 +79,26 @@ class Source(Generic[P]):
         show_notes(notes)
 
 
-def source_controls() -> Source[Pair]:
+def source_controls() -> Source[Any]:
     """The choice of source, and its own controls. Bad input leaves all of them in place."""
     sources = {"Simulate": _simulate, "Example": _example, "Upload": _upload, "Paste": _paste}
     if _HANDED in st.session_state:
         sources["Column"] = lambda: Source(st.session_state[_HANDED])
     name = choice("Data", sources, "data")
     try:
-        source = sources[name]()
+        with st.container():
+            source = sources[name]()
     except InputError as error:
         source = Source(problem=error)
     toggles = st.container(horizontal=True)
-    swapped = toggles.toggle("Swap samples", key="swap", **IN_URL)
+    swapped = toggles.toggle("Swap samples", key="swap", disabled=source.several, **IN_URL)
     logged = toggles.toggle("Logarithms", key="log", **IN_URL)
-    if source.pair and swapped:
+    if source.pair and swapped and not source.several:
         truth = source.truth and source.truth[::-1]
         source = replace(source, pair=call(swap, source.pair), truth=truth)
     if source.pair and logged:
         source = replace(source, pair=call(logarithms, source.pair), truth=None)
-    st.session_state[_CURRENT] = source.pair
+    st.session_state[_CURRENT] = None if source.several else source.pair
     return source
 
 
@@ -90,10 +109,15 @@ def current_pair() -> Pair | None:
 
 
 def open_in_compare(pair: Pair) -> None:
-    """Switch to the Compare page, showing these samples."""
+    """Switch to the Compare page, showing these samples under their design."""
     values = (tuple(sample.values.tolist()) for sample in (pair.x, pair.y))
     names, units = (pair.x.name, pair.y.name), None if pair.x.units == Units() else pair.x.units
-    st.session_state[_HANDED] = call(pair_of, *values, names, pair.variable, units=units)
+    design = {
+        option: tuple(tuple(pd.Series(s.identity.roles[role]).tolist()) for s in (pair.x, pair.y))
+        for role, option in OPTIONS.items()
+        if role in pair.x.identity.roles
+    }
+    st.session_state[_HANDED] = call(pair_of, *values, names, pair.variable, units=units, **design)
     st.switch_page("pages/compare.py", query_params={"data": "Column"})
 
 
@@ -102,12 +126,23 @@ def _simulate() -> Source[Pair]:
     return Source(pair, about, truth=pair.args[:2])
 
 
-def _example() -> Source[Pair]:
-    name = pick("Example", EXAMPLES, "example")
-    return Source(call(example, name), EXAMPLES[name].credit)
+def _example() -> Source[Any]:
+    name = pick("Example", EXAMPLES | DESIGN_EXAMPLES, "example")
+    samples: Call[Any] = call(example if name in EXAMPLES else design_example, name)
+    about, data = (EXAMPLES | DESIGN_EXAMPLES)[name].credit, run(samples)
+    if isinstance(data, SampleSet):
+        menus = GroupMenus("groups", tuple(data.names), in_url=True)
+        chosen = menus.draw()
+        samples = call(two_of, samples, *chosen) if chosen else samples
+        return Source(samples, about, several=not chosen, menus=menus)
+    hint = "See the answer that you would get by treating the values as independent."
+    designed = {"subject", "stratum"} & data.x.identity.roles.keys()
+    if designed and st.toggle("Ignore the design", key="ignore_design", help=hint, **IN_URL):
+        samples = call(as_independent, samples)
+    return Source(samples, about)
 
 
-def _upload() -> Source[Pair]:
+def _upload() -> Source[Any]:
     first = upload("A file with both samples, or the first", "first", help=_FORMATS)
     second = upload("A file with the second sample (optional)", "second")
     files = {"first": first, "second": second}
@@ -119,7 +154,7 @@ def _upload() -> Source[Pair]:
     return _from_tables(tables, "upload", prompt)
 
 
-def _paste() -> Source[Pair]:
+def _paste() -> Source[Any]:
     hints = {
         "A": ("Both samples, or the first", "control\ttreated\n4.1\t5.5\n3.5\t6.1"),
         "B": ("The second sample (optional)", "5.5, 6.1, 4.9"),
@@ -149,27 +184,31 @@ def _is_one_column(table: Call[io.Table]) -> bool:
     return False
 
 
-def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source[Pair]:
+def _from_tables(tables: list[Call[io.Table]], key: str, prompt: str) -> Source[Any]:
     if not tables:
         return Source(prompt=prompt)
+    source: Source[Any] = Source(tables=tuple(tables))
     try:
         read_each(tables)
-        pair = two_tables(tables[0], tables[1], key) if tables[1:] else one_table(tables[0], key)
+        source = replace(source, design_key=design_key(key, [run(table) for table in tables]))
+        taken = take_samples(tables, key)
     except InputError as error:
-        return Source(tables=tuple(tables), problem=error)
-    return Source(pair, _origin(pair), tuple(tables))
+        return replace(source, problem=error)
+    return replace(
+        source,
+        pair=taken.samples,
+        about=_origin([run(table) for table in tables], taken.selection),
+        notes=taken.notes,
+        several=bool(taken.menus and not taken.selection.chosen),
+        menus=taken.menus,
+    )
 
 
-def _origin(pair: Call[Pair]) -> str:
+def _origin(tables: list[io.Table], selection: Selection) -> str:
     """Which columns of which files the samples come from."""
-    tables = [run(table) for table in pair.args if isinstance(table, Call)]
     files = [
         table.name + (f", sheet {table.sheet}" if table.sheets[1:] else "") for table in tables
     ]
-    named = [f"“{name}”" for name in pair.args[len(tables) :][:2] if name]
-    columns = (
-        " by ".join(named)
-        if pair.function is io.from_groups
-        else listing(list(dict.fromkeys(named)))
-    )
-    return f"{columns or 'Values'} from {listing(files)}."
+    columns = listed(dict.fromkeys(selection.columns), 6)
+    groups = f" by “{selection.group}”" if selection.group else ""
+    return f"{columns}{groups} from {listing(files)}."

@@ -14,10 +14,10 @@ from tests.browser.actions import chart_data, choose, download, go_to, upload, v
 FILES = Path(__file__).parents[1] / "io" / "files"
 
 
-def open_with(page, path):
+def open_with(page, path, charts=5):
     page.goto("/?data=Upload")
     upload(page, path)
-    settle(page, charts=5)
+    settle(page, charts=charts)
 
 
 def test_it_opens_on_an_answer_that_needs_no_scrolling(page):
@@ -51,8 +51,9 @@ def test_an_uploaded_csv_answers_to_the_divergence_and_survives_a_page_switch(pa
 def test_the_menus_and_the_verdict_agree_after_a_file_is_replaced(page, tmp_path):
     for name in "abcd":
         data.iris()[["species", "sepal_length", "petal_width"]].to_csv(tmp_path / f"{name}.csv")
-    open_with(page, tmp_path / "a.csv")
+    open_with(page, tmp_path / "a.csv", charts=2)
     choose(page, "Values", "petal_width")
+    choose(page, "First group", "setosa")
     choose(page, "Second group", "virginica")
     for name in "bcd":
         upload(page, tmp_path / f"{name}.csv")

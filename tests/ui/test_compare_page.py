@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from divcore import RATIOS, io, pairs
 from divcore.examples.real import EXAMPLES
-from divcore.examples.simulated import PRESETS
+from divcore.examples.simulated import DESIGN_EXAMPLES, PRESETS
 from divcore.studies.families import FAMILIES
 
 APP = Path(__file__).parents[2] / "app.py"
@@ -51,7 +51,7 @@ def test_each_preset_loads_and_an_edit_clears_the_menu():
     [
         ("b_family", FAMILIES, "Simulate"),
         ("ratio", RATIOS, "Simulate"),
-        ("example", EXAMPLES, "Example"),
+        ("example", EXAMPLES | DESIGN_EXAMPLES, "Example"),
     ],
 )
 def test_every_menu_entry_gives_a_verdict(key, names, data):
@@ -63,7 +63,8 @@ def test_every_menu_entry_gives_a_verdict(key, names, data):
 def test_groups_can_be_picked_set_against_the_rest_and_swapped():
     app = paste(THREE_GROUPS)
     assert menu(app, "Values").value == "mm"
-    assert "“a” and “b”" in verdict(app)
+    assert "3 groups" in verdict(app)
+    assert "“a” and “b”" in verdict(menu(app, "First group").set_value("a").run())
     assert "“a” and “not a”" in verdict(menu(app, "Second group").select_index(2).run())
     assert "“not a” and “a”" in verdict(app.toggle(key="swap").set_value(True).run())
 
@@ -106,7 +107,7 @@ def test_a_table_is_read_once_and_a_view_control_recomputes_nothing(monkeypatch)
 
     monkeypatch.setattr(io, "load_table", counted(io.load_table))
     monkeypatch.setattr(pairs, "compare", counted(pairs.compare))
-    app = paste(THREE_GROUPS)
+    app = paste(THREE_GROUPS.replace(",c,", ",b,"))
     assert calls == ["load_table", "compare"]
     calls.clear()
     app.selectbox(key="divergence").set_value("kl").run()

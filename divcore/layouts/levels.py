@@ -1,0 +1,147 @@
+"""Text that has an order: histogram buckets, and outcomes with two levels."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import pandas as pd
+
+from divcore.errors import InputError
+from divcore.io import Table
+from divcore.io.cells import kind
+from divcore.io.groups import find_groups
+from divcore.layouts.choices import Selection
+from divcore.layouts.names import suggests
+from divcore.wording import listed, quoted
+
+_MOST_LEVELS = 1000
+_AMOUNT = r"[$€£]?\s*(-?(?:\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+|inf))\s*(k\b)?"
+_UNIT = r"\s*(?:%|[^\W\d]+\.?)?\s*"
+_FORMS = {
+    "between": rf"[\[(]?\s*{_AMOUNT}{_UNIT}(?:-|–|—|to|,\s|;|\.\.)\s*<?{_AMOUNT}{_UNIT}[\])]?",
+    "interval": r"[\[(](-?[\d.e+]+|-inf)(),(-?[\d.e+]+|inf)()[\])]",
+    "below": rf"(?:<=?|≤|under|below|less than|up to)\s*{_AMOUNT}{_UNIT}",
+    "at most": rf"{_AMOUNT}{_UNIT}(?:or|and) (?:less|fewer|under|below|younger)",
+    "above": rf"(?:>=?|≥|over|above|more than|at least)\s*{_AMOUNT}{_UNIT}",
+    "at least": rf"{_AMOUNT}{_UNIT}(?:\+|(?:or|and) (?:more|over|above|older|up)){_UNIT}",
+    "at": rf"{_AMOUNT}",
+}
+
+
+def bucket_order(labels: Sequence[str]) -> list[str] | None:
+    """Buckets from the lowest to the highest, or None if these are not buckets or they overlap.
+
+    Examples
+    --------
+    >>> bucket_order(["60+", "10-20", "<10", "20 to 60"])
+    ['<10', '10-20', '20 to 60', '60+']
+    >>> bucket_order(["1-5", "3-9"]) is None
+    True
+    """
+    ends = {}
+    for label in labels:
+        if (found := _ends(label)) is None:
+            return None
+        ends[label] = found
+    order = sorted(ends, key=ends.__getitem__)
+    apart = all(ends[a][1] <= ends[b][0] and ends[a] != ends[b] for a, b in pairwise(order))
+    return order if apart and any(low < high for low, high in ends.values()) else None
+
+
+def level_order(tables: Sequence[Table], selection: Selection) -> tuple[str, ...]:
+    """The levels of the selected values from low to high, or () if they are numbers or dates.
+
+    Raises
+    ------
+    InputError
+        If they are words that show no order.
+    """
+    tables = [*tables] if tables[1:] else [tables[0]] * len(selection.columns)
+    sources = list(zip(tables, selection.columns, strict=True))
+    if not any(may_have_levels(table, column) for table, column in sources):
+        return ()
+    cells = pd.concat([level_text(table, column) for table, column in sources])
+    levels = list(cells.dropna().unique())
+    if order := bucket_order(levels):
+        return tuple(order)
+    if any(column in table.value_columns for table, column in sources):
+        return ()
+    if len(levels) == 2:
+        return tuple(sorted(levels, key=lambda level: (not suggests(level, "negative"), level)))
+    if not selection.counts:
+        raise InputError(
+            f"Column {quoted(selection.columns[0])} holds text, such as {listed(levels, 3)}. Text "
+            "can be compared here if it has two levels or is buckets such as “10-20”. Number "
+            "ordered levels, or compare unordered ones as a table of many columns (multivariate)."
+        )
+    return _listed_order(tables, selection, cells)
+
+
+def comparable_columns(table: Table) -> list[str]:
+    """The columns of numbers and dates, and then those of buckets or of two words."""
+    text = (str(name) for name in table.frame if name not in table.value_columns)
+    found = {name: table.frame[name].iloc[: 10 * _MOST_LEVELS].dropna().unique() for name in text}
+    ordered = (
+        c for c, some in found.items() if len(some) == 2 or bucket_order(list(map(str, some)))
+    )
+    return [*table.value_columns, *ordered]
+
+
+def may_have_levels(table: Table, column: str) -> bool:
+    """Whether a column is text with few levels, or a few numbers among which is some text."""
+    cells, typed = table.frame[column], column in table.value_columns
+    if typed and (cells.dtype.kind not in "iuf" or table.unread(column).empty):
+        return False
+    return bool(0 < cells.iloc[: 10 * _MOST_LEVELS].nunique() <= (50 if typed else _MOST_LEVELS))
+
+
+def _listed_order(tables: list[Table], selection: Selection, cells: pd.Series) -> tuple[str, ...]:
+    """The table's own order, unless one sample's counts set it, which would bias the test."""
+    levels = cells.dropna().unique()
+    if any(suggests(level, "rank word") for level in levels):
+        return tuple(levels)
+    if len(tables) == 1:
+        counts = tables[0].frame[list(selection.counts)].fillna(0)
+    else:
+        pairs = zip(tables, selection.counts, strict=True)
+        counts = pd.concat([t.frame[t.find(name)].fillna(0) for t, name in pairs]).to_frame()
+    first = counts[(cells.notna() & ~cells.duplicated()).to_numpy()]
+    if any(c.is_monotonic_increasing or c.is_monotonic_decreasing for _, c in first.items()):
+        totals = counts.sum(axis=1).groupby(cells.to_numpy()).sum()
+        rising = totals[levels[0]] < totals[levels[-1]]
+        return tuple(totals.sort_values(ascending=bool(rising), kind="stable").index)
+    return tuple(levels)
+
+
+def level_text(table: Table, column: str) -> pd.Series:
+    """A column as text, with one spelling for each level, and with NaN for a missing value."""
+
+    groups = find_groups(table, column)
+    labels = [None if kind(label) == "missing" else label for label in groups.labels]
+    cells = pd.Series([*labels, None], dtype=object).take(groups.codes).reset_index(drop=True)
+    unread = table.unread(column)  # such as “5+” below 0 to 4
+    return cells.fillna(unread[[kind(cell) != "missing" for cell in unread]])
+
+
+def _ends(label: str) -> tuple[float, float] | None:
+    for form, pattern in _FORMS.items():
+        if match := re.fullmatch(pattern, label.strip().casefold()):
+            parts = match.groups()
+            try:
+                ends = [_amount(*parts[i : i + 2]) for i in range(0, len(parts), 2)]
+            except ValueError:
+                return None
+            if parts[-1] and not parts[1] and 1000 * ends[0] < ends[-1]:  # “10-20k”
+                ends[0] *= 1000
+            low = -math.inf if form in ("below", "at most") else ends[0]
+            high = math.inf if form in ("above", "at least") else ends[-1]
+            if low <= high:
+                return low, high
+    return None
+
+
+def _amount(digits: str, thousands: str | None) -> float:
+    """A comma before three digits groups them, and any other is a decimal mark."""
+    plain = re.sub(r",(?=\d{3}(?!\d))", "", digits).replace(",", ".")
+    return float(plain) * (1000 if thousands else 1)

@@ -1,0 +1,125 @@
+"""Tables of counts, buckets and words."""
+
+import numpy as np
+import pytest
+
+from divcore.errors import InputError
+from divcore.layouts.choices import Question
+from divcore.layouts.levels import bucket_order
+from tests.layouts.reading import propose
+
+WIDE = "stars,a,b\n1,3,1\n2,12,6\n3,30,41\n"
+SPELLINGS = {
+    "wide": [WIDE],
+    "with totals": ["stars,a,b,Total,% a\n1,3,1,4,6.7\n2,12,6,18,26.7\n3,30,41,71,66.7\n"],
+    "long": ["value,shop,count\n3,a,30\n1,a,3\n2,a,12\n1,b,1\n2,b,6\n3,b,41\n"],
+    "counts first": ["Freq,shop,x\n3,a,1\n12,a,2\n30,a,3\n1,b,1\n6,b,2\n41,b,3\n"],
+    "two files": ["stars,n\n1,3\n2,12\n3,30\n", "stars,n\n1,1\n2,6\n3,41\n"],
+}
+
+
+def tallies(data):
+    samples = getattr(data, "samples", None) or (data.x, data.y)
+    return {
+        one.name: {
+            one.units.text(value): count
+            for value, count in zip(one.values, one.identity.roles["count"], strict=True)
+            if count
+        }
+        for one in samples
+    }
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_every_form_of_a_frequency_table_gives_its_counts(name):
+    selection, _, data = propose(*SPELLINGS[name])
+    assert tallies(data) == {"a": {"1": 3, "2": 12, "3": 30}, "b": {"1": 1, "2": 6, "3": 41}}
+    assert "as counts of each" in selection.reason
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        ["<10", "10-20", "20 - 60", "60+"],
+        ["0", "1", "2", "3 or more"],
+        ["under 18", "18–64 years", "65 and over"],
+        ["(-inf, -0.5]", "(-0.5, 0.0]", "(0.0,2.5]", "(2.5, inf]"],
+        ["≤ 5 ms", "5 ms to 50 ms", ">50 ms"],
+        ["$0-$9,999", "10-20k", "20k-50k", "$50,000+"],
+        ["0,5-1,5", "1,5-10"],
+    ],
+)
+def test_buckets_are_put_in_order(order):
+    assert bucket_order(sorted(order, reverse=True)) == order
+
+
+@pytest.mark.parametrize("labels", [["1", "2"], ["1-5", "3-9"], ["<5", "<9"], ["2024-01", "9-10"]])
+def test_other_text_is_not_buckets(labels):
+    assert bucket_order(labels) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "levels"),
+    [
+        ("years,a,b\n10-20,5,\n60+,4,4\n<10,3,4\n", ("<10", "10-20", "60+")),
+        ("kids,a,b\n0,3,4\n1,5,6\n2,9,1\n3,4,4\n4,1,1\n5+,2,2\n", ("0", "1", "2", "3", "4", "5+")),
+        ("view,a,b\nagree,3,4\nneutral,5,6\ndisagree,9,1\n", ("agree", "neutral", "disagree")),
+        ("arm,exam,n\na,passed,9\na,failed,3\nb,passed,4\nb,failed,8\n", ("failed", "passed")),
+    ],
+)
+def test_buckets_and_words_are_ordered_levels_without_a_mean(text, levels):
+    data = propose(text)[2]
+    assert (data.samples[0].units.levels, data.samples[0].units.have_means) == (levels, False)
+    assert not any("Could not" in note for note in data.notes)
+
+
+def test_an_order_by_one_samples_counts_is_not_kept():
+    data = propose("answer,a,b\nred,52,40\ntan,51,70\nblue,50,55\ngrey,49,30\n")[2]
+    assert data.samples[0].units.levels == ("tan", "blue", "red", "grey")
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("kids,a,b\n0,30,40\n1,50,60\n2,90,100\n3,40,40\n4,10,10\n5,2,2\n", ("a", "b")),
+        ("x,g,n\n1,a,5\n2,a,9\n3,a,2\n1,b,7\n2,b,1\n3,b,12\n", ("n",)),
+    ],
+)
+def test_a_doubtful_table_is_asked_about_and_either_answer_settles_it(text, counts):
+    with pytest.raises(Question) as asked:
+        propose(text)
+    for answer, expected in zip(asked.value.answers.values(), (counts, ()), strict=True):
+        assert propose(text, **answer, independent=True)[0].counts == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "plot,spray,count\n1,a,5\n2,a,9\n3,a,2\n1,b,7\n2,b,1\n3,b,12\n",
+        "spray,count\na,5\na,9\na,2\nb,7\nb,1\nb,12\n",
+        "name,before,after\nAnn,3,14\nBo,15,6\nCy,9,30\n",
+        "age,u,v\n21,120,118\n25,131,140\n34,118,125\n50,142,120\n",
+    ],
+)
+def test_measurements_that_are_whole_numbers_are_not_counts(text):
+    assert propose(text)[0].counts == ()
+
+
+def test_counts_that_are_split_further_are_asked_about():
+    rows = zip(
+        np.tile(["yes", "no"], 6), np.tile(list("ffmm"), 3), np.repeat(list("ABC"), 4), strict=True
+    )
+    text = "hired,sex,unit,Freq\n" + "".join(
+        f"{','.join(row)},{i + 2}\n" for i, row in enumerate(rows)
+    )
+    with pytest.raises(Question, match="split by “unit”"):
+        propose(text)
+    selection, design, _ = propose(text, strata="unit")
+    assert (selection.columns, selection.group, design.strata) == (("hired",), "sex", "unit")
+
+
+@pytest.mark.parametrize("cell", ["2.5", "-1", "<5", "many"])
+def test_a_count_that_is_none_is_refused_with_its_line(cell):
+    text = "stars,a,b\n" + "".join(f"{i},{i + 3},{cell if i == 4 else 7}\n" for i in range(9))
+    with pytest.raises(InputError, match=r"“b” has .* on line 6"):
+        propose(text, counts=("a", "b"))
