@@ -8,13 +8,13 @@ import pandas as pd
 from divcore.errors import InputError
 from divcore.io import Table, roles
 from divcore.layouts.choices import Question, Selection
-from divcore.layouts.levels import bucket_order, level_text, may_have_levels
+from divcore.layouts.levels import are_buckets, is_outcome, upper_ends
 from divcore.layouts.names import before_and_after, suggests
 from divcore.univariate.groups.pooled_groups import MAX_GROUPS
 from divcore.wording import listed, quoted
 
 # A table of counts has a few columns of labels, a column for each sample, and some of shares.
-_MOST_LABELS, _MOST_WORDS = 5, 10
+_MOST_LABELS, _MOST_WORDS, _JUDGED_ROWS = 5, 10, 20_000
 # The commonest value is usually several times as common as the rarest, while a column of
 # measurements seldom spans such a factor.
 _UNEVEN = 4
@@ -31,7 +31,7 @@ def find_counts(
     >>> find_counts(load_table(b"age,a,b\\n<10,4,7\\n10-19,9,5\\n20+,3,1\\n"), None, None).counts
     ('a', 'b')
     """
-    if table.frame.shape[1] > MAX_GROUPS + _MOST_LABELS or table.turned:
+    if table.frame.shape[1] > MAX_GROUPS + _MOST_LABELS:
         return None
     return _long(table, column, group, taken) or (None if group else _wide(table, column, taken))
 
@@ -41,6 +41,7 @@ def counted_columns(
 ) -> Selection:
     """The values and the groups that go with these ``counts``."""
     free = [name for name in _labels(table, (*counts, *taken)) if name not in (column, group)]
+    free = [name for name in free if not suggests(name, "subject")] or free
     # Values have an order, and groups have a name that says so or else few levels.
     free.sort(key=lambda name: (not _is_scale(table, name), roles.named(name) == "group"))
     if len(counts) == 1 and not group and free[0 if column else 1 :]:
@@ -65,11 +66,14 @@ def counts_in_files(tables: Sequence[Table], columns: Sequence[str | None]) -> S
         names = _labels(table, ()) if table.frame.shape[1] <= _MOST_LABELS else []
         found = [name for name in names if name != column and _named_counts(table, name)]
         rest = [name for name in names if name not in found]
-        if len(found) != 1 or len(rest) != 1 or column not in (None, rest[0]):
+        scales = [name for name in rest if not rest[1:] or _is_scale(table, name)]
+        if len(found) != 1 or len(scales) != 1 or column not in (None, scales[0]):
             return None
-        if not table.frame[rest[0]].is_unique or _is_unit(rest[0]):
+        if table.frame.duplicated(rest).any() or _is_unit(scales[0]):
             return None
-        values.append(rest[0])
+        if rest[1:] and table.frame[rest].nunique().max() > len(table.frame) / 2:
+            return None
+        values.append(scales[0])
         counts.append(found[0])
     selection = Selection(tuple(values), None, tuple(counts))
     return _settled(selection, clear=_vouched(tables[0], values[0], counts[0]))
@@ -82,69 +86,97 @@ def _long(
     frame, names = table.frame, _labels(table, taken)
     free = [name for name in names if name not in (column, group)]
     named = [name for name in free if _named_counts(table, name)]
-    count = named[-1] if named else free[-1] if len(names) == 3 and free else None
-    if count is None or not 3 <= len(names) <= _MOST_LABELS + 1 or not _are_counts(frame[count]):
+    counts = named or (free[-1:] if len(names) == 3 else [])
+    if (
+        len(counts) != 1
+        or not 3 <= len(names) <= _MOST_LABELS + 1
+        or not _are_counts(frame[counts[0]])
+    ):
         return None
-    selection = counted_columns(table, [count], column, group, taken)
-    (values,), keys = selection.columns, [name for name in (*names, *taken) if name != count]
+    if sum(not suggests(name, "subject") for name in names) < 3:
+        return None
+    selection = counted_columns(table, counts, column, group, taken)
+    (values,), keys = selection.columns, [name for name in (*names, *taken) if name not in counts]
     rest = [name for name in keys if name not in (values, selection.group, *taken)]
-    two_way = len(frame) == 2 * frame[selection.group].nunique()  # too few rows to be samples
-    two_way &= frame[values].nunique() == 2
-    if not (named or two_way or suggests(values, "scale") or _are_buckets(table, values)):
+    if _is_unit(values):
         return None
-    if _is_unit(values) or any(suggests(name, "subject") for name in rest):
+    levels = frame.iloc[:_JUDGED_ROWS][[selection.group, *rest]].nunique()
+    # Most tables of measurements have equal labels in their first rows already.
+    if 2 * levels.max() > len(frame) or any(
+        rows.duplicated(keys).any() for rows in (frame.iloc[:_JUDGED_ROWS], frame)
+    ):
         return None
-    labels = (frame[name].nunique() <= len(frame) / 2 for name in (selection.group, *rest))
-    if not all(labels) or frame.duplicated(keys).any():
-        return None
-    recurring = frame[values].duplicated(keep=False).mean() >= 0.5
-    if not recurring and (rest or not named):
-        return None
-    vouched = two_way or _vouched(table, values, count)
-    clear = recurring and vouched and (bool(named) or values not in table.numeric_columns)
-    return _settled(selection, clear=clear)
+    if frame[values].duplicated(keep=False).mean() < 0.5:  # the groups share few values
+        return _settled(selection, clear=False) if named and not rest else None
+    two_way = len(frame) == 2 * levels.iloc[0] and frame[values].nunique() == 2
+    vouched = two_way or _vouched(table, values, counts[0])
+    if named or two_way or suggests(values, "scale") or are_buckets(table, values):
+        return _settled(
+            selection, clear=vouched and (bool(named) or values not in table.numeric_columns)
+        )
+    return (
+        _settled(selection, clear=False)
+        if vouched and _unevenness(frame[counts]) >= _UNEVEN
+        else None
+    )
 
 
 def _wide(table: Table, column: str | None, taken: Sequence[str]) -> Selection | None:
     """Distinct values in the first column, and nothing but counts beside them."""
     frame = table.frame
     values, *counts = _labels(table, taken) or [""]
-    if (
-        len(counts) < 2
-        or column not in (None, values)
-        or (values in table.unnamed and values in table.numeric_columns)
-    ):
+    if len(counts) < 2 or column not in (None, values) or not {*counts} <= {*table.numeric_columns}:
         return None
-    if not all(_are_counts(frame[name]) for name in counts) or _is_unit(values):
+    numbers = values in table.numeric_columns
+    if _is_unit(values) or (numbers and values in table.unnamed):
+        return None
+    binned = are_buckets(table, values) or all(suggests(name, "count") for name in counts)
+    scale, cells = suggests(values, "scale") or column is not None, frame[counts].fillna(0)
+    shares = np.allclose(cells.sum(), 100, atol=2) or np.allclose(cells.sum(), 1, atol=0.02)
+    if not all(_are_counts(frame[name]) for name in counts):
+        if shares and (binned or scale):
+            raise InputError(
+                f"{listed(counts, 4)} seem to hold shares of each {quoted(values)}. A test needs "
+                "the counts behind them. If they are measurements, set the counts to “none”."
+            )
         return None
     if frame.duplicated([values, *taken]).any():
         return None
-    selection = Selection((values,), None, tuple(counts))
-    if _are_buckets(table, values) or all(suggests(name, "count") for name in counts):
-        return _settled(selection, clear=_vouched(table, values, counts[0]) or column is not None)
-    cells, scale = frame[counts].fillna(0), suggests(values, "scale") or column is not None
-    uneven = bool((cells.max() >= _UNEVEN * cells.min().clip(lower=1)).mean() >= 0.5)
-    if values not in table.numeric_columns:
-        if len(frame) > _MOST_WORDS or values in table.value_columns:
-            return None
-        ranks = sum(suggests(level, "rank word") for level in frame[values]) > 1
-        if scale or ranks or _is_outcome(table, values):
-            return _settled(selection, clear=True)
+    selection, uneven = Selection((values,), None, tuple(counts)), _unevenness(cells)
+    words = not numbers and len(frame) <= _MOST_WORDS and values not in table.value_columns
+    ranks = words and sum(suggests(level, "rank word") for level in frame[values]) > 1
+    if binned or ranks or (words and (scale or is_outcome(table, values))):
+        # Nearly equal numbers may be a mean for each bucket, and ones that total 100 percentages.
+        vouched = not numbers or scale or _vouched(table, values, counts[0])
+        return _settled(
+            selection, clear=vouched and not shares and (uneven > 1.3 or len(frame) == 2)
+        )
+    if words:
         groups = roles.named(values) == "group" or before_and_after(counts)
-        return _settled(selection, clear=False) if uneven and not groups else None
-    steps = np.diff(frame[values].dropna().to_numpy(float))
+        return _settled(selection, clear=False) if uneven >= _UNEVEN and not groups else None
+    clear = _along_a_scale(frame[values], cells, named=scale) if numbers else None
+    return None if clear is None else _settled(selection, clear=clear and not shares)
+
+
+def _along_a_scale(values: pd.Series, cells: pd.DataFrame, *, named: bool) -> bool | None:
+    """Whether whole numbers beside sorted values are clearly counts. None if they are not."""
+    steps = np.diff(values.dropna().to_numpy(float))
     if (
-        not len(steps)
-        or not ((steps > 0).all() or (steps < 0).all())
-        or roles.named(values) == "sample"
+        not (len(steps) and ((steps > 0).all() or (steps < 0).all()))
+        or roles.named(values.name) == "sample"
     ):
         return None
-    even = np.isclose(steps, np.median(steps)).mean() >= 0.7
-    if scale and (even or uneven):
-        return _settled(selection, clear=bool(even and uneven))
+    even, uneven = np.isclose(steps, np.median(steps)).mean() >= 0.7, _unevenness(cells) >= _UNEVEN
+    if named and (even or uneven):
+        return bool(even and uneven)
     # Neighbouring values are about equally common, while neighbouring rows of data are strangers.
     smooth = (cells.diff().pow(2).mean() < 1.2 * cells.var()).all()
-    return _settled(selection, clear=False) if even and uneven and smooth else None
+    return False if even and uneven and smooth else None
+
+
+def _unevenness(cells: pd.DataFrame) -> float:
+    """How many times the largest number of a typical column is its smallest."""
+    return float((cells.max() / cells.min().clip(lower=1)).median())
 
 
 def _settled(selection: Selection, *, clear: bool) -> Selection:
@@ -163,13 +195,14 @@ def _settled(selection: Selection, *, clear: bool) -> Selection:
 
 
 def _labels(table: Table, taken: Sequence[str]) -> list[str]:
-    """The columns, less those that are taken, an index, and the totals or shares of the counts."""
+    """The columns, less the taken ones, an index, upper ends of buckets, totals and shares."""
     names = [str(name) for name in table.frame if name not in taken]
     if names[3:] and (names[0] in table.unnamed or roles.named_as_id(names[0])):
         first = table.frame[names[0]]
         if not suggests(names[0], "subject") and first.dtype.kind in "iu" and first.is_unique:
             names = names[1:]
-    return names[:1] + [name for name in names[1:] if not _is_derived(table, name)]
+    ends = {upper_ends(table, name) for name in names[:_MOST_LABELS]}
+    return names[:1] + [c for c in names[1:] if c not in ends and not _is_derived(table, c)]
 
 
 def _is_derived(table: Table, name: str) -> bool:
@@ -186,12 +219,6 @@ def _named_counts(table: Table, name: str) -> bool:
     return suggests(name, "count") and _are_counts(table.frame[name])
 
 
-def _are_buckets(table: Table, name: str) -> bool:
-    if not may_have_levels(table, name):
-        return False
-    return bucket_order(list(level_text(table, name).dropna().unique())) is not None
-
-
 def _is_unit(name: str) -> bool:
     """Whether a column names what was measured, such as a plot or a day, and not a value."""
     role = roles.named(name)
@@ -203,12 +230,12 @@ def _is_unit(name: str) -> bool:
 
 def _is_scale(table: Table, name: str) -> bool:
     ordered = name in table.value_columns and roles.named(name) != "group"
-    return (ordered and table.frame[name].nunique() > 2) or _are_buckets(table, name)
+    return (ordered and table.frame[name].nunique() > 2) or are_buckets(table, name)
 
 
 def _vouched(table: Table, values: str, count: str) -> bool:
     """Whether the values cannot well be a list of things, each of which had something counted."""
-    if suggests(values, "scale") or suggests(count, "frequency") or _are_buckets(table, values):
+    if suggests(values, "scale") or suggests(count, "frequency") or are_buckets(table, values):
         return True
     return values in table.numeric_columns and table.frame[values].min() != 1
 
@@ -217,17 +244,11 @@ def _group_rank(table: Table, name: str) -> tuple[bool, bool, bool, int]:
     other = suggests(name, "scale") or suggests(name, "site")
     return (
         roles.named(name) != "group",
-        _is_outcome(table, name),
+        is_outcome(table, name),
         other,
         table.frame[name].nunique(),
     )
 
 
 def _outcome_rank(table: Table, name: str) -> tuple[bool, bool, int]:
-    return not _is_outcome(table, name), not suggests(name, "scale"), table.frame[name].nunique()
-
-
-def _is_outcome(table: Table, name: str) -> bool:
-    """Whether a column has two levels, of which one is a word such as “no” or “failed”."""
-    levels = table.frame[name].dropna().unique()
-    return len(levels) == 2 and sum(suggests(level, "negative") for level in levels) == 1
+    return not is_outcome(table, name), not suggests(name, "scale"), table.frame[name].nunique()

@@ -50,14 +50,14 @@ def propose_design(
     choices = choices or Choices()
     found = observations(tables, selection, choices.columns)
     design = _chosen(found, choices)
-    if selection.counts:
-        design = _count_strata(found, design, choices)
-    elif not choices.independent:
-        if not (choices.subject or choices.paired):
-            proposed = _subjects(found) or _rows(found)
-            design = replace(proposed, strata=design.strata, notes=design.notes + proposed.notes)
-        if choices.strata is None and not design.paired:
-            design = _strata(found, design)
+    if not (choices.independent or choices.subject or choices.paired):
+        # The rows of a table of counts go together in any case, so only a name is evidence there.
+        proposed = _subjects(found, named=bool(selection.counts) or found.wide)
+        proposed = proposed or (design if selection.counts else _rows(found))
+        notes = tuple(dict.fromkeys(design.notes + proposed.notes))
+        design = replace(proposed, strata=design.strata, notes=notes)
+    if choices.strata is None and not (choices.independent or design.paired):
+        design = (_count_strata if selection.counts else _strata)(found, design)
     if selection.counts:
         return design
     columns = zip(tables, selection.columns, strict=False)
@@ -89,12 +89,12 @@ def _chosen(found: Observations, choices: Choices) -> DesignColumns:
     return DesignColumns(subject, strata, choices.paired, nested, tuple(notes))
 
 
-def _subjects(found: Observations) -> DesignColumns | None:
-    """The column of subjects. Of several, one with a telling name, and then the coarsest."""
+def _subjects(found: Observations, *, named: bool) -> DesignColumns | None:
+    """The column of subjects, if need be a ``named`` one. A name wins, and then the coarsest."""
     columns = sorted(found.labellings, key=lambda column: (not column.named, column.levels))
     question = None
     for column in columns:
-        if column.levels < 3 or (found.wide and not column.named):
+        if column.levels < 3 or (named and not column.named):
             continue
         rule = _nested if column.nested else _repeated if column.repeated else _matched
         try:
@@ -188,7 +188,7 @@ def _rows(found: Observations) -> DesignColumns:
     if found.wide and found.equally_long and found.occasions:
         return DesignColumns(paired=True, notes=(f"Took each row of {names} as one subject.",))
     alike = resemblance(found.values, found.samples, found.positions)
-    if side_by_side and found.equally_long and _shows(alike, _CLEAR):
+    if side_by_side and _shows(alike, _CLEAR):
         note = (
             f"Took each row as one subject, since {names} go together row by row (rank "
             f"correlation {alike.correlation:.2f})."
@@ -236,10 +236,10 @@ def _strata(found: Observations, design: DesignColumns) -> DesignColumns:
     return design
 
 
-def _count_strata(found: Observations, design: DesignColumns, choices: Choices) -> DesignColumns:
+def _count_strata(found: Observations, design: DesignColumns) -> DesignColumns:
     """In a table of counts, any further column of labels splits the counts by something."""
     names = [column.name for column in found.labellings if column.repeated and not column.nested]
-    if choices.strata is not None or choices.independent or choices.subject or not names:
+    if design.subject or not names:
         return design
     raise Question(
         f"The counts are also split by {listed(names, 4)}. Pooling them can hide a difference or "

@@ -60,6 +60,19 @@ def resemblance(values: Floats, samples: Ints, labels: Ints) -> Resemblance:
     return Resemblance(float(correlation), float(pvalue))
 
 
+def are_balanced(sizes: Ints) -> bool:
+    """Whether most labels have one and the same number of rows, as a plan gives them."""
+    return bool(np.bincount(sizes)[2:].max(initial=0) >= 0.7 * len(sizes))
+
+
+def are_numbered(labels: pd.Index, sizes: Ints) -> bool:
+    """Whether labels run 1, 2, 3 and are all about as common. A measurement has rare extremes."""
+    if labels.dtype.kind not in "iuf":
+        return False
+    complete = labels.min() in (0, 1) and labels.max() - labels.min() == len(labels) - 1
+    return bool(complete and sizes.max() <= 5 * sizes.min())
+
+
 def each_sorted(values: Floats, samples: Ints) -> bool:
     """Whether every sample's values only rise or only fall."""
     steps = (np.diff(values[samples == sample]) for sample in np.unique(samples))

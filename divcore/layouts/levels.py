@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from divcore.errors import InputError
@@ -29,8 +30,10 @@ _FORMS = {
 }
 
 
-def bucket_order(labels: Sequence[str]) -> list[str] | None:
+def bucket_order(labels: Sequence[str], *, edges: bool = False) -> list[str] | None:
     """Buckets from the lowest to the highest, or None if these are not buckets or they overlap.
+
+    Plain numbers alone count as buckets only if they are known to be ``edges``.
 
     Examples
     --------
@@ -46,7 +49,7 @@ def bucket_order(labels: Sequence[str]) -> list[str] | None:
         ends[label] = found
     order = sorted(ends, key=ends.__getitem__)
     apart = all(ends[a][1] <= ends[b][0] and ends[a] != ends[b] for a, b in pairwise(order))
-    return order if apart and any(low < high for low, high in ends.values()) else None
+    return order if apart and (edges or any(low < high for low, high in ends.values())) else None
 
 
 def level_order(tables: Sequence[Table], selection: Selection) -> tuple[str, ...]:
@@ -59,11 +62,12 @@ def level_order(tables: Sequence[Table], selection: Selection) -> tuple[str, ...
     """
     tables = [*tables] if tables[1:] else [tables[0]] * len(selection.columns)
     sources = list(zip(tables, selection.columns, strict=True))
-    if not any(may_have_levels(table, column) for table, column in sources):
+    edges = bool(selection.counts) and _are_edges(*sources[0])
+    if not (edges or any(may_have_levels(table, column) for table, column in sources)):
         return ()
     cells = pd.concat([level_text(table, column) for table, column in sources])
     levels = list(cells.dropna().unique())
-    if order := bucket_order(levels):
+    if order := bucket_order(levels, edges=edges):
         return tuple(order)
     if any(column in table.value_columns for table, column in sources):
         return ()
@@ -76,6 +80,38 @@ def level_order(tables: Sequence[Table], selection: Selection) -> tuple[str, ...
             "ordered levels, or compare unordered ones as a table of many columns (multivariate)."
         )
     return _listed_order(tables, selection, cells)
+
+
+def are_buckets(table: Table, column: str) -> bool:
+    """Whether a column holds buckets such as “10-20”, or the lower ends of some."""
+    if not may_have_levels(table, column):
+        return upper_ends(table, column) is not None
+    return bucket_order(list(level_text(table, column).dropna().unique())) is not None
+
+
+def upper_ends(table: Table, column: str) -> str | None:
+    """The next column, if each of its numbers is where the next bucket of this one begins."""
+    names = list(table.frame.columns)
+    both = names[names.index(column) :][:2]
+    if len(both) < 2 or not set(both) <= set(table.numeric_columns):
+        return None
+    ends = table.frame[both].iloc[: 10 * _MOST_LEVELS].drop_duplicates().sort_values(column)
+    low, high = ends.to_numpy(float, na_value=np.nan).T
+    gaps = low[1:] - high[:-1]
+    meet = len(gaps) > 1 and (np.allclose(gaps, 0) or np.allclose(gaps, 1))
+    return both[1] if meet and (low < high)[:-1].all() else None
+
+
+def is_outcome(table: Table, column: str) -> bool:
+    """Whether a column has two levels, of which one is a word such as “no” or “failed”."""
+    levels = table.frame[column].dropna().unique()
+    return len(levels) == 2 and sum(suggests(level, "negative") for level in levels) == 1
+
+
+def _are_edges(table: Table, column: str) -> bool:
+    """Whether numbers only say where buckets begin, so that their mean would be too low."""
+    few = column in table.numeric_columns and table.frame[column].nunique() <= _MOST_LEVELS
+    return few and (suggests(column, "bin") or upper_ends(table, column) is not None)
 
 
 def comparable_columns(table: Table) -> list[str]:
@@ -118,10 +154,14 @@ def level_text(table: Table, column: str) -> pd.Series:
     """A column as text, with one spelling for each level, and with NaN for a missing value."""
 
     groups = find_groups(table, column)
-    labels = [None if kind(label) == "missing" else label for label in groups.labels]
+    labels = [None if _is_missing(label) else label for label in groups.labels]
     cells = pd.Series([*labels, None], dtype=object).take(groups.codes).reset_index(drop=True)
     unread = table.unread(column)  # such as “5+” below 0 to 4
-    return cells.fillna(unread[[kind(cell) != "missing" for cell in unread]])
+    return cells.fillna(unread[[not _is_missing(cell) for cell in unread]])
+
+
+def _is_missing(label: str) -> bool:
+    return kind(label) == "missing" or suggests(label, "unknown")
 
 
 def _ends(label: str) -> tuple[float, float] | None:

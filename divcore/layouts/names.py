@@ -9,7 +9,8 @@ _PATTERNS = {
     r"|individual|respondent|volunteer|user|customer|student|donor|animal|mouse|rat|pair|cluster"
     rf"|litter|cage|proband|sujet|sujeto|paciente){_NUMBER}",
     "stratum": rf"(strat(um|a)|block){_NUMBER}",
-    "site": r"(site|cent(er|re)|clinic|hospital|school|lab|batch|plate|lot|dept|department|study"
+    "site": r"(site|cent(er|re)|clinic|hospital|school|classroom|village|ward"
+    r"|lab|batch|plate|lot|dept|department|study"
     rf"|experiment|rep(licate)?|run|session){_NUMBER}",
     "count": r"(.* )?(counts?|cnt|freq|frequency|anzahl|tally|occurrences)( .*)?|n|num|number"
     r"|(n|num|number of) .+|.+ n|users|visitors|respondents|people|patients|cases|votes|rows",
@@ -24,6 +25,8 @@ _PATTERNS = {
     "between": r"(.* )?(during|mid|midline)( .*)?",
     "rank word": r"(.* )?((dis)?agree|(dis|un)?satisfied|never|always|often|poor|good|excellent"
     r"|low|high|mild|severe|(un)?likely|worse|better)( .*)?",
+    "bin": r"(.* )?(bin|bucket)( .*)?",
+    "unknown": r"unknown|missing|not (known|stated|given)|no (answer|response)|don t know|refused",
     "negative": r"no?|false|f|fail(ed|ure)?|reject(ed)?|denied|absent|neg(ative)?|died|dead|lost"
     r"|low|bad|(not|non|no) .*|(un|non|dis|in).{4,}",
 }

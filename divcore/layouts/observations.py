@@ -13,11 +13,17 @@ from divcore.io import Table, roles
 from divcore.io.groups import find_groups
 from divcore.io.selection import choose_groups, name_tables
 from divcore.layouts.choices import Selection
-from divcore.layouts.evidence import Resemblance, each_sorted, resemblance
+from divcore.layouts.evidence import (
+    Resemblance,
+    are_balanced,
+    are_numbered,
+    each_sorted,
+    resemblance,
+)
 from divcore.layouts.names import before_and_after, suggests
 from divcore.layouts.tables import labels_of
 
-_JUDGED_COLUMNS = 50
+_JUDGED_COLUMNS, _LONG = 50, 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,14 +77,14 @@ class Labelling:
 
     @property
     def balanced(self) -> bool:
-        """Whether most labels have one and the same number of values, as a plan gives them."""
-        sizes = self.cells[self.cells > 0]
-        return bool(np.bincount(sizes)[2:].max(initial=0) >= 0.7 * len(sizes))
+        return are_balanced(self.cells[self.cells > 0])
 
     @property
     def planned(self) -> bool:
         """Whether these are labels for certain, and not whole-numbered measurements."""
-        return self.text or self.balanced or roles.named(self.name) in ("id", "subject")
+        named = roles.named(self.name) in ("id", "subject") or suggests(self.name, "site")
+        numbered = are_numbered(self.labels, self.cells.sum(axis=1))
+        return self.text or named or numbered or self.balanced
 
     @property
     def in_runs(self) -> bool:
@@ -234,6 +240,9 @@ def _label_columns(tables: Sequence[Table], used: set[str]) -> list[str]:
 def _labels(tables: Sequence[Table], column: str) -> dict[int, pd.Series]:
     """A column's cells, by the table's ``id``. Subjects are read as for the comparison."""
     cells = {id(table): table.frame[table.find(column)] for table in tables}
-    if all(one.dtype.kind in "iu" for one in cells.values()) or not suggests(column, "subject"):
+    kinds = {one.dtype.kind for one in cells.values()}
+    # Spelling out a million labels takes seconds, and is not needed to see that they repeat.
+    long = len(kinds) == 1 and len(tables[0].frame) > _LONG
+    if kinds <= {"i", "u"} or long or not suggests(column, "subject"):
         return cells
     return {id(t): pd.Series(labels_of(t, t.find(column)), dtype=object) for t in tables}

@@ -11,8 +11,9 @@ from divcore.data.samples import Pair
 from divcore.errors import InputError
 from divcore.io.table import no_numbers
 from divcore.layouts.choices import Choices, DesignColumns, Question, Selection
-from divcore.layouts.columns import likely_values, propose_columns, propose_in_files, sample_names
+from divcore.layouts.columns import propose_columns, propose_in_files, sample_names
 from divcore.layouts.design import propose_design
+from divcore.layouts.guessing import likely_values
 from divcore.layouts.levels import comparable_columns, level_order
 from divcore.report.selection import samples_call
 from divcore.report.snippet import Call, call
@@ -41,11 +42,14 @@ class GroupMenus:
         """Nothing for all the groups, or else two, where None stands for the ``rest``."""
         kept = IN_URL if self.in_url else KEPT
         x = _menu("First group", [_ALL, *self.names], None, f"{self.key}.first", kept=kept)
-        if x == _ALL:
+        if x == _ALL and not self.in_url:
             return ()
+        # A menu writes a value to the URL only if it was on the page before the value was set.
         others = [name for name in self.names if name != x] + ([_REST] if rest else [])
-        y = _menu("Second group", others, None, f"{self.key}.second", kept=kept)
-        return x, None if y == _REST else y
+        y = _menu(
+            "Second group", others, None, f"{self.key}.second", kept={**kept, "disabled": x == _ALL}
+        )
+        return () if x == _ALL else (x, None if y == _REST else y)
 
     def open(self, x: str, y: str) -> None:
         """For a callback: show these two."""

@@ -1,5 +1,6 @@
 """Designs and several groups on the command line."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -107,6 +108,14 @@ def test_options_that_do_not_fit_are_refused(options, cause, saved):
     result = run("compare", saved(long(matched(9, 0, samples=3))), *options.split())
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def test_the_manuals_first_example_prints_what_it_shows(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "compare.md").read_text(encoding="utf-8")
+    data, shown = (re.findall(f"```{kind}\n(.*?)```", page, re.S)[0] for kind in ("csv", "text"))
+    (path := tmp_path / "pressure.csv").write_text(data)
+    assert run("compare", path).stdout.startswith(shown)
+    assert not as_json(path, "--independent")["significant"]
 
 
 @public

@@ -123,3 +123,58 @@ def test_a_count_that_is_none_is_refused_with_its_line(cell):
     text = "stars,a,b\n" + "".join(f"{i},{i + 3},{cell if i == 4 else 7}\n" for i in range(9))
     with pytest.raises(InputError, match=r"“b” has .* on line 6"):
         propose(text, counts=("a", "b"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from,to,a,b\n0,10,5,9\n10,20,40,31\n20,30,8,60\n",
+        "lo,hi,shop,n\n0,9,a,5\n10,19,a,40\n20,29,a,8\n0,9,b,9\n10,19,b,31\n20,29,b,60\n",
+        "bucket,a,b\n0,5,9\n10,40,31\n20,8,60\n",
+    ],
+)
+def test_the_lower_ends_of_buckets_are_levels_and_the_upper_ends_no_sample(text):
+    data = propose(text)[2]
+    assert tallies(data) == {"a": {"0": 5, "10": 40, "20": 8}, "b": {"0": 9, "10": 31, "20": 60}}
+    assert not data.samples[0].units.have_means
+
+
+def test_an_unknown_bucket_is_missing_and_not_the_highest():
+    first = propose("age,a,b\n<10,12,20\n10-20,50,31\n20+,8,4\nUnknown,3,9\n")[2].samples[0]
+    assert (first.units.levels[-1], first.dropped) == ("20+", {"missing": 3})
+
+
+@pytest.mark.parametrize(
+    ("rows", "error"),
+    [
+        ("<10,12.5,20\n10-20,50,30.5\n20+,37.5,49.5", "shares"),
+        ("<10,12,20\n10-20,50,31\n20+,38,49", "Which are they"),
+        ("20-29,121,112\n30-39,123,116\n40-49,127,122", "Which are they"),
+    ],
+)
+def test_percentages_and_means_by_bucket_are_not_taken_for_counts(rows, error):
+    with pytest.raises(InputError, match=error):
+        propose(f"age,a,b\n{rows}\n")
+
+
+def test_counts_for_each_subject_keep_both_roles():
+    rows = (f"m{i // 3},{'ab'[i // 12]},{i % 3},{i * 5 % 7}\n" for i in range(24))
+    selection, design, _ = propose("mouse,arm,score,count\n" + "".join(rows))
+    assert (selection.columns, selection.counts, design.subject) == (
+        ("score",),
+        ("count",),
+        "mouse",
+    )
+
+
+def test_two_files_of_counts_by_site_are_asked_about():
+    text = "site,stars,n\n" + "".join(f"{'xy'[i // 3]},{i % 3},{i + 4}\n" for i in range(6))
+    with pytest.raises(Question, match="split by “site”"):
+        propose(text, text)
+
+
+def test_words_without_counts_are_compared_if_they_have_an_order():
+    pair = propose({"cured": ["yes", "no", "no"] * 6, "arm": list("ab") * 9})[2]
+    assert (pair.variable, pair.samples[0].units.levels) == ("cured", ("no", "yes"))
+    pair = propose({"a": ["<5", "5-9", "10+"] * 4, "b": ["10+", "10+", "5-9", "5-9"] * 3})[2]
+    assert pair.y.values.tolist() == [2, 2, 1, 1] * 3

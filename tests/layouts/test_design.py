@@ -184,3 +184,25 @@ def test_independent_files_seldom_get_a_question_or_a_note():
 def test_the_sample_files_are_plain(path):
     table = io.load_table(path)
     assert propose_design([table], propose_columns(table)) == DesignColumns()
+
+
+@pytest.mark.parametrize(
+    ("subject", "labels", "group", "occasions"),
+    [
+        ("country", [f"land {i}" for i in range(20)], "year", (2019, 2020)),
+        ("patient", [f"P{i}" for i in range(20)], "date", ("2024-01-15", "2024-06-15")),
+        ("Vp", np.arange(1, 21), "cond", ("x", "y")),
+        ("Tree", 300 + 2 * np.arange(20), "weeks", (3, 5, 10)),
+    ],
+)
+def test_subjects_are_told_from_their_occasions(subject, labels, group, occasions):
+    values = matched(20, 0.9, samples=len(occasions)).T.ravel()
+    rows = {subject: np.repeat(labels, len(occasions)), group: np.tile(occasions, 20), "y": values}
+    selection, found, _ = propose(rows)
+    assert (selection.columns, selection.group, found.subject) == (("y",), group, subject)
+
+
+def test_numbered_clusters_of_unequal_sizes_are_found_in_shuffled_rows():
+    rows = clusters(size=40).sample(frac=0.6, random_state=0)
+    selection, found, _ = propose(rows.assign(treated=(rows.pop("arm") == "b").astype(int)))
+    assert (selection.columns, selection.group, found.subject) == (("mm",), "treated", "unit")
