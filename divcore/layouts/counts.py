@@ -69,7 +69,7 @@ def counts_in_files(tables: Sequence[Table], columns: Sequence[str | None]) -> S
         scales = [name for name in rest if not rest[1:] or _is_scale(table, name)]
         if len(found) != 1 or len(scales) != 1 or column not in (None, scales[0]):
             return None
-        if table.frame.duplicated(rest).any() or _is_unit(scales[0]):
+        if _repeats(table, rest) or _is_unit(scales[0]):
             return None
         if rest[1:] and table.frame[rest].nunique().max() > len(table.frame) / 2:
             return None
@@ -101,11 +101,12 @@ def _long(
     if _is_unit(values):
         return None
     levels = frame.iloc[:_JUDGED_ROWS][[selection.group, *rest]].nunique()
-    # Most tables of measurements have equal labels in their first rows already.
-    if 2 * levels.max() > len(frame) or any(
-        rows.duplicated(keys).any() for rows in (frame.iloc[:_JUDGED_ROWS], frame)
-    ):
+    if 2 * levels.max() > len(frame):
         return None
+    if _repeats(table, keys):  # Tables of counts may have been put one under another.
+        stacked = suggests(values, "scale") or are_buckets(table, values)
+        few = 2 * frame[values].nunique() <= len(frame)
+        return _settled(selection, clear=False) if named and not rest and stacked and few else None
     if frame[values].duplicated(keep=False).mean() < 0.5:  # the groups share few values
         return _settled(selection, clear=False) if named and not rest else None
     two_way = len(frame) == 2 * levels.iloc[0] and frame[values].nunique() == 2
@@ -122,10 +123,17 @@ def _long(
 
 
 def _wide(table: Table, column: str | None, taken: Sequence[str]) -> Selection | None:
-    """Distinct values in the first column, and nothing but counts beside them."""
-    frame = table.frame
-    values, *counts = _labels(table, taken) or [""]
-    if len(counts) < 2 or column not in (None, values) or not {*counts} <= {*table.numeric_columns}:
+    """A column of distinct values, usually the first, and no numbers but counts beside it."""
+    frame, names = table.frame, _labels(table, taken)
+    if sum(name in table.numeric_columns for name in names) < 2:
+        return None
+    scales = [name for name in names if suggests(name, "scale") or are_buckets(table, name)]
+    values = column or (scales[0] if len(scales) == 1 else names[0])
+    counts = [name for name in names if name != values and name in table.numeric_columns]
+    others = [name for name in names if name not in (values, *counts)]
+    if len(counts) < 2 or any(
+        2 * frame[name].iloc[:_JUDGED_ROWS].nunique() > len(frame) for name in others
+    ):
         return None
     numbers = values in table.numeric_columns
     if _is_unit(values) or (numbers and values in table.unnamed):
@@ -140,7 +148,7 @@ def _wide(table: Table, column: str | None, taken: Sequence[str]) -> Selection |
                 "the counts behind them. If they are measurements, set the counts to “none”."
             )
         return None
-    if frame.duplicated([values, *taken]).any():
+    if _repeats(table, [name for name in (*names, *taken) if name not in counts]):
         return None
     selection, uneven = Selection((values,), None, tuple(counts)), _unevenness(cells)
     words = not numbers and len(frame) <= _MOST_WORDS and values not in table.value_columns
@@ -160,18 +168,25 @@ def _wide(table: Table, column: str | None, taken: Sequence[str]) -> Selection |
 
 def _along_a_scale(values: pd.Series, cells: pd.DataFrame, *, named: bool) -> bool | None:
     """Whether whole numbers beside sorted values are clearly counts. None if they are not."""
-    steps = np.diff(values.dropna().to_numpy(float))
+    steps = np.diff((values.sort_values() if named else values).dropna().to_numpy(float))
     if (
         not (len(steps) and ((steps > 0).all() or (steps < 0).all()))
         or roles.named(values.name) == "sample"
     ):
         return None
     even, uneven = np.isclose(steps, np.median(steps)).mean() >= 0.7, _unevenness(cells) >= _UNEVEN
-    if named and (even or uneven):
+    listed_in_order = values.dropna().is_monotonic_increasing
+    if named and (even or (uneven and listed_in_order)):
         return bool(even and uneven)
     # Neighbouring values are about equally common, while neighbouring rows of data are strangers.
     smooth = (cells.diff().pow(2).mean() < 1.2 * cells.var()).all()
     return False if even and uneven and smooth else None
+
+
+def _repeats(table: Table, keys: list[str]) -> bool:
+    """Whether two rows agree in these columns. In measurements, the first rows usually show it."""
+    frame = pd.DataFrame({name: table.labels(name) for name in keys})
+    return any(rows.duplicated().any() for rows in (frame.iloc[:_JUDGED_ROWS], frame))
 
 
 def _unevenness(cells: pd.DataFrame) -> float:
@@ -195,14 +210,20 @@ def _settled(selection: Selection, *, clear: bool) -> Selection:
 
 
 def _labels(table: Table, taken: Sequence[str]) -> list[str]:
-    """The columns, less the taken ones, an index, upper ends of buckets, totals and shares."""
-    names = [str(name) for name in table.frame if name not in taken]
+    """The columns, less the taken ones, an index, remarks, buckets' ends, totals and shares."""
+    names = [c for c in table.frame.columns if c not in taken and not _is_remark(table, c)]
     if names[3:] and (names[0] in table.unnamed or roles.named_as_id(names[0])):
         first = table.frame[names[0]]
         if not suggests(names[0], "subject") and first.dtype.kind in "iu" and first.is_unique:
             names = names[1:]
     ends = {upper_ends(table, name) for name in names[:_MOST_LABELS]}
     return names[:1] + [c for c in names[1:] if c not in ends and not _is_derived(table, c)]
+
+
+def _is_remark(table: Table, name: str) -> bool:
+    """Whether a column of text has at most one thing to say."""
+    cells = table.frame[name].iloc[:: len(table.frame) // _JUDGED_ROWS + 1]
+    return name not in table.value_columns and cells.nunique() < 2
 
 
 def _is_derived(table: Table, name: str) -> bool:

@@ -18,7 +18,8 @@ from divcore.wording import listed, quoted
 
 # Chances of so much resemblance among independent values. The second is also how often
 # independent columns get a question. A name such as “patient” is evidence too, and needs less.
-_CLEAR, _DOUBTFUL, _WITH_A_NAME = 1e-4, 0.005, 0.02
+# The last gets only a note.
+_CLEAR, _DOUBTFUL, _WITH_A_NAME, _SUGGESTIVE = 1e-4, 0.005, 0.02, 0.05
 # Below this correlation, pairing changes a standard error by about a tenth.
 _WEAK = 0.2
 # With fewer subjects than this, pairs cannot reach p = 0.05.
@@ -194,23 +195,24 @@ def _rows(found: Observations) -> DesignColumns:
             f"correlation {alike.correlation:.2f})."
         )
         return DesignColumns(paired=True, notes=(note,))
-    if not (side_by_side or found.occasions):
-        note = (
-            f"The values of {names} rise and fall together in the order of their rows. If they "
-            "are of the same subjects, add a column of IDs or say that they are pairs."
-        )
-        return DesignColumns(notes=(note,) if _shows(alike, _CLEAR) else ())
-    level = _WITH_A_NAME if found.occasions else _DOUBTFUL
     if len(found.names) == 2 and alike.correlation < 0:
         mirrored = np.where(found.samples == 0, found.values, -found.values)
-        alike, level = resemblance(mirrored, found.samples, found.positions), _CLEAR
-    if _shows(alike, level):
+        alike, ask, mention = resemblance(mirrored, found.samples, found.positions), _CLEAR, _CLEAR
+    elif side_by_side or found.occasions:
+        ask, mention = _WITH_A_NAME if found.occasions else _DOUBTFUL, _SUGGESTIVE
+    else:
+        ask, mention = _CLEAR, _CLEAR
+    if (side_by_side or found.occasions) and _shows(alike, ask):
         raise Question(
             f"The values of {names} are related row by row, more than chance explains. Does each "
             "row hold the same subject in every sample?",
             _PAIRS,
         )
-    return DesignColumns()
+    note = (
+        f"The values of {names} seem to be related in the order of their rows. If they are of the "
+        "same subjects, say that they are pairs."
+    )
+    return DesignColumns(notes=(note,) if _shows(alike, mention) else ())
 
 
 def _strata(found: Observations, design: DesignColumns) -> DesignColumns:
@@ -238,7 +240,7 @@ def _strata(found: Observations, design: DesignColumns) -> DesignColumns:
 
 def _count_strata(found: Observations, design: DesignColumns) -> DesignColumns:
     """In a table of counts, any further column of labels splits the counts by something."""
-    names = [column.name for column in found.labellings if column.repeated and not column.nested]
+    names = [c.name for c in found.labellings if c.levels > 1 and c.repeated and not c.nested]
     if design.subject or not names:
         return design
     raise Question(

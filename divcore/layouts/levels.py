@@ -95,7 +95,10 @@ def upper_ends(table: Table, column: str) -> str | None:
     both = names[names.index(column) :][:2]
     if len(both) < 2 or not set(both) <= set(table.numeric_columns):
         return None
-    ends = table.frame[both].iloc[: 10 * _MOST_LEVELS].drop_duplicates().sort_values(column)
+    rows = table.frame[both].iloc[: 10 * _MOST_LEVELS]
+    ends = rows.drop_duplicates()
+    # A long table lists each bucket for every group, in any order.
+    ends = ends.sort_values(column) if len(ends) < len(rows) else ends
     low, high = ends.to_numpy(float, na_value=np.nan).T
     gaps = low[1:] - high[:-1]
     meet = len(gaps) > 1 and (np.allclose(gaps, 0) or np.allclose(gaps, 1))

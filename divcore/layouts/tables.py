@@ -127,11 +127,13 @@ def in_order(table: Table, column: str, levels: Sequence[str]) -> Table:
     if unknown := sorted(set(cells.dropna()) - set(levels)):
         raise InputError(f"{quoted(column)} also has {listed(unknown, 4)}. Give each a place.")
     frame = table.frame.assign(**{column: pd.Categorical(cells, list(levels), ordered=True)})
-    # What the reader said of cells that were not numbers no longer holds.
-    notes = [n for n in table.notes if not (n.startswith("Could not") and quoted(column) in n)]
+    # What the reader said and asked of cells that were not plain numbers no longer holds.
+    stale = ("Could not read", "Kept values")
+    notes = [n for n in table.notes if not (n.startswith(stale) and quoted(column) in n)]
+    doubts = {name: doubt for name, doubt in table.doubts.items() if name != column}
     notes.append(f"The levels of {quoted(column)}, from low to high, are {listed(levels, 8)}.")
     written = {name: text for name, text in table.written.items() if name != column}
-    return replace(table, frame=frame, written=written, notes=tuple(notes))
+    return replace(table, frame=frame, written=written, notes=tuple(notes), doubts=doubts)
 
 
 def labels_of(table: Table, column: str, notes: list[str] | None = None) -> NDArray[np.object_]:

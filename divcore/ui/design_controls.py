@@ -26,7 +26,7 @@ def design_key(key: str, tables: Sequence[Table]) -> str:
 def design_controls(tables: Sequence[Table], key: str) -> Choices:
     """What the user says of the design. Whatever stays automatic is left to be proposed."""
     columns = shared_columns(tables)
-    numeric = [name for name in tables[0].numeric_columns if name in columns]
+    numeric = dict.fromkeys(name for table in tables for name in table.numeric_columns)
     with st.expander(FOLD):
         subject = st.selectbox(
             "Subjects",

@@ -12,6 +12,7 @@ WIDE = "stars,a,b\n1,3,1\n2,12,6\n3,30,41\n"
 SPELLINGS = {
     "wide": [WIDE],
     "with totals": ["stars,a,b,Total,% a\n1,3,1,4,6.7\n2,12,6,18,26.7\n3,30,41,71,66.7\n"],
+    "values last": ["a,b,stars,remark\n12,6,2,\n3,1,1,ok\n30,41,3,\n"],
     "long": ["value,shop,count\n3,a,30\n1,a,3\n2,a,12\n1,b,1\n2,b,6\n3,b,41\n"],
     "counts first": ["Freq,shop,x\n3,a,1\n12,a,2\n30,a,3\n1,b,1\n6,b,2\n41,b,3\n"],
     "two files": ["stars,n\n1,3\n2,12\n3,30\n", "stars,n\n1,1\n2,6\n3,41\n"],
@@ -63,6 +64,11 @@ def test_other_text_is_not_buckets(labels):
     [
         ("years,a,b\n10-20,5,\n60+,4,4\n<10,3,4\n", ("<10", "10-20", "60+")),
         ("kids,a,b\n0,3,4\n1,5,6\n2,9,1\n3,4,4\n4,1,1\n5+,2,2\n", ("0", "1", "2", "3", "4", "5+")),
+        (
+            "n,a,b\n<1,3,4\n1,5,6\n2,9,1\n3,4,4\n4,1,1\n5-9,2,2\n10+,1,3\n",
+            ("<1", *"1234", "5-9", "10+"),
+        ),
+        ("age,a,b\n<10,3,4\n10-20,5,6\n>20,1,2\n", ("<10", "10-20", ">20")),
         ("view,a,b\nagree,3,4\nneutral,5,6\ndisagree,9,1\n", ("agree", "neutral", "disagree")),
         ("arm,exam,n\na,passed,9\na,failed,3\nb,passed,4\nb,failed,8\n", ("failed", "passed")),
     ],
@@ -70,7 +76,7 @@ def test_other_text_is_not_buckets(labels):
 def test_buckets_and_words_are_ordered_levels_without_a_mean(text, levels):
     data = propose(text)[2]
     assert (data.samples[0].units.levels, data.samples[0].units.have_means) == (levels, False)
-    assert not any("Could not" in note for note in data.notes)
+    assert not any("Could not" in note or "limit" in note for note in data.notes)
 
 
 def test_an_order_by_one_samples_counts_is_not_kept():
@@ -82,6 +88,7 @@ def test_an_order_by_one_samples_counts_is_not_kept():
     ("text", "counts"),
     [
         ("kids,a,b\n0,30,40\n1,50,60\n2,90,100\n3,40,40\n4,10,10\n5,2,2\n", ("a", "b")),
+        ("stars,g,n\n" + "1,a,5\n2,a,9\n1,b,7\n2,b,1\n" * 2, ("n",)),
         ("x,g,n\n1,a,5\n2,a,9\n3,a,2\n1,b,7\n2,b,1\n3,b,12\n", ("n",)),
     ],
 )
@@ -98,6 +105,7 @@ def test_a_doubtful_table_is_asked_about_and_either_answer_settles_it(text, coun
         "plot,spray,count\n1,a,5\n2,a,9\n3,a,2\n1,b,7\n2,b,1\n3,b,12\n",
         "spray,count\na,5\na,9\na,2\nb,7\nb,1\nb,12\n",
         "name,before,after\nAnn,3,14\nBo,15,6\nCy,9,30\n",
+        "name,age,before,after\nAnn,30,3,14\nBo,31,15,6\nCy,32,9,30\n",
         "age,u,v\n21,120,118\n25,131,140\n34,118,125\n50,142,120\n",
     ],
 )

@@ -108,6 +108,16 @@ def test_a_slight_or_a_mirrored_relation_between_rows_is_asked_about():
         assert answers({"u": x, "v": y}) == [{"paired": True}, {"independent": True}]
 
 
+def test_a_hint_of_pairs_gets_a_note_and_no_question():
+    rows = {
+        "u": [3.5, 9, 0, 6, 11, 1, 8, 4, 10, 2, 7, 5],
+        "v": [5.5, 3, 2, 7, 9, 0, 11, 1, 8, 6, 10, 4],
+    }
+    found = design(rows)  # a rank correlation of 0.66, which is p = 0.01
+    assert not found.paired
+    assert "say that they are pairs" in found.notes[0]
+
+
 def test_two_files_are_matched_by_id_or_by_row():
     x, y = matched(25, 0.8)
     ids = np.arange(101, 126)
@@ -164,7 +174,7 @@ def independent_file(rng):
     return long([draw(), draw()], replicate=np.arange(1, n + 1)).assign(**covariates)
 
 
-def test_independent_files_seldom_get_a_question_or_a_note():
+def test_independent_files_seldom_get_a_question_or_a_design():
     rng, bothered = np.random.default_rng(0), 0
     for _ in range(150):
         try:
@@ -172,8 +182,8 @@ def test_independent_files_seldom_get_a_question_or_a_note():
         except Question:
             bothered += 1
         else:
-            bothered += found != DesignColumns()
-    assert bothered <= 4  # 1% of them are expected, and 5 or more has a chance of 2%
+            bothered += bool(found.subject or found.strata or found.paired)
+    assert bothered <= 4  # under 1% of them are expected
 
 
 @pytest.mark.parametrize(
