@@ -80,9 +80,7 @@ def from_columns(table: Table, x: str, y: str) -> Pair:
     if x == y:
         raise InputError(f"Both samples are the column {quoted(x)}. Choose two different columns.")
     check_values(table, [x, y])
-    return Pair(
-        *as_samples(take_sample(table, x, x), take_sample(table, y, y)), "value", table.notes
-    )
+    return Pair(*as_samples(*(take_sample(table, c, c) for c in (x, y))), "value", table.notes)
 
 
 def from_tables(
@@ -132,7 +130,6 @@ def name_tables(first: Table, second: Table) -> tuple[tuple[str, str], list[str]
 
 
 def value_column(table: Table, column: str) -> str:
-    """The column's name as the table spells it, if it can be compared."""
     column = table.find(column)
     if column not in table.value_columns:
         present = table.frame[column].dropna()

@@ -4,28 +4,40 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import settle
 from tests.browser.actions import download, upload, verdict
-from tests.layouts.reading import clusters
+from tests.layouts.reading import clusters, long, matched
 
 
-def test_a_cell_of_the_matrix_opens_its_pair_and_a_button_leads_back(page):
+def click_cell(page, place):
+    """Plotly takes a click only for the point that it shows as hovered."""
+    matrix = page.locator(".st-key-chart_matrix")
+    cell = matrix.locator(".textpoint").nth(place)
+    cell.hover(force=True)
+    expect(matrix.locator(".hovertext")).to_contain_text("Adjusted p-value")
+    cell.click(force=True, delay=50)
+
+
+def test_a_cell_of_the_matrix_opens_its_pair_and_the_url_keeps_it(page):
     page.goto("/?data=Example&example=Several+groups:+six+fertilisers")
     settle(page, charts=2)
     expect(page.locator(".st-key-chart_matrix")).to_be_in_viewport(ratio=1)
-    assert len(json.loads(download(page, "JSON"))["pairs"]) == 15
-    for _ in range(2):
-        page.locator(".st-key-chart_matrix").scroll_into_view_if_needed()
-        cell = page.locator(".st-key-chart_matrix .textpoint").nth(6).bounding_box()
-        page.mouse.move(cell["x"], cell["y"], steps=3)
-        page.mouse.click(cell["x"] + 5, cell["y"] + 5, delay=50)
-        expect(verdict(page)).to_contain_text("“Compost” and “Nitrate” differ")
-        settle(page, charts=5)
-        other = page.context.new_page()
-        other.goto(page.url)
-        expect(verdict(other)).to_contain_text("“Compost” and “Nitrate” differ")
-        other.close()
-        page.get_by_role("button", name="All 6 groups").click()
-        expect(verdict(page)).to_contain_text("The 6 groups differ")
-        settle(page, charts=2)
+    click_cell(page, 6)
+    expect(verdict(page)).to_contain_text("“Compost” and “Nitrate” differ")
+    settle(page, charts=5)
+    page.reload()
+    expect(verdict(page)).to_contain_text("“Compost” and “Nitrate” differ")
+
+
+def test_a_file_of_groups_leads_to_a_pair_and_back(page, tmp_path):
+    long(matched(20, 0, samples=4)).to_csv(tmp_path / "four.csv", index=False)
+    page.goto("/?data=Upload")
+    upload(page, tmp_path / "four.csv")
+    settle(page, charts=2)
+    click_cell(page, 4)
+    expect(verdict(page)).to_contain_text("“b” and “d”")
+    page.get_by_role("button", name="All 4 groups").click()
+    expect(verdict(page)).to_contain_text("4 groups")
+    settle(page, charts=2)
+    assert len(json.loads(download(page, "JSON"))["pairs"]) == 6
 
 
 def test_an_answer_is_still_there_when_the_file_is_uploaded_again_after_a_reload(page, tmp_path):
