@@ -6,7 +6,6 @@ from typing import Any, overload
 
 import numpy as np
 
-from divcore.data.roles import with_roles
 from divcore.data.samples import Pair, Sample, as_samples, finite_sample
 from divcore.data.units import Units
 from divcore.errors import InputError
@@ -24,14 +23,13 @@ def pair_of(
     names: tuple[str, str],
     variable: str,
     units: Units | None = None,
-    **design: Any,
 ) -> Pair:
-    """A pair from values that are already at hand. ``design`` is as in ``compare``."""
+    """A pair from values that are already at hand."""
     first, second = (
         finite_sample(np.array(values, dtype=float), name, units=units)
         for values, name in zip((x, y), names, strict=True)
     )
-    return Pair(*as_samples(*with_roles(first, second, **design)), variable)
+    return Pair(*as_samples(first, second), variable)
 
 
 def swap(pair: Pair) -> Pair:

@@ -86,14 +86,10 @@ def _long(
     frame, names = table.frame, _labels(table, taken)
     free = [name for name in names if name not in (column, group)]
     named = [name for name in free if _named_counts(table, name)]
-    counts = named or (free[-1:] if len(names) == 3 else [])
-    if (
-        len(counts) != 1
-        or not 3 <= len(names) <= _MOST_LABELS + 1
-        or not _are_counts(frame[counts[0]])
-    ):
+    counts = named or [name for name in free[-1:] if len(names) == 3 and not _is_unit(name)]
+    if len(counts) != 1 or not _are_counts(frame[counts[0]]):
         return None
-    if sum(not suggests(name, "subject") for name in names) < 3:
+    if not 3 <= sum(not suggests(name, "subject") for name in names) <= _MOST_LABELS + 1:
         return None
     selection = counted_columns(table, counts, column, group, taken)
     (values,), keys = selection.columns, [name for name in (*names, *taken) if name not in counts]
@@ -112,14 +108,10 @@ def _long(
     two_way = len(frame) == 2 * levels.iloc[0] and frame[values].nunique() == 2
     vouched = two_way or _vouched(table, values, counts[0])
     if named or two_way or suggests(values, "scale") or are_buckets(table, values):
-        return _settled(
-            selection, clear=vouched and (bool(named) or values not in table.numeric_columns)
-        )
-    return (
-        _settled(selection, clear=False)
-        if vouched and _unevenness(frame[counts]) >= _UNEVEN
-        else None
-    )
+        sure = bool(named) or values not in table.numeric_columns
+        return _settled(selection, clear=vouched and sure)
+    possible = vouched and _unevenness(frame[counts]) >= _UNEVEN
+    return _settled(selection, clear=False) if possible else None
 
 
 def _wide(table: Table, column: str | None, taken: Sequence[str]) -> Selection | None:

@@ -141,10 +141,11 @@ def _listed_order(tables: list[Table], selection: Selection, cells: pd.Series) -
     if any(suggests(level, "rank word") for level in levels):
         return tuple(levels)
     if len(tables) == 1:
-        counts = tables[0].frame[list(selection.counts)].fillna(0)
+        counts = tables[0].frame[list(selection.counts)]
     else:
         pairs = zip(tables, selection.counts, strict=True)
-        counts = pd.concat([t.frame[t.find(name)].fillna(0) for t, name in pairs]).to_frame()
+        counts = pd.concat([t.frame[t.find(name)] for t, name in pairs]).to_frame()
+    counts = counts.apply(pd.to_numeric, errors="coerce").fillna(0)  # They are checked later.
     first = counts[(cells.notna() & ~cells.duplicated()).to_numpy()]
     if any(c.is_monotonic_increasing or c.is_monotonic_decreasing for _, c in first.items()):
         totals = counts.sum(axis=1).groupby(cells.to_numpy()).sum()

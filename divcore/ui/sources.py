@@ -4,11 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-import pandas as pd
 import streamlit as st
 
 from divcore import io
-from divcore.data.roles import OPTIONS
 from divcore.data.samples import Pair
 from divcore.data.units import Units
 from divcore.errors import InputError
@@ -109,15 +107,10 @@ def current_pair() -> Pair | None:
 
 
 def open_in_compare(pair: Pair) -> None:
-    """Switch to the Compare page, showing these samples under their design."""
+    """Switch to the Compare page, showing these samples."""
     values = (tuple(sample.values.tolist()) for sample in (pair.x, pair.y))
     names, units = (pair.x.name, pair.y.name), None if pair.x.units == Units() else pair.x.units
-    design = {
-        option: tuple(tuple(pd.Series(s.identity.roles[role]).tolist()) for s in (pair.x, pair.y))
-        for role, option in OPTIONS.items()
-        if role in pair.x.identity.roles
-    }
-    st.session_state[_HANDED] = call(pair_of, *values, names, pair.variable, units=units, **design)
+    st.session_state[_HANDED] = call(pair_of, *values, names, pair.variable, units=units)
     st.switch_page("pages/compare.py", query_params={"data": "Column"})
 
 
