@@ -81,10 +81,8 @@ def command(
       divcore compare old.csv new.csv --column ms --margin 5 --check
     """
     check_outputs((report, csv), files)
-    choices, choice = (
-        shared.design_choices(options),
-        shared.take(options, "columns", "group", "x", "y"),
-    )
+    choices = shared.design_choices(options)
+    choice = shared.take(options, "columns", "group", "x", "y")
     tables = shared.load_tables(files, options)
     with shared.questions_as_flags():
         selection = _selection(tables, choices, **choice)
@@ -96,12 +94,13 @@ def command(
     origin = listing([file.name for file in files])
     with shared.progress_line("Shuffles") as progress:
         options["progress"] = progress
-        export = (
-            _two(data, origin, options) if isinstance(data, Pair) else _all(data, origin, options)
-        )
+        if isinstance(data, Pair):
+            export: ComparisonReport | GroupsReport = _two(data, origin, options)
+        else:
+            export = _all(data, origin, options)
     click.echo(export.json() if as_json else f"Variable: {data.variable}\n{export.result}")
     write_files(export, {"report.html": report, "tests.csv": csv})
-    if check and export.record()["differ"]:
+    if check and export.result.differ:
         raise click.exceptions.Exit(3)
 
 
@@ -149,12 +148,8 @@ def _selection(
         return propose_in_files(tables, (x or column, y or column), choices)
     table = tables[0]
     names = {name.casefold() for name in table.value_columns}
-    if (
-        x
-        and y
-        and not (columns or group or choices.counts)
-        and {x.casefold(), y.casefold()} <= names
-    ):
+    free = not (columns or group or choices.counts)
+    if x and y and free and {x.casefold(), y.casefold()} <= names:
         columns, x, y = (x, y), None, None
     selection = propose_columns(table, columns, group, choices)
     samples = sample_names(table, selection)

@@ -81,7 +81,9 @@ def take_samples(readings: Sequence[Call[io.Table]], key: str, *, several: bool 
             key = f"{table_key(key, tables[0])}.{choices.counts}"
             selection = _one_table(readings[0], choices, key)
             selection, menus = _groups(readings[0], selection, key, several=several)
-    levels, design = run(call(_design, selection, choices, *readings))
+    # A pair of several groups keeps the design that they all show.
+    whole = replace(selection, chosen=()) if menus and not choices.paired else selection
+    levels, design = run(call(_design, whole, choices, *readings))
     notes = (*filter(None, [selection.reason]), *design.notes)
     return Taken(samples_call(readings, selection, design, levels), selection, notes, menus)
 

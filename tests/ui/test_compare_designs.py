@@ -55,6 +55,12 @@ def test_a_pair_of_several_groups_opens_and_closes():
     assert "6 groups" in verdict(click(app, "All 6 groups"))
 
 
+def test_a_pair_keeps_the_design_of_all_the_groups():
+    app = paste(text(dict(zip("abcdef", matched(8, 0.8, samples=6), strict=True))))
+    assert "8 subjects" in verdict(app)
+    assert "8 pairs" in verdict(menu(app, "First group").set_value("c").run())
+
+
 def test_an_examples_design_can_be_ignored():
     app = start(data="Example", example="Clusters: cells of 16 mice", shuffles="99")
     assert "16 subjects" in verdict(app)
