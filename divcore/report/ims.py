@@ -5,14 +5,19 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from divcore.ims.checking import NOISE_FACTOR
 from divcore.ims.inspection import Inspection
 from divcore.ims.raster import raster
+from divcore.ims.residuals import LEAST_IN_NOISE, SHAPE_TOLERANCE
 from divcore.ims.result import Screening
 from divcore.report.compare import REFERENCES
 from divcore.report.export import Charts, Report, Tables
 from divcore.results import Result
 from divcore.version import __version__
+
+PEAK_MODEL_REFERENCE = (
+    "Kopczynski, D., Baumbach, J. I. and Rahmann, S. (2012). Peak modeling for ion mobility "
+    "spectrometry measurements. Proceedings of EUSIPCO 2012, 1801-1805."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +31,7 @@ class ScreeningReport(Report[Screening]):
     unit: str = "1/K0"
     whole_header: bool = False
     json_name = "results.json"
-    references = (
-        *REFERENCES,
-        "Kopczynski, D., Baumbach, J. I. and Rahmann, S. (2012). Peak modeling for ion mobility "
-        "spectrometry measurements. Proceedings of EUSIPCO 2012, 1801-1805.",
-    )
+    references = (*REFERENCES, PEAK_MODEL_REFERENCE)
 
     def title(self) -> str:
         return f"IMS fits: {self.result.signal.spectrogram.name}"
@@ -65,6 +66,7 @@ class ScreeningReport(Report[Screening]):
             "n_tested": len(tested),
             "misfits": tested.index[tested["misfit"]].tolist(),
             "median_hellinger_distance": tested["hellinger_distance"].median(),
+            "refitted": result.refitted,
             "summary": " ".join(result.sentences()),
             "agreement": result.agreement.to_dict("index"),
             "notes": result.notes,
@@ -92,9 +94,9 @@ class ScreeningReport(Report[Screening]):
             f"{settings.n_resamples:,} permutations (seed {settings.seed}), stopping early where a "
             "test could no longer reject. P-values were adjusted by the Benjamini-Hochberg method, "
             "with more permutations for the smallest where it needed them. A misfit has a "
-            f"Hellinger distance over {NOISE_FACTOR:g} times that due to noise, and either a "
-            f"distance over {result.far:.2g} or an adjusted p-value of at most {settings.alpha:g} "
-            "in the Hellinger test."
+            f"smoothed residual of over {LEAST_IN_NOISE:g} SDs of the local noise, over "
+            f"{SHAPE_TOLERANCE:.0%} of any peak that it lies on, and beyond chance at the level "
+            f"{settings.alpha:g} for the whole measurement (Bonferroni)."
         )
 
     def settings(self) -> dict[str, object]:
@@ -115,6 +117,11 @@ class ScreeningReport(Report[Screening]):
                 for name, ends in crops.items()
                 if ends is not None
             },
+            **(
+                {"Refitted by hand": ", ".join(map(str, result.refitted))}
+                if result.refitted
+                else {}
+            ),
             "Reactant ion peak subtracted": "yes" if settings.compensate_rip else "no",
             "Draws": settings.n,
             "Shuffles": settings.n_resamples,
