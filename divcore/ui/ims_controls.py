@@ -71,7 +71,8 @@ def sidebar(*, spectra: bool = True) -> tuple[Request, str, str]:
     unit = choice("Drift axis", UNITS, "axis", format_func=UNIT_NAMES.__getitem__)
     layer = choice("Heat map of", LAYERS, "layer")
     fitting, cropping = st.container(), st.container()
-    fit, tests_peaks = _other_model(file) if spectra else (None, False)
+    with st.container():
+        fit, tests_peaks = _other_model(file) if spectra else (None, False)
     with fitting:
         options = _fit_options(supplied=bool(fit or tests_peaks)) if spectra else {}
         min_height = least_height() if tests_peaks or not spectra else MIN_HEIGHT

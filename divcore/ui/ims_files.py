@@ -24,7 +24,7 @@ from divcore.ui.display import literal, show_chart, show_notes, show_verdict
 from divcore.ui.downloads import show_downloads
 from divcore.ui.ims_controls import FORMATS, least_height
 from divcore.ui.memory import remember, remember_long
-from divcore.ui.uploads import upload
+from divcore.ui.uploads import upload, uploader_key, warn_if_lost
 from divcore.wording import listed, quoted
 
 _FILES, _LABEL_COLUMNS = "ims.files", 4
@@ -84,15 +84,16 @@ def _uploads() -> dict[str, File]:
     """The files by name. Streamlit's uploader empties on a page switch, so they are kept too."""
 
     def keep() -> None:
-        chosen = st.session_state[f"{_FILES}.widget"]
+        chosen = st.session_state[uploader_key(_FILES)]
         st.session_state[_FILES] = [File(f.name, f.file_id, f.getvalue()) for f in chosen]
 
     chosen = st.file_uploader(
-        "Open measurements", None, True, f"{_FILES}.widget", FORMATS, on_change=keep
+        "Open measurements", None, True, uploader_key(_FILES), FORMATS, on_change=keep
     )
     files: list[File] = st.session_state.get(_FILES, [])
     if files and not chosen:
-        st.button(f"Clear the {len(files):,} files", on_click=st.session_state.pop, args=(_FILES,))
+        st.button(f"Clear the {len(files):,} files", on_click=files.clear)
+    warn_if_lost(_FILES)
     if twice := [name for name, count in Counter(f.name for f in files).items() if count > 1]:
         raise InputError(f"Two files are called {listed(twice, 3)}. Remove or rename one.")
     return {file.name: file for file in files}

@@ -60,34 +60,40 @@ _MENUS: dict[str, tuple[str, dict[str, Any], str | None]] = {
 
 
 def upload(label: str, key: str, *, help: str | None = None) -> File | None:
-    """A file uploader. Streamlit's own empties on a page switch, so the file is kept beside it.
-
-    The address notes that there is a file, though not its name. A new session that finds this
-    note has lost the file, and says so.
-    """
-    # Without a key of the session's own, the browser would go on showing a lost file.
-    session = st.session_state.setdefault("uploads.session", uuid4().hex)
-    widget, kept = f"{key}.widget.{session}", f"{key}.file"
+    """A file uploader. Streamlit's own empties on a page switch, so the file is kept beside it."""
+    widget, kept = uploader_key(key), f"{key}.file"
 
     def keep() -> None:
         chosen = st.session_state[widget]
         st.session_state[kept] = chosen and File(chosen.name, chosen.file_id, chosen.getvalue())
 
-    place = st.container()
-    chosen = place.file_uploader(label, key=widget, on_change=keep, help=help)
-    file: File | None = st.session_state.get(kept)
-    if file and not chosen:
-        row = place.container(horizontal=True, vertical_alignment="center")
-        row.caption(f":material/description: {literal(file.name)}")
-        row.button(
-            "Clear", key=f"{key}.clear", on_click=st.session_state.update, args=({kept: None},)
-        )
-    noted = st.query_params.get_all(_UPLOADED)
-    if kept not in st.session_state and key in noted:
-        place.warning(_LOST)
-    elif bool(file) != (key in noted):
-        st.query_params[_UPLOADED] = sorted({*noted} ^ {key})
+    with st.container():
+        chosen = st.file_uploader(label, key=widget, on_change=keep, help=help)
+        file: File | None = st.session_state.get(kept)
+        if file and not chosen:
+            row = st.container(horizontal=True, vertical_alignment="center")
+            row.caption(f":material/description: {literal(file.name)}")
+            cleared = ({kept: None},)
+            row.button("Clear", key=f"{key}.clear", on_click=st.session_state.update, args=cleared)
+        warn_if_lost(kept)
     return file
+
+
+def uploader_key(key: str) -> str:
+    """A key of the session's own, or the browser would go on showing an ended session's file."""
+    return f"{key}.widget.{st.session_state.setdefault('uploads.session', uuid4().hex)}"
+
+
+def warn_if_lost(kept: str) -> None:
+    """Note in the address that the session holds files under this key, though not their names.
+
+    A session that finds the note and never had that key has lost the files, and says so.
+    """
+    noted = st.query_params.get_all(_UPLOADED)
+    if kept not in st.session_state and kept in noted:
+        st.warning(_LOST)
+    elif bool(st.session_state.get(kept)) != (kept in noted):
+        st.query_params[_UPLOADED] = sorted({*noted} ^ {kept})
 
 
 def table_call(

@@ -34,9 +34,9 @@ STARTS = {
     "estimators": "/estimators?estimators_repetitions=10",
     "ims": "/ims?crop_retention=0&crop_retention=20",
 }
-# The choices of data lead to the user's own, which no link holds. Fitting chromatograms is slow,
-# and the components of one fit are a trial. tests/ui/test_links.py covers the views behind them.
-LEFT_ALONE = re.compile("data|tables|plan|along|ims-components-.*")
+# The choices of data lead to the user's own, which no link holds. The other IMS views are slow,
+# and the components of one fit are a trial. tests/ui/test_links.py covers what lies behind them.
+LEFT_ALONE = re.compile("data|tables|plan|view|along|test_peaks|ims-components-.*")
 
 
 def states(page):

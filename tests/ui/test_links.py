@@ -17,6 +17,7 @@ ACTIONS = {"button", "download_button", "file_uploader"}
 # By the start of their keys, the controls that are not bound to the address, and why.
 UNBOUND = {
     "paste.": "holds the user's own data",
+    "ims.group.": "holds the names of the user's files and groups",
     "preset": "follows the simulation's sliders, which are bound",
     "image_format": "is kept by display.image_format",
     "ims.drift.": "is kept by keep_in_url",
@@ -29,11 +30,11 @@ MENUS_OF_DATA = ("example", "table_example")
 
 
 def controls(block, place=()):
-    """Each control, with the positions of the containers around it."""
+    """Each control, with the positions of the containers around it. A form is part of an action."""
     for position, child in block.children.items():
         if isinstance(child, Block):
             yield from controls(child, (*place, position))
-        elif isinstance(child, Widget) and child.type not in ACTIONS:
+        elif isinstance(child, Widget) and not (child.type in ACTIONS or child.form_id):
             yield child, place
 
 
