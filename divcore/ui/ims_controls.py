@@ -97,12 +97,10 @@ def sidebar(*, spectra: bool = True) -> tuple[Request, str, str]:
     return Request(spectrogram, settings, model, name, key, min_height, tests_peaks), unit, layer
 
 
-def least_height() -> float:
+def least_height(key: str = "least") -> float:
     about = "In SDs of the noise at the peak's place. Raise it for a shorter list."
     label = "Least height of a peak"
-    return float(
-        st.number_input(label, 1.0, 1000.0, MIN_HEIGHT, 1.0, "%g", "least", about, **IN_URL)
-    )
+    return float(st.number_input(label, 1.0, 1000.0, MIN_HEIGHT, 1.0, "%g", key, about, **IN_URL))
 
 
 def _other_model(measurement: File | None) -> tuple[File | None, bool]:

@@ -44,7 +44,7 @@ class Found(NamedTuple):
 
 def show_files() -> None:
     with st.sidebar:
-        files, min_height = _uploads(), least_height()
+        files, min_height = _uploads(), least_height("least_in_files")
         about = (
             "A CSV with a file's name and its group in each row. Or type the groups on the page."
         )

@@ -27,6 +27,8 @@ REVEAL = """(control) => {
     panel?.parentNode.querySelectorAll('[role=tab]')[place.indexOf(panel)].click();
     return Boolean(hidden);
 }"""
+# Scrolling would close an open menu.
+TALL = {"width": 1440, "height": 2400}
 # Short studies, so that the pages settle soon.
 STARTS = {
     "compare": "/?data=Example",
@@ -88,8 +90,7 @@ def change_every_control(page):
 
 @pytest.mark.parametrize("stem", PAGES)
 def test_every_control_survives_a_reload_and_a_copied_link(page, browser, stem):
-    # Scrolling would close an open menu.
-    page.set_viewport_size({"width": 1440, "height": 2400})
+    page.set_viewport_size(TALL)
     page.goto(STARTS.get(stem, f"/{stem}"))
     settle(page, 2)
     opening = page.evaluate(STATES, CONTROLS)
@@ -108,6 +109,7 @@ def test_every_control_survives_a_reload_and_a_copied_link(page, browser, stem):
 
 
 def test_back_and_forward_return_to_each_page_as_it_was_left(page):
+    page.set_viewport_size(TALL)
     page.goto("/?data=Upload&alpha=0.1")
     upload(page, FILES / "clean.csv")
     choose(page, "Divergence", "Total variation distance")
