@@ -9,7 +9,7 @@ from benchmarks.browser import ROOT
 from benchmarks.multivariate_rivals import kernel_pvalues
 from benchmarks.timing import duration, peak_megabytes, print_table, seconds
 from divcore import compare_multivariate, density_ratio, io
-from divcore.data.frames import TableLike
+from divcore.data.tables import TableLike
 from divcore.examples.tables import wide_tables
 from divcore.table_pairs import split_rows
 

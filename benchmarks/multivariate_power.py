@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.multivariate_problems import SMALL, STANDARD, TUNING, UNSEEN, Problem
+from benchmarks.multivariate_problems import FRESH, SMALL, STANDARD, TUNING, UNSEEN, Problem
 from benchmarks.multivariate_rivals import hyppo_pvalue, kernel_pvalues
 from benchmarks.timing import print_table
 from divcore import TABLE_METHODS
@@ -18,6 +18,7 @@ from divcore.arrays import Floats
 from divcore.data.encoding import Encoder
 from divcore.data.rows import pool_rows
 from divcore.multivariate.joint_test import JointTest
+from divcore.multivariate.row_design import RowDesign
 from divcore.ratios.counts import Counts, Folds
 from divcore.ratios.kernel_method import KernelMethod
 from divcore.ratios.kernels import pick_centres
@@ -36,7 +37,7 @@ def shuffled(
     ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator
 ) -> tuple[float, Floats]:
     """The p-value and the columns' scores of ``compare_multivariate``, without its fit."""
-    test = JointTest(TABLE_METHODS[ratio], pool_rows(x, y), rng)
+    test = JointTest(TABLE_METHODS[ratio], RowDesign(pool_rows(x, y)), rng)
     run = test.permute(shuffles, rng=rng, workers=1)
     return pvalue(test.score(run)[0]), run["columns"]
 
@@ -92,7 +93,8 @@ def power(repetitions: int, only: str) -> None:
             yield ["**Mean**", *(f"**{rate:.3f}**" for rate in np.mean(found, axis=0))]
 
     rivals = ["MMDAgg", "MMD max", "Energy", *["hyppo MMD"] * with_hyppo]
-    for title, problems in {"Standard": STANDARD, "Unseen": UNSEEN, "Tuning": TUNING}.items():
+    sets = {"Standard": STANDARD, "Tuning": TUNING, "Unseen": UNSEEN, "Fresh": FRESH}
+    for title, problems in sets.items():
         print_table([title, "divcore", *rivals], rows(title, problems))
 
 

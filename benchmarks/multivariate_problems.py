@@ -1,7 +1,7 @@
 """Simulated two-sample problems in many dimensions.
 
-The default test's parts and weights were chosen on ``STANDARD`` and ``TUNING``. ``UNSEEN`` was
-written after they were fixed.
+The default test's parts and weights were chosen on ``STANDARD`` and ``TUNING``. ``UNSEEN`` and
+``FRESH`` took no part in that, and ``FRESH`` had not been run at all until they were fixed.
 """
 
 from collections.abc import Callable
@@ -136,6 +136,52 @@ def _laplace(y: Floats, rng: Generator) -> None:
     y[:] = rng.laplace(scale=np.sqrt(0.5), size=y.shape)
 
 
+def _alternating(problem: Problem) -> Problem:
+    """Every second column turned over, so that the columns do not all move the same way."""
+    return _mapped(problem, lambda points: points * np.resize([1, -1], points.shape[1]))
+
+
+def _one_factor(points: Floats) -> Floats:
+    """Columns that all have a correlation of 0.5."""
+    return points @ np.linalg.cholesky((np.eye(points.shape[1]) + 1) / 2).T
+
+
+def _ratings(points: Floats) -> Floats:
+    return np.clip(np.rint(points), -2, 2)
+
+
+def _spiral(rng: Generator) -> tuple[Floats, Floats]:
+    turns = rng.uniform(2, 12, (2, 200))
+    curve = np.stack([turns * np.cos(turns), turns * np.sin(turns), turns], axis=-1)
+    x, y = curve + rng.normal(size=(2, 200, 3)) * [[[0.6]], [[0.8]]]
+    return x, y
+
+
+def _shared_tails(y: Floats, rng: Generator) -> None:
+    y[:, 1] *= np.sqrt(0.6 + 0.4 * y[:, 0] ** 2)
+
+
+def _stuck(y: Floats, rng: Generator) -> None:
+    y[rng.random(len(y)) < 0.2, 0] = 0.5
+
+
+def _flat(y: Floats, rng: Generator) -> None:
+    y[:, :2] = rng.uniform(-np.sqrt(3), np.sqrt(3), (len(y), 2))
+
+
+def _subgroup(y: Floats, rng: Generator) -> None:
+    y[rng.random(len(y)) < 0.12, :4] += [1.5, -1.5, 1.5, -1.5]
+
+
+def _interaction(y: Floats, rng: Generator) -> None:
+    turned = (y.prod(axis=1) < 0) & (rng.random(len(y)) < 0.4)
+    y[turned, 0] *= -1
+
+
+def _waits(rng: Generator) -> tuple[Floats, Floats]:
+    return rng.exponential(size=(90, 6)), rng.gamma(1.25, 0.8, (90, 6))
+
+
 STANDARD: dict[str, Problem] = {
     "2-d, four Gaussians, one with SD 1.8, n = 500": _four_gaussians(1.8),
     "2-d, four Gaussians, one with SD 1.4, n = 500": _four_gaussians(1.4),
@@ -159,6 +205,9 @@ TUNING: dict[str, Problem] = {
     "15-d counts, overdispersed, n = 80": _counts,
     "500-d lognormal, 10 log-means 0.7, n = 40": _mapped(_moved(40, 40, 500, 10, 0.7), np.exp),
     "40-d, three SDs 1.5, n = 100": _moved(100, 100, 40, 3, sd=1.5),
+    "16-d, all means 0.16 up or down, n = 80": _alternating(_moved(80, 80, 16, 16, 0.16)),
+    "60-d, eight means 0.35 up or down, n = 60": _alternating(_moved(60, 60, 60, 8, 0.35)),
+    "4-d, all means 0.28, n = 60": _moved(60, 60, 4, 4, 0.28),
 }
 UNSEEN: dict[str, Problem] = {
     "2-d ring, thicker by half, n = 150": _ring,
@@ -174,10 +223,36 @@ UNSEEN: dict[str, Problem] = {
     "100-d, five means 0.5, n = 60": _moved(60, 60, 100, 5, 0.5),
     "20-d rotated, one SD 1.7, n = 120": _mapped(_moved(120, 120, 20, 1, sd=1.7), _turned),
 }
+FRESH: dict[str, Problem] = {
+    "30-d, all means 0.13 up or down, n = 90": _alternating(_moved(90, 90, 30, 30, 0.13)),
+    "6-d, three means 0.35 up or down, n = 70": _alternating(_moved(70, 70, 6, 3, 0.35)),
+    "12 ratings, all means 0.2, n = 70": _mapped(_moved(70, 70, 12, 12, 0.2), _ratings),
+    "15-d with one factor, two means 0.45, n = 80": _mapped(
+        _moved(80, 80, 15, 2, 0.45), _one_factor
+    ),
+    "3-d spiral, thicker by a third, n = 200": _spiral,
+    "4-d, one column's spread follows another, n = 200": _changed(200, 200, 4, _shared_tails),
+    "8-d, one sensor stuck in a fifth of rows, n = 150": _changed(150, 150, 8, _stuck),
+    "5-d, two columns uniform, n = 200": _changed(200, 200, 5, _flat),
+    "12-d, a new subgroup of 12%, n = 150": _changed(150, 150, 12, _subgroup),
+    "3-d, an interaction of all three, n = 200": _changed(200, 200, 3, _interaction),
+    "6 waiting times, less variable, n = 90": _waits,
+    "25-d, five columns correlated by 0.35, n = 100": _correlated(100, 25, 5, 0.35),
+}
 # Small enough to cross-validate on every shuffle.
 SMALL: dict[str, Problem] = {
     "3-d shift, 20 and 40": _moved(20, 40, 3, 3, 0.5),
     "5-d spread, 30 each": _moved(30, 30, 5, 5, sd=1.35),
     "2-d correlation, 30 each": _correlated(30, 2, 2, 0.85),
     "40-d shift, 30 each": _moved(30, 30, 40, 40, 0.22),
+}
+# For the weights: the second sample is to resemble the first, and they overlap.
+SHIFTS: dict[str, Problem] = {
+    "3-d, all means 0.5, n = 80": _moved(80, 80, 3, 3, 0.5),
+    "5-d, all means 0.4, n = 300": _moved(300, 300, 5, 5, 0.4),
+    "8-d, two means 0.7, n = 200 and 600": _moved(200, 600, 8, 2, 0.7),
+    "30-d, all means 0.15, n = 200": _moved(200, 200, 30, 30, 0.15),
+    "4-d lognormal, all log-means 0.3, n = 500": _mapped(_moved(500, 500, 4, 4, 0.3), np.exp),
+    "4-d, all means 0.4 and SDs 1.15, n = 500": _moved(500, 500, 4, 4, 0.4, 1.15),
+    "2-d, SDs 1.6, n = 500": _moved(500, 500, 2, 2, sd=1.6),
 }

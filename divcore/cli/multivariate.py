@@ -19,6 +19,16 @@ from divcore.table_pairs import TablePair, split_rows, whole_tables
 @click.option("--y", help="The second group. With --x alone, all the other rows.")
 @click.option("--column", "only", multiple=True, help="Use only this column. Can be repeated.")
 @click.option("--without", multiple=True, help="Leave this column out. Can be repeated.")
+@click.option("--keep", multiple=True, help="Compare this column though it looks like an ID.")
+@click.option("--subject", help="The column that says whose row it is, for pairs and clusters.")
+@click.option("--strata", help="The column of sites or batches to compare within.")
+@click.option("--independent", is_flag=True, help="Rows are independent, though an ID repeats.")
+@click.option("--margin", type=float, help="The largest effect, from 0 to 1, that does not matter.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Exit with 3 if the columns changed, or the tables differ (by more than the margin).",
+)
 @shared.reading_options
 @click.option(
     "--ratio", type=click.Choice(list(TABLE_METHODS)), default="multiscale", show_default=True
@@ -33,18 +43,21 @@ def command(
     report: Path | None,
     csv: Path | None,
     weights: Path | None,
+    check: bool,
     **options: Any,
 ) -> None:
     """Compare two files, or two groups of one file's rows, on all their columns at once.
 
     \b
     Examples:
-      divcore multivariate train.csv live.csv --without timestamp
+      divcore multivariate train.csv live.csv --without timestamp --margin 0.1 --check
+      divcore multivariate visits.csv --group arm --subject patient --strata site
       divcore multivariate tissues.csv --group class --csv genes.csv --report tissues.html
       divcore multivariate survey.xlsx --group wave --x 2019 --y 2024 --weights weights.csv
     """
     check_outputs((report, csv, weights), files)
-    choice = shared.take(options, "group", "x", "y", "only", "without")
+    choice = shared.take(options, "group", "x", "y", "only", "without", "keep")
+    choice |= shared.take(options, "subject", "strata", "independent")
     pair = _pair(shared.load_tables(files, options), **choice)
     with shared.progress_line("Shuffles") as progress:
         result = pair.compare(progress=progress, **options)
@@ -53,6 +66,8 @@ def command(
     write_files(export, {"report.html": report, "columns.csv": csv, "weights.csv": weights})
     if weights:
         click.echo(export.about_weights(), err=True)
+    if check and result.differ:
+        raise click.exceptions.Exit(3)
 
 
 def _pair(

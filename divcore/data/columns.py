@@ -1,32 +1,32 @@
 """What a column holds: numbers, dates or levels, and each of those as numbers."""
 
-from collections import Counter
-from collections.abc import Hashable, Mapping
-from heapq import nsmallest
+from collections.abc import Collection, Hashable, Mapping
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from divcore.arrays import Bools, Floats, Ints
+from divcore.arrays import Bools, Floats
 from divcore.data.kinds import kind_of, measured
+from divcore.data.levels import Levels, find_levels, level_codes, share_a_level, spellings
 from divcore.data.samples import MAX_MAGNITUDE
 from divcore.errors import InputError
-from divcore.wording import quoted
+from divcore.io.cells import MISSING
+from divcore.io.dates import parse_dates
+from divcore.wording import listed, quoted
 
-MOST_LEVELS = 30
+_MOST_NOTES = 3
 
 
 def numbers(frame: pd.DataFrame, levels: Mapping[Hashable, list[str]]) -> Floats:
     """A table's values, with shape (columns, rows). Infinite ones count as missing."""
     values = np.empty(frame.shape[::-1])
-    plain = _plain(frame) & ~frame.columns.isin(list(levels))
+    plain = plain_columns(frame) & ~frame.columns.isin(list(levels))
     values[plain] = frame.loc[:, plain].to_numpy(float, na_value=np.nan).T
     for index in np.flatnonzero(~plain):
         column = frame.iloc[:, int(index)]
         if column.name in levels:
-            codes, labels = _coded(column)
-            places = {level: place for place, level in enumerate(levels[column.name])}
-            values[index] = np.take([*(places.get(t, len(places)) for t in labels), np.nan], codes)
+            values[index] = level_codes(column, levels[column.name])
         else:
             values[index] = _parsed(column)
     values[~(np.abs(values) <= MAX_MAGNITUDE)] = np.nan
@@ -38,26 +38,76 @@ def date_text(seconds: float) -> str:
     return str(np.datetime64(round(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
 
-def _plain(frame: pd.DataFrame) -> Bools:
+def plain_columns(frame: pd.DataFrame) -> Bools:
+    """Which columns hold ordinary numbers."""
     return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
 
 
-def _coded(column: pd.Series) -> tuple[Ints, list[str]]:
-    """Each cell's index into the labels, or -1 if it is missing."""
-    codes, labels = column.astype(str).array.factorize()
-    # One gap turns a column of codes into floats, and 1.0 is still the code 1.
-    return codes, [
-        label[:-2] if label.endswith(".0") and label[:-2].lstrip("-").isdigit() else label
-        for label in labels.tolist()
-    ]
+def with_dates(
+    frame: pd.DataFrame, labels: Collection[Hashable] = ()
+) -> tuple[pd.DataFrame, list[Hashable]]:
+    """The table with dates and times in place of text that spells them, and those columns."""
+    converted: list[Hashable] = []
+    for index in np.flatnonzero(~plain_columns(frame)).tolist():
+        column = frame.iloc[:, index]
+        if column.name in labels or not isinstance(column.dtype, pd.StringDtype):
+            continue
+        codes, words = column.array.factorize()
+        text = pd.Series(words).str.strip()
+        filled = ~text.str.lower().isin([*MISSING, ""]).to_numpy()
+        try:
+            dates = parse_dates(pa.array(text, pa.string()), filled, None)
+        except InputError:
+            raise InputError(
+                f"The dates in {quoted(column.name)} could have the day or the month first. "
+                "Convert them with pandas.to_datetime, or leave the column out."
+            ) from None
+        if dates is not None:
+            frame = frame if converted else frame.copy()
+            frame.isetitem(index, dates.take(codes, allow_fill=True))
+            converted.append(column.name)
+    return frame, converted
 
 
-def _label_counts(column: pd.Series) -> Counter[str]:
-    codes, labels = _coded(column)
-    counts: Counter[str] = Counter()
-    for label, count in zip(labels, np.bincount(codes).tolist(), strict=True):
-        counts[label] += count
-    return counts
+def categorical_columns(
+    x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str], codes: Collection[Hashable]
+) -> dict[Hashable, Levels]:
+    """The levels of each column of labels, and of the ``codes``, which may be numbers."""
+    levels: dict[Hashable, Levels] = {}
+    for name in x.columns[~(plain_columns(x) & plain_columns(y)) | x.columns.isin(list(codes))]:
+        if kind_of(x[name]) == "ordinal" and x[name].dtype == y[name].dtype:
+            continue
+        parts = [part for part in (_written(x[name]), _written(y[name])) if len(part)]
+        numeric = [_is_numeric(part) for part in parts]
+        if len(parts) == 2:
+            _check_dates(name, parts, names)
+        if parts and all(numeric) and name not in codes:
+            continue
+        counts = spellings(x[name]), spellings(y[name])
+        if len(set(numeric)) > 1 and not share_a_level(*counts):
+            raise InputError(
+                f"Column {quoted(name)} holds numbers in {quoted(names[numeric[1]])} and labels "
+                f"in {quoted(names[numeric[0]])}. Give it one type, or leave it out."
+            )
+        levels[name] = find_levels(*counts)
+    return levels
+
+
+def level_notes(levels: Mapping[Hashable, Levels]) -> list[str]:
+    """Which spellings were merged, and which were read as blanks."""
+    notes = []
+    for name, found in levels.items():
+        if found.merged:
+            more = f" So do the spellings of {len(found.merged) - 1:,} more."
+            notes.append(
+                f"In {quoted(name)}, {listed(found.merged[0], 4)} count as one level."
+                f"{more if found.merged[1:] else ''}"
+            )
+        if found.missing:
+            notes.append(f"In {quoted(name)}, cells with {listed(found.missing, 4)} are missing.")
+    if len(notes) <= _MOST_NOTES + 1:
+        return notes
+    return [*notes[:_MOST_NOTES], f"Merged spellings in {len(notes) - _MOST_NOTES:,} more cases."]
 
 
 def _parsed(column: pd.Series) -> Floats:
@@ -69,8 +119,18 @@ def _parsed(column: pd.Series) -> Floats:
     return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
 
 
+def _written(column: pd.Series) -> pd.Series:
+    """The cells that say what kind of column it is, which NA and the like do not."""
+    present = column.dropna()
+    if present.dtype.kind != "O" or kind_of(present):
+        return present
+    return present[~present.astype(str).str.strip().str.lower().isin([*MISSING, ""])]
+
+
 def _is_numeric(present: pd.Series) -> bool:
-    if isinstance(present.dtype, pd.CategoricalDtype) or present.dtype.kind == "b":
+    if isinstance(present.dtype, pd.CategoricalDtype):
+        return False
+    if present.dtype.kind == "b" or pd.api.types.infer_dtype(present) == "boolean":
         return False
     # A few cells are enough to rule out a long column of labels, which is slow to parse.
     if len(present) > 1000 and np.isnan(_parsed(present.iloc[:: len(present) // 500])).all():
@@ -78,37 +138,10 @@ def _is_numeric(present: pd.Series) -> bool:
     return bool(2 * np.isnan(_parsed(present)).sum() <= len(present))
 
 
-def _check_kinds(name: Hashable, parts: list[pd.Series], names: tuple[str, str]) -> None:
+def _check_dates(name: Hashable, parts: list[pd.Series], names: tuple[str, str]) -> None:
     dated = [kind_of(part) == "date" for part in parts]
     if len(set(dated)) > 1:
         raise InputError(
             f"Column {quoted(name)} holds dates in {quoted(names[dated[1]])} but not in "
             f"{quoted(names[dated[0]])}. Give it one type, or leave it out."
         )
-
-
-def find_levels(
-    x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str]
-) -> tuple[dict[Hashable, list[str]], set[Hashable]]:
-    """Each categorical column's levels, commonest first, and the columns that label single rows."""
-    levels: dict[Hashable, list[str]] = {}
-    labelling: set[Hashable] = set()
-    for name in x.columns[~(_plain(x) & _plain(y))]:
-        if kind_of(x[name]) == "ordinal" and x[name].dtype == y[name].dtype:
-            continue
-        parts = [part for part in (x[name].dropna(), y[name].dropna()) if len(part)]
-        numeric = [_is_numeric(part) for part in parts]
-        if all(numeric):
-            _check_kinds(name, parts, names)
-            continue
-        each = [_label_counts(part) for part in parts]
-        if any(numeric) and each[0].keys().isdisjoint(each[1]):
-            raise InputError(
-                f"Column {quoted(name)} holds numbers in {quoted(names[numeric[1]])} and labels "
-                f"in {quoted(names[numeric[0]])}. Give it one type, or leave it out."
-            )
-        counts = sum(each[1:], each[0])
-        levels[name] = nsmallest(MOST_LEVELS, counts, key=lambda label: (-counts[label], label))
-        if len(counts) > max(counts.total() / 2, 3):
-            labelling.add(name)
-    return levels, labelling

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Bools, Floats, Ints
-from divcore.data.columns import numbers
-from divcore.data.frames import TableLike, as_frame, is_unnamed, named
+from divcore.data.columns import numbers, with_dates
+from divcore.data.levels import COMMON_LEVELS
 from divcore.data.rows import Rows
+from divcore.data.tables import TableLike, as_frame, as_pandas, is_unnamed, named
 from divcore.errors import InputError
 from divcore.wording import counted
 
@@ -20,7 +21,7 @@ _FAR = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """Scales numbers, and gives each level and each column's gaps a coordinate of 0 or 1.
+    """Scales numbers, and gives each common level and each column's gaps a coordinate of 0 or 1.
 
     It uses ``columns``, which stand at ``used`` among the pooled rows' columns. An array of new
     points must have all the ``given`` ones.
@@ -37,7 +38,7 @@ class Encoder:
     @classmethod
     def of(cls, rows: Rows, *, scale: bool = True, chosen: Bools | None = None) -> "Encoder":
         """Centre on the pooled medians, and divide by SDs that resist outliers."""
-        keep = (~rows.repeats | (not scale)) if chosen is None else chosen
+        keep = (rows.joint | (not scale)) if chosen is None else chosen
         centre = rows.quantiles(0.5)
         return cls(
             given=rows.given,
@@ -51,14 +52,18 @@ class Encoder:
 
     def __call__(self, table: TableLike) -> Floats:
         """The points for new rows."""
+        return self.points(self.values(table))
+
+    def values(self, table: TableLike) -> Floats:
+        """New rows as numbers, with shape (columns, rows)."""
         frame = point_frame(table, self.given)
         if absent := [name for name in self.columns if name not in frame.columns]:
             raise InputError(f"The points have no column {named(absent)}, which the fit uses.")
-        return self._points(numbers(frame[self.columns], self.levels))
+        return numbers(with_dates(frame[self.columns], self.levels)[0], self.levels)
 
     def pooled(self, rows: Rows) -> Floats:
         """The points for the rows that it was made from."""
-        return self._points(rows.values[self.used])
+        return self.points(rows.values[self.used])
 
     def coordinates(self, rows: Rows) -> "pd.Series[int]":
         """The place of each coordinate's column in the user's table, by the coordinate's name."""
@@ -66,11 +71,13 @@ class Encoder:
         places = [pair for pair in pairs if pair[0] not in self.levels]
         for name, place in pairs:
             if name in self.levels:
-                places += [(f"{name} = {level}", place) for level in (*self.levels[name], "other")]
+                levels = *self.levels[name][:COMMON_LEVELS], "other"
+                places += [(f"{name} = {level}", place) for level in levels]
         places += [(f"{pairs[i][0]} missing", pairs[i][1]) for i in np.flatnonzero(self.incomplete)]
         return pd.Series([place for _, place in places], [name for name, _ in places])
 
-    def _points(self, values: Floats) -> Floats:
+    def points(self, values: Floats) -> Floats:
+        """The points for rows that are numbers already."""
         names = self.columns
         numeric = np.array([name not in self.levels for name in names])
         scores = values[numeric] - self.centre[numeric, None]
@@ -81,7 +88,8 @@ class Encoder:
             scores[far] = np.copysign(_FAR + np.log1p(np.abs(scores[far]) - _FAR), scores[far])
         scores[np.isnan(scores)] = 0
         indicators = [
-            values[index] == np.arange(len(self.levels[names[index]]) + 1)[:, None]
+            np.minimum(values[index], COMMON_LEVELS)
+            == np.arange(min(len(self.levels[names[index]]), COMMON_LEVELS) + 1)[:, None]
             for index in np.flatnonzero(~numeric)
         ]
         return np.ascontiguousarray(
@@ -91,7 +99,8 @@ class Encoder:
 
 def point_frame(points: TableLike, given: list[Hashable]) -> pd.DataFrame:
     """New points for a fit to the ``given`` columns: by name if they have names, else in order."""
-    frame = as_frame([points] if isinstance(points, Real) else points, "points")
+    points = as_pandas([points] if isinstance(points, Real) else points)
+    frame = as_frame(points, "points")
     labelled = isinstance(points, pd.DataFrame | pd.Series)
     column = (
         isinstance(points, pd.Series) and points.name in given and set(points.index) != {*given}

@@ -1,45 +1,48 @@
-"""Two tables as one block of numbers: columns matched by name, and sifted."""
+"""Two tables as one block of numbers, without the columns that say nothing."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from divcore.arrays import Bools, Floats
 from divcore.data.censoring import limits_in, shared_limits, tie_beyond
-from divcore.data.columns import MOST_LEVELS, find_levels, numbers
+from divcore.data.columns import (
+    categorical_columns,
+    level_notes,
+    numbers,
+    plain_columns,
+    with_dates,
+)
 from divcore.data.float_error import equalised, error_note, may_have_errors
+from divcore.data.id_columns import IdColumns, find_ids
 from divcore.data.identity import Identity, identity_table
 from divcore.data.kinds import EXACT_INTEGERS, kind_of, measured, shared_units
+from divcore.data.levels import COMMON_LEVELS
+from divcore.data.tables import Records, TableLike, as_frame, check_size, matched, named
 from divcore.errors import InputError
-from divcore.io.roles import is_id, named_as_id
-from divcore.wording import counted, listed, quoted
+from divcore.wording import counted, not_found, quoted
 
-TableLike = ArrayLike | pd.Series | pd.DataFrame
-
-MAX_CELLS = 20_000_000
-MAX_ROWS = 1_000_000
 _MOST_INDICATORS = 100_000_000
-_LEAST_COUNTED = 10
-
-
-@dataclass(frozen=True, eq=False)
-class Records:
-    """A sample of rows with their identity, as ``Sample`` is one of values."""
-
-    frame: pd.DataFrame
-    identity: Identity | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
     """The rows of x over those of y. ``values`` has shape (columns, rows), with NaN if missing.
 
-    A categorical column holds indices into its ``levels``, and one more for all rarer levels.
-    ``identity`` has each row's sample, line and roles, and its index in the user's table as "row".
-    ``given`` has the shared columns before sifting. Those among ``dates`` hold seconds since 1970.
+    Attributes
+    ----------
+    levels, dates
+        A categorical column holds indices into its levels, and a date is in seconds since 1970.
+    identity
+        Each row's sample, line and roles, and its index in the user's table as "row".
+    ids
+        The columns that name the rows, in the user's order of rows.
+    given, only
+        The shared columns before sifting, and those that each table has alone.
+    left_out, subjects
+        The columns that were sifted out, and those that look as if they named subjects.
     """
 
     columns: list[Hashable]
@@ -48,79 +51,107 @@ class Block:
     dates: frozenset[Hashable]
     in_x: Bools
     identity: pd.DataFrame
+    ids: pd.DataFrame
     given: list[Hashable]
+    only: tuple[list[Hashable], list[Hashable]]
+    left_out: list[Hashable]
+    subjects: list[Hashable]
     notes: tuple[str, ...]
 
 
-def as_frame(data: TableLike, name: str) -> pd.DataFrame:
-    """A row for each observation. A flat list is one column."""
-    if isinstance(data, np.ma.MaskedArray):
-        data = np.ma.filled(data.astype(float), np.nan)
-    if isinstance(data, list | tuple) and len({np.size(row) for row in data[:1000]}) > 1:
-        raise InputError(f"{quoted(name)} has rows of unequal length. Mark gaps with NaN.")
-    try:
-        # The copy joins the columns into a few blocks, which makes a wide table ten times quicker.
-        frame = pd.DataFrame(data).copy().infer_objects()  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        raise InputError(f"{quoted(name)} is not a table. Pass rows by columns.") from None
-    if frame.columns.has_duplicates:
-        twice = named(frame.columns[frame.columns.duplicated()].unique())
-        raise InputError(f"{quoted(name)} has more than one column called {twice}. Rename them.")
-    return frame
+def as_records(data: TableLike | Records, name: str) -> tuple[pd.DataFrame, Identity, pd.DataFrame]:
+    """A table, the identity of its rows, and any further columns that name them."""
+    records = data if isinstance(data, Records) else Records(as_frame(data, name))
+    frame = as_frame(data.frame, name) if isinstance(data, Records) else records.frame
+    ids = frame.iloc[:, :0] if records.ids is None else records.ids
+    return frame, records.identity or Identity.numbered(len(frame)), ids
 
 
-def stack(x: TableLike | Records, y: TableLike | Records, names: tuple[str, str]) -> Block:
-    """Match two tables, and leave out the columns and rows that say nothing."""
-    (first, of_x), (second, of_y) = _identified(x, names[0]), _identified(y, names[1])
-    first, second, notes = _matched(first, second, names)
-    size = len(first) + len(second)
-    columns: list[Hashable] = list(first.columns)
-    if size > MAX_ROWS or size * len(columns) > MAX_CELLS:
-        raise InputError(
-            f"There are {size:,} rows by {len(columns):,} columns, and the limits are "
-            f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells. Use a random subset of the rows."
-        )
-    levels, labelling = find_levels(first, second, names)
-    _check_levels(levels, labelling, size)
-    values = np.hstack([numbers(frame, levels) for frame in (first, second)])
-    notes += _tie_limits(columns, values, [_attrs(x), _attrs(y)])
-    notes += _keep_integers_apart(first, second, values, names)
-    notes += _remove_float_error(values, len(first))
-    others = first.columns[[dtype.kind not in "iuf" for dtype in first.dtypes.tolist()]]
-    kinds: dict[Hashable, str | None] = {c: kind_of(first[c]) for c in others if c not in levels}
-    keep, left_out = _informative(columns, values, levels, labelling, len(first), kinds)
-    filled = np.asarray(~np.isnan(values[keep]).all(axis=0))
-    in_x = (np.arange(size) < len(first))[filled]
-    for name, count in zip(names, (in_x.sum(), (~in_x).sum()), strict=True):
-        if count < 2:
-            raise InputError(f"{quoted(name)} has {counted(count, 'row')} with values. It needs 2.")
-    if not filled.all():
-        left_out.append(f"Dropped {counted(int((~filled).sum()), 'row')} with no values at all.")
-    columns, values = [columns[i] for i in np.flatnonzero(keep)], values[keep][:, filled]
-    notes += left_out + _missing_notes(columns, values, in_x, names)
+def stack(
+    x: TableLike | Records,
+    y: TableLike | Records,
+    names: tuple[str, str],
+    keep: Collection[Hashable] = (),
+) -> Block:
+    """Match two tables, and leave out IDs and constant columns unless they are to ``keep``."""
+    (first, of_x, ids_x), (second, of_y, ids_y) = as_records(x, names[0]), as_records(y, names[1])
+    first, second, only = matched(first, second, names)
+    given: list[Hashable] = list(first.columns)
+    _check_tables(first, second, names, keep)
+    (first, dated_x), (second, dated_y) = with_dates(first), with_dates(second)
+    found = find_ids(first, second)
+    ids = _id_table([(first, ids_x), (second, ids_y)], found)
+    row_ids = [name for name in found.rows if name not in keep]
+    if row_ids:
+        first, second = first.drop(columns=row_ids), second.drop(columns=row_ids)
+    values, levels, notes = _values(first, second, names, found.codes, [_attrs(x), _attrs(y)])
+    columns, values, constant, said = _sifted(list(first.columns), values, row_ids, keep)
+    if dated := list(dict.fromkeys(dated_x + dated_y)):
+        said.append(f"Read the text in {named(dated)} as dates or times.")
+    in_x = np.arange(len(first) + len(second)) < len(first)
+    others = first.columns[~(plain_columns(first) & plain_columns(second))]
+    kinds: dict[Hashable, str | None] = {
+        name: kind_of(first[name] if first[name].count() else second[name])
+        for name in others
+        if name not in levels and name not in constant
+    }
     identity = identity_table(of_x, of_y)
     identity.insert(1, "row", first.index.to_flat_index().append(second.index.to_flat_index()))
-    identity = identity[filled].reset_index(drop=True)
-    dates = frozenset(name for name in kinds if kinds[name] == "date")
-    notes += _kind_notes({name: kinds[name] for name in columns if name in kinds})
-    return Block(columns, values, levels, dates, in_x, identity, list(first.columns), tuple(notes))
+    return Block(
+        columns=columns,
+        values=values,
+        levels={name: levels[name] for name in columns if name in levels},
+        dates=frozenset(name for name in kinds if kinds[name] == "date"),
+        in_x=in_x,
+        identity=identity,
+        ids=ids,
+        given=given,
+        only=only,
+        left_out=[*row_ids, *constant],
+        subjects=[name for name in found.subjects if name not in keep],
+        notes=(*notes, *said, *_missing_notes(columns, values, in_x, names), *_kind_notes(kinds)),
+    )
 
 
-def named(columns: Iterable[Hashable]) -> str:
-    """The first few names, for a sentence."""
-    return listed([str(column) for column in columns], 5)
+def _check_tables(
+    x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str], keep: Collection[Hashable]
+) -> None:
+    check_size(len(x) + len(y), x.shape[1])
+    for frame, name in zip((x, y), names, strict=True):
+        if len(frame) < 2:
+            raise InputError(f"{quoted(name)} has {counted(len(frame), 'row')}. It needs 2.")
+    if isinstance(keep, str):
+        raise InputError(f"keep must be a list of columns, such as [{keep!r}].")
+    for column in keep:
+        if column not in x.columns:
+            raise not_found("column", column, "both tables", list(map(str, x.columns)))
 
 
-def is_unnamed(frame: pd.DataFrame) -> bool:
-    """Whether the columns are 0, 1, 2 and so on. A selection such as 2, 1, 0 is a range too."""
-    columns = frame.columns
-    return isinstance(columns, pd.RangeIndex) and columns.equals(pd.RangeIndex(len(columns)))
+def _id_table(sides: list[tuple[pd.DataFrame, pd.DataFrame]], found: IdColumns) -> pd.DataFrame:
+    """From each table and its further IDs, all that a user may need to find a row again."""
+    own = list(dict.fromkeys([*found.rows, *found.subjects]))
+    parts = [
+        pd.concat([more.reset_index(drop=True), frame[own].reset_index(drop=True)], axis=1)
+        for frame, more in sides
+    ]
+    return pd.concat(parts, ignore_index=True)
 
 
-def _identified(data: TableLike | Records, name: str) -> tuple[pd.DataFrame, Identity]:
-    table, identity = (data.frame, data.identity) if isinstance(data, Records) else (data, None)
-    frame = as_frame(table, name)
-    return frame, identity or Identity.numbered(len(frame))
+def _values(
+    x: pd.DataFrame,
+    y: pd.DataFrame,
+    names: tuple[str, str],
+    codes: list[Hashable],
+    attrs: list[Mapping[Hashable, object]],
+) -> tuple[Floats, dict[Hashable, list[str]], list[str]]:
+    """Both tables as numbers, the levels that some of those stand for, and notes."""
+    found = categorical_columns(x, y, names, codes)
+    levels = {name: own.names for name, own in found.items()}
+    _check_levels(levels, len(x) + len(y))
+    values, notes = np.hstack([numbers(frame, levels) for frame in (x, y)]), level_notes(found)
+    notes += _tie_limits(list(x.columns), values, attrs)
+    notes += _keep_integers_apart(x, y, values, names)
+    return values, levels, notes + _remove_float_error(values, len(x))
 
 
 def _attrs(data: TableLike | Records) -> Mapping[Hashable, object]:
@@ -175,87 +206,36 @@ def _kind_notes(kinds: Mapping[Hashable, str | None]) -> list[str]:
     return [f"The values of {named(columns[k])} are {scales[k]}." for k in scales if columns[k]]
 
 
-def _matched(
-    x: pd.DataFrame, y: pd.DataFrame, names: tuple[str, str]
-) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    for frame, name in zip((x, y), names, strict=True):
-        if frame.empty:
-            raise InputError(f"{quoted(name)} is empty. It needs at least 2 rows.")
-    if is_unnamed(x) or is_unnamed(y) or x.shape[1] == y.shape[1] == 1:
-        if x.shape[1] != y.shape[1]:
-            raise InputError(
-                f"{quoted(names[0])} has {counted(x.shape[1], 'column')} and {quoted(names[1])} "
-                f"has {y.shape[1]:,}. Give both the same columns, or name the columns."
-            )
-        if set(x.columns) != set(y.columns):
-            titles = y.columns if is_unnamed(x) else x.columns
-            x, y = x.set_axis(titles, axis=1), y.set_axis(titles, axis=1)
-    if x.columns.equals(y.columns):
-        return x, y, []
-    shared = x.columns[x.columns.isin(y.columns)]
-    only = [
-        f"only {quoted(name)} has {named(extra)}"
-        for frame, name in zip((x, y), names, strict=True)
-        if len(extra := frame.columns[~frame.columns.isin(shared)])
-    ]
-    if shared.empty:
-        raise InputError(
-            f"The tables share no column: {'; '.join(only)}. Give them the same names."
-        )
-    notes = [f"Left out columns that do not match: {'; '.join(only)}."] if only else []
-    return x[shared], y[shared], notes
-
-
-def _check_levels(
-    levels: Mapping[Hashable, list[str]], labelling: set[Hashable], size: int
-) -> None:
-    """Each level becomes a column of its own, so the limit on cells does not bound the memory."""
-    count = sum(len(labels) for name, labels in levels.items() if name not in labelling)
+def _check_levels(levels: Mapping[Hashable, list[str]], size: int) -> None:
+    """A common level becomes a column of its own, so the limit on cells does not bound memory."""
+    count = sum(min(len(labels), COMMON_LEVELS) for labels in levels.values())
     if count * size > _MOST_INDICATORS:
         raise InputError(
-            f"The categorical columns have {count:,} levels, which allows at most "
+            f"The categorical columns have {count:,} common levels, which allows at most "
             f"{_MOST_INDICATORS // count:,} rows, not {size:,}. Use a random subset of the rows."
         )
 
 
-def _informative(
-    columns: list[Hashable],
-    values: Floats,
-    levels: Mapping[Hashable, list[str]],
-    labelling: set[Hashable],
-    n_x: int,
-    kinds: Mapping[Hashable, str | None],
-) -> tuple[Bools, list[str]]:
-    """Which columns to keep, and notes on the others."""
-    gaps = np.isnan(values)
-    constant = gaps.all(axis=1) | (values == values[:, :1]).all(axis=1)
-    numbering = np.array([name in labelling for name in columns]) & ~constant
-    for index in np.flatnonzero(((values == np.rint(values)) | gaps).all(axis=1) & ~constant):
-        name = columns[index]
-        if name in levels:
-            numbering[index] |= named_as_id(str(name)) and len(levels[name]) == MOST_LEVELS
-        elif isinstance(name, str) and not kinds.get(name):
-            # Sorted, since the order of the rows must not matter.
-            restarts = all(map(_counts_rows, np.split(values[index], [n_x])))
-            numbering[index] = restarts or is_id(pd.Series(np.sort(values[index]), name=name))
+def _sifted(
+    columns: list[Hashable], values: Floats, row_ids: list[Hashable], keep: Collection[Hashable]
+) -> tuple[list[Hashable], Floats, list[Hashable], list[str]]:
+    """The columns that vary and their values, the constant ones, and notes on all left out."""
+    constant = np.isnan(values).all(axis=1) | (values == values[:, :1]).all(axis=1)
+    constant &= np.array([name not in keep for name in columns], dtype=bool)
+    alike = [columns[index] for index in np.flatnonzero(constant)]
     notes = [
-        f"Left out {counted(int(which.sum()), 'column')} {why}: "
-        f"{named(columns[i] for i in np.flatnonzero(which))}."
-        for which, why in ((constant, "with one value or none"), (numbering, "of IDs or free text"))
-        if which.any()
+        f"Left out {counted(len(which), 'column')} {why}: {named(which)}."
+        for which, why in ((alike, "with one value or none"), (row_ids, "of IDs or free text"))
+        if which
     ]
-    keep = ~constant & ~numbering
-    if not keep.any() and numbering.any():
-        raise InputError(f"No column is left to compare. {' '.join(notes)} Add measured ones.")
+    if constant.all() and row_ids:
+        raise InputError(
+            f"No column is left to compare. {' '.join(notes)} Add measured ones, or keep these."
+        )
     # Tables that are constant throughout are simply equal.
-    return (keep, notes) if keep.any() else (constant, [])
-
-
-def _counts_rows(values: Floats) -> bool:
-    """Whether one sample's values are its row numbers, from 0 or 1."""
-    if len(values) < _LEAST_COUNTED or values.min() not in (0, 1):
-        return False
-    return bool((np.diff(np.sort(values)) == 1).all())
+    if constant.all() or not constant.any():
+        return columns, values, [], notes[bool(alike) :]
+    return [columns[index] for index in np.flatnonzero(~constant)], values[~constant], alike, notes
 
 
 def _missing_notes(

@@ -1,6 +1,6 @@
 """The pooled rows of two tables, in an order that depends on their content alone."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Bools, Floats, Ints, Words
-from divcore.data.frames import Block, Records, TableLike, named, stack
+from divcore.data.frames import Block, stack
+from divcore.data.tables import Records, TableLike, named
 from divcore.wording import counted
 
+FOLDS = 5
 _SMALL_TABLE = 5000
 
 
@@ -31,6 +33,10 @@ class Rows(Block):
         Where each run of identical rows starts, and the last one ends.
     repeats
         Columns that rank the rows just as an earlier one does.
+    aside
+        Columns that are tested on their own, but take no part in distances, sums or pairs.
+    shares, folds
+        Each row's share of its own sample, which a design can make unequal, and then its fold.
     row_places, column_places
         Where each row and column stood in the user's tables.
     """
@@ -39,6 +45,9 @@ class Rows(Block):
     by_value: Ints
     edges: Ints
     repeats: Bools
+    aside: Bools
+    shares: Floats
+    folds: Ints | None
     row_places: Ints
     column_places: Ints
 
@@ -59,6 +68,16 @@ class Rows(Block):
     def categorical(self) -> Bools:
         return self.among(self.levels)
 
+    @property
+    def joint(self) -> Bools:
+        """The columns that count in whatever is computed from several."""
+        return ~self.repeats & ~self.aside
+
+    @property
+    def content(self) -> Ints:
+        """A number for each row, which identical rows share."""
+        return np.repeat(np.arange(len(self.edges) - 1), np.diff(self.edges))
+
     @cached_property
     def present(self) -> Ints:
         """How many values each column has."""
@@ -78,10 +97,13 @@ class Rows(Block):
 
 
 def pool_rows(
-    x: TableLike | Records, y: TableLike | Records, names: tuple[str, str] = ("x", "y")
+    x: TableLike | Records,
+    y: TableLike | Records,
+    names: tuple[str, str] = ("x", "y"),
+    keep: Collection[Hashable] = (),
 ) -> Rows:
     """Check and merge two tables."""
-    block = stack(x, y, names)
+    block = stack(x, y, names, keep)
     by_value, ranks = midranks(block.values)
     words = ranks.astype(np.uint64)
     hashes = _mixed(words + _mixed(words).sum(axis=0)).sum(axis=1)
@@ -104,9 +126,31 @@ def pool_rows(
         row_places=rows,
         column_places=columns,
         identity=block.identity.take(rows),
+        aside=np.zeros(len(titles), dtype=bool),
+        shares=np.where(block.in_x[rows], 1 / block.in_x.sum(), 1 / (~block.in_x).sum()),
+        folds=None,
+        ids=block.ids,
         given=block.given,
+        only=block.only,
+        left_out=block.left_out,
+        subjects=block.subjects,
         notes=block.notes,
     )
+
+
+def held_out_folds(rows: Rows, members: Bools) -> list[Bools]:
+    """The rows of each fold, or no folds if a fit would be left with under 2 members of a sample.
+
+    Without a design the members take turns, as their order is already random.
+    """
+    sides = rows.in_x & members, ~rows.in_x & members
+    folds = rows.folds
+    if folds is None:
+        folds = np.full(rows.size, -1)
+        for side in sides:
+            folds[side] = np.arange(side.sum()) % FOLDS
+    held = [own for name in range(FOLDS) if (own := folds == name).any()]
+    return held if all((side & ~own).sum() >= 2 for own in held for side in sides) else []
 
 
 def repeat_notes(rows: Rows) -> tuple[str, ...]:

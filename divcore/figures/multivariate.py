@@ -10,13 +10,16 @@ import plotly.graph_objects as go
 from divcore.figures.null import null_chart
 from divcore.figures.ratio import ratio_ticks
 from divcore.figures.theme import (
+    ACCENT,
     NEUTRAL,
     SAMPLE_COLOURS,
     Trace,
     bars,
     chart,
+    dots,
     literal,
     rule,
+    stripe,
     translucent,
 )
 from divcore.multivariate.table_comparison import TableComparison
@@ -24,6 +27,7 @@ from divcore.wording import number
 
 _BINS = 24
 _POINTS = 400
+_TERMS = 15
 _SYMBOLS = {"x": "circle", "y": "diamond"}
 _MIDDLE = "#c9ccd1"
 
@@ -34,6 +38,7 @@ def table_charts(result: TableComparison) -> dict[str, go.Figure]:
         "null": null_chart(result.statistic, result.null_distribution, "Score of the joint test"),
         "ratios": ratios_chart(result),
         "projection": projection_chart(result),
+        "balance": balance_chart(result),
     }
 
 
@@ -67,7 +72,7 @@ def projection_chart(result: TableComparison) -> go.Figure:
     """The rows in two dimensions, coloured by their log ratio."""
     reach, traces = _reach(result), []
     for side, name, rows in _samples(result):
-        traces += _points(side, name, rows.iloc[:: -(-len(rows) // _POINTS)])
+        traces += _points(side, name, rows.iloc[:: -(-len(rows) // _POINTS)], result.place)
     first, second = result.names
     thinned = f" Up to {_POINTS} rows of each are drawn." if max(result.sizes) > _POINTS else ""
     scale = [[0, SAMPLE_COLOURS["y"]], [0.5, _MIDDLE], [1, SAMPLE_COLOURS["x"]]]
@@ -84,7 +89,32 @@ def projection_chart(result: TableComparison) -> go.Figure:
     )
 
 
-def _points(side: str, name: str, rows: pd.DataFrame) -> list[Trace]:
+def balance_chart(result: TableComparison) -> go.Figure:
+    """Standardised differences before and after weighting, for the terms that are furthest off."""
+    balance = result.balance.dropna()
+    shown = balance.iloc[np.argsort(balance.abs().max(axis=1).to_numpy())[-_TERMS:]]
+    places, titles = np.arange(len(shown)), [literal(str(name)) for name in shown.index]
+    hover = {"text": titles, "hovertemplate": "%{text}: %{x:.2f}"}
+    open_marker = {"symbol": "circle-open", "size": 9, "line": {"width": 2}}
+    first, second = result.names
+    some = f" The {_TERMS} largest of {len(balance):,} are drawn." if len(balance) > _TERMS else ""
+    return chart(
+        [
+            dots(shown["before"], places, "Before", NEUTRAL, open_marker, **hover),
+            dots(shown["after"], places, "After weighting", ACCENT, {"size": 9}, **hover),
+        ],
+        title="Balance before and after weighting",
+        caption=f"The mean of “{first}” less that of “{second}”, in SDs. Weights on “{second}” "
+        f"balance the samples where the filled dots lie in the band, within 0.1 of zero.{some}",
+        x="Standardised difference",
+        y="Column or level",
+        yaxis={"tickvals": places, "ticktext": titles, "range": [-0.7, len(shown) - 0.3]},
+        shapes=[stripe(-0.1, 0.1, NEUTRAL), rule("x", 0)],
+        height=420,
+    )
+
+
+def _points(side: str, name: str, rows: pd.DataFrame, place: str) -> list[Trace]:
     """The markers, and a grey entry for the legend, since their colour means something else."""
     shared = {"type": "scatter", "mode": "markers", "name": name, "legendgroup": side}
     look = {"symbol": _SYMBOLS[side], "size": 8 if len(rows) < 150 else 6}
@@ -93,8 +123,8 @@ def _points(side: str, name: str, rows: pd.DataFrame) -> list[Trace]:
         "x": rows["axis_1"].to_numpy(),
         "y": rows["axis_2"].to_numpy(),
         "text": [
-            f"Row {literal(str(row))}: ratio {number(ratio, 2)}"
-            for row, ratio in zip(rows["row"], rows["ratio"], strict=True)
+            f"{place.capitalize()} {literal(str(row))}: ratio {number(ratio, 2)}"
+            for row, ratio in zip(rows[place], rows["ratio"], strict=True)
         ],
         "marker": marker | {"line": {"color": translucent(NEUTRAL, 0.8), "width": 0.5}},
         "hovertemplate": "%{text}",

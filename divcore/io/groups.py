@@ -25,7 +25,8 @@ class Groups:
     def find(self, label: object) -> int:
         """The index of a label: as it is spelled, or else the only one that is alike."""
         for fold in (False, True):
-            keys, key = [_key(known, fold) for known in self.labels], _key(_spelling(label), fold)
+            keys = [label_key(known, fold) for known in self.labels]
+            key = label_key(_spelling(label), fold)
             if keys.count(key) == 1:
                 return keys.index(key)
         # 0.5 finds “0,50”, unless another label is that number too.
@@ -65,11 +66,11 @@ def find_groups(table: Table, group: str) -> Groups:
         notes.append(f"Each label in {quoted(group)} also counts for the blank cells below it.")
     spellings = [_spelling(value) for value in distinct.tolist()]
     counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
-    fold = len({_key(spelling, True) for spelling in spellings if spelling}) > 1
+    fold = len({label_key(spelling, True) for spelling in spellings if spelling}) > 1
     merged: dict[str, list[int]] = {}
     for index, spelling in enumerate(spellings):
         if spelling:
-            merged.setdefault(_key(spelling, fold), []).append(index)
+            merged.setdefault(label_key(spelling, fold), []).append(index)
     recode = np.full(len(spellings) + 1, -1, np.int32)  # the last entry serves code -1
     labels = []
     for code, indices in enumerate(merged.values()):
@@ -97,7 +98,8 @@ def _spelling(value: object) -> str:
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value).strip()
 
 
-def _key(label: str, fold: bool) -> str:
+def label_key(label: str, fold: bool) -> str:
+    """What the spellings of a label share. ``fold`` also ignores case and a final full stop."""
     # NFKC, since one keyboard types é as one character and another as two.
     key = " ".join(unicodedata.normalize("NFKC", label).split())
     key = re.sub(r"^(-?\d+)\.0$", r"\1", key)  # one gap makes pandas write the code 1 as 1.0

@@ -10,8 +10,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from divcore.arrays import Floats, Ints
+from divcore.data.levels import COMMON_LEVELS
 from divcore.data.rows import Rows, midranks
-from divcore.resampling.scores import standardised, z_scores
+from divcore.resampling.mean_differences import MeanDifferences
+from divcore.resampling.scores import standardised
 from divcore.resampling.splits import Splits
 
 KINDS = ("location", "spread", "shape", "levels", "missing values")
@@ -25,12 +27,14 @@ class ColumnScores:
     """``parts`` holds, for each of ``KINDS``, the columns that have it and their scores.
 
     ``moments`` has the squared z-scores for location, spread and skew, with shape (splits, 3,
-    numeric columns), and ``squares`` their sum with those for the other shapes.
+    numeric columns), and ``squares`` their sum with those for the other shapes. ``levels`` has
+    each categorical column's chi-squared over its common levels, scaled to the same variance.
     """
 
     parts: list[tuple[Ints, Floats]]
     moments: Floats
     squares: Floats
+    levels: Floats
 
     def simple_share(self) -> Floats:
         """How much of each numeric column's difference is in location and spread."""
@@ -49,46 +53,70 @@ class ColumnScores:
 
 
 class Columns:
-    """The features of every column. ``functions`` has shape (functions, numeric columns, rows)."""
+    """The features of every column.
 
-    def __init__(self, rows: Rows) -> None:
-        dtype = rows.precision
+    ``normal_scores`` has a row for each ``numeric`` column. ``indicators`` has one for each common
+    level, and one for a column's other levels together; ``indicator_owners`` are their columns.
+    """
+
+    def __init__(self, rows: Rows, differences: MeanDifferences) -> None:
+        dtype, self._on = rows.precision, differences.on
         self.numeric = np.flatnonzero(~rows.categorical)
-        self.functions = rank_functions(rows.ranks[self.numeric], dtype)
+        functions = rank_functions(rows.ranks[self.numeric], dtype)
+        self.normal_scores = functions[0].copy()
+        self._functions = differences.scores_of(functions.reshape(-1, rows.size))
         self._incomplete = np.flatnonzero(rows.present < rows.size)
-        self._gaps = standardised((rows.ranks[self._incomplete] == 0).astype(dtype))
-        self._categorical = np.flatnonzero(rows.categorical)
-        indicators = [_indicators(rows.values[index], dtype) for index in self._categorical]
-        self.indicators = np.vstack([np.empty((0, rows.size), dtype), *indicators])
-        self._levels = np.array([len(part) for part in indicators], dtype=int)
-        self.indicator_owners = np.repeat(self._categorical, self._levels)
+        self._gaps = differences.scores_of((rows.ranks[self._incomplete] == 0).astype(dtype))
+        self.categorical = np.flatnonzero(rows.categorical & (rows.present > 0))
+        parts = [_indicators(rows.values[index], dtype) for index in self.categorical]
+        self.indicators = np.vstack([np.empty((0, rows.size), dtype), *(own for own, _ in parts)])
+        self._levels = np.array([len(shares) for _, shares in parts], dtype=int)
+        self.indicator_owners = np.repeat(self.categorical, self._levels)
+        # Times 1 less its level's share, a squared z-score is a term of Pearson's chi-squared.
+        terms = np.sqrt(1 - np.concatenate([[], *(shares for _, shares in parts)])).astype(dtype)
+        self._indicators = differences.scores_of(self.indicators) * terms
+        rare = {place: _rare_codes(rows.values[i]) for place, i in enumerate(self.categorical)}
+        self._rare = {
+            place: (differences.of_levels(codes), int(codes.max()) + 1)
+            for place, codes in rare.items()
+            if codes.max() >= 0
+        }
 
     def __len__(self) -> int:
         """The number of features."""
-        return _FUNCTIONS * len(self.numeric) + len(self.indicators) + len(self._gaps)
+        dense = self._functions.shape[1] + len(self.indicators) + self._gaps.shape[1]
+        return int(dense) + max((count for _, count in self._rare.values()), default=0)
 
     def __call__(self, splits: Splits) -> ColumnScores:
-        z = z_scores(self.functions.reshape(-1, splits.size), splits)
-        z = z.reshape(len(splits), _FUNCTIONS, len(self.numeric))
+        z = self._on(self._functions, splits).reshape(len(splits), _FUNCTIONS, len(self.numeric))
         squares = np.einsum("sfc,sfc->sc", z, z)
         shape = np.sqrt(squares) - (_offset(_FUNCTIONS) + _SHAPE_PENALTY)
+        chi_squared, freedom = self._chi_squared(splits), np.maximum(self._levels - 1, 1)
         parts: list[tuple[Ints, Floats]] = [
             (self.numeric, np.abs(z[:, 0])),
             (self.numeric, np.abs(z[:, 1]) - _SPREAD_PENALTY),
             (self.numeric, shape),
-            (self._categorical, self._of_levels(splits)),
-            (self._incomplete, np.abs(z_scores(self._gaps, splits)) - _SHAPE_PENALTY),
+            (self.categorical, self._of_levels(chi_squared, freedom, splits)),
+            (self._incomplete, np.abs(self._on(self._gaps, splits)) - _SHAPE_PENALTY),
         ]
-        return ColumnScores(parts, z[:, :3] ** 2, squares)
+        return ColumnScores(parts, z[:, :3] ** 2, squares, chi_squared / np.sqrt(freedom))
 
-    def _of_levels(self, splits: Splits) -> Floats:
-        """From Pearson's chi-squared."""
-        squares = z_scores(self.indicators, splits) ** 2
+    def _chi_squared(self, splits: Splits) -> Floats:
+        """Pearson's, with the rare levels as one."""
+        squares = self._on(self._indicators, splits) ** 2
         if not len(self._levels):
             return squares
-        totals = np.add.reduceat(squares, np.cumsum(self._levels) - self._levels, axis=1)
-        offsets = [_offset(max(count - 1, 1)) for count in self._levels]
-        return np.asarray(np.sqrt(totals) - offsets)
+        return np.add.reduceat(squares, np.cumsum(self._levels) - self._levels, axis=1)
+
+    def _of_levels(self, chi_squared: Floats, freedom: Ints, splits: Splits) -> Floats:
+        """Thousands of rare levels would drown a change in a common one, so both ways count."""
+        scores: Floats = np.sqrt(chi_squared) - [_offset(count) for count in freedom]
+        for place, (z_scores, count) in self._rare.items():
+            z = z_scores(splits)
+            total = chi_squared[:, place] + np.einsum("ls,ls->s", z, z)
+            every = np.sqrt(total) - (_offset(freedom[place] + count) + _SHAPE_PENALTY)
+            scores[:, place] = np.maximum(scores[:, place], every)
+        return scores
 
 
 def _offset(freedom: int) -> float:
@@ -116,17 +144,25 @@ def rank_functions(ranks: Ints, dtype: type[np.floating]) -> Floats:
     return functions
 
 
-def radial_functions(rows: Rows, points: Floats) -> Floats:
-    """The location and spread functions of each row's distance from the pooled centre."""
+def distance_functions(squares: Floats, dtype: type[np.floating]) -> Floats:
+    """The location and spread functions of a squared distance for each row."""
     # Rounded, so that equal distances stay tied whatever the units.
-    squares = np.einsum("ij,ij->i", points, points).astype(np.float32)
-    return rank_functions(midranks(squares[None])[1], rows.precision)[:2, 0]
+    return rank_functions(midranks(squares.astype(np.float32)[None])[1], dtype)[:2, 0]
 
 
-def _indicators(codes: Floats, dtype: type[np.floating]) -> Floats:
-    """An indicator for each level, scaled so that the squared z-scores sum to chi-squared."""
-    present = ~np.isnan(codes)
-    indicators = codes == np.unique(codes[present])[:, None]
-    counts = indicators.sum(axis=1, keepdims=True)
-    centred = (indicators - counts / present.sum()) * present
-    return np.asarray(centred * np.sqrt(len(codes) / counts), dtype=dtype)
+def _indicators(codes: Floats, dtype: type[np.floating]) -> tuple[Floats, Floats]:
+    """A standardised indicator for each common level and one for the rest, and their shares."""
+    present, lumped = ~np.isnan(codes), np.minimum(codes, COMMON_LEVELS)
+    indicators = lumped == np.arange(lumped[present].max() + 1)[:, None]
+    shares = indicators.sum(axis=1) / present.sum()
+    centred = np.where(present, indicators - shares[:, None].astype(dtype), 0)
+    return standardised(centred), shares
+
+
+def _rare_codes(codes: Floats) -> Ints:
+    """The levels past the common ones, numbered from 0, and -1 for the other rows.
+
+    Levels that occur once differ in nothing but their names, so they lose nothing as one level.
+    """
+    rare: Ints = np.where(codes >= COMMON_LEVELS, codes - COMMON_LEVELS, -1).astype(int)
+    return rare.clip(max=int(np.count_nonzero(np.bincount(rare[rare >= 0]) > 1)))

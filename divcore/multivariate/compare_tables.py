@@ -1,20 +1,33 @@
 """The whole comparison of two tables, from one set of shuffles."""
 
-import numpy as np
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import replace
+from typing import Any
 
-from divcore.data.frames import Records, TableLike
+import numpy as np
+from scipy.special import ndtri
+
+from divcore.arrays import Bools
+from divcore.data.levels import COMMON_LEVELS
+from divcore.data.roles import ArrayPair
 from divcore.data.rows import pool_rows
 from divcore.data.samples import told_apart
+from divcore.data.tables import Records, TableLike, named
 from divcore.errors import InputError
 from divcore.multivariate.cross_fit import cross_fit
 from divcore.multivariate.features import feature_table
 from divcore.multivariate.joint_test import JointTest
+from divcore.multivariate.level_shares import level_shares, level_table
+from divcore.multivariate.margin import joint_effect, pair_effect
+from divcore.multivariate.row_design import RowDesign, with_design
+from divcore.multivariate.structure import Structure
 from divcore.multivariate.table_comparison import TableComparison
 from divcore.options import Progress, Seed, check_between, check_count, choose, seeded
 from divcore.parallel.blas import single_threaded_blas
+from divcore.ratios.protocol import TableMethod
 from divcore.ratios.registry import TABLE_METHODS
 from divcore.resampling.pvalues import pvalue
-from divcore.resampling.runner import MAX_RESAMPLES
+from divcore.resampling.runner import MAX_RESAMPLES, Permutations
 from divcore.resampling.verdict import outcome
 
 
@@ -23,6 +36,11 @@ def compare_multivariate(
     x: TableLike | Records,
     y: TableLike | Records,
     *,
+    paired: bool = False,
+    subjects: ArrayPair | None = None,
+    strata: ArrayPair | None = None,
+    margin: float | None = None,
+    keep: Collection[Hashable] = (),
     ratio: str = "multiscale",
     n_resamples: int = 999,
     alpha: float = 0.05,
@@ -41,8 +59,16 @@ def compare_multivariate(
     Parameters
     ----------
     x, y
-        Frames, or arrays with a row for each observation. Columns are matched by name, and may
-        be categorical or have missing values. Constant and ID columns are left out, with a note.
+        Frames of pandas, polars or Arrow, or arrays with a row for each observation. Columns are
+        matched by name, and may be categorical or have missing values.
+    paired, subjects, strata
+        The design, as in ``compare``: pairs by position, or a label for each row of x and of y.
+    margin
+        The largest effect that does not matter, between 0 and 1. A column, or the dependence,
+        then counts only if it is beyond that with confidence.
+    keep
+        Columns to compare though they are constant or look like IDs. Others of those kinds are
+        left out, with a note.
     ratio
         A name from ``TABLE_METHODS``. The default also looks at single columns and pairs.
     alpha
@@ -62,6 +88,7 @@ def compare_multivariate(
     (0.001, {7: 'spread'})
     """
     alpha = check_between(alpha, "alpha", 0, 1)
+    margin = None if margin is None else check_between(margin, "margin", 0, 1)
     method = choose(TABLE_METHODS, ratio, "ratio")
     n_resamples = check_count(n_resamples, "n_resamples", MAX_RESAMPLES)
     source, seed = seeded(rng)
@@ -70,26 +97,108 @@ def compare_multivariate(
     if isinstance(names, str) or len(names) != 2:
         raise InputError(f"names must be two names, one for each sample, not {names!r}.")
     names = told_apart(*names)
-    rows = pool_rows(x, y, names)
-    test = JointTest(method, rows, own)
+    design, structure = _pooled(x, y, names, keep, paired=paired, subjects=subjects, strata=strata)
+    test = JointTest(method, design, own)
     run = test.permute(n_resamples, rng=source, progress=progress, workers=workers)
-    score, parts = test.score(run)
-    features = feature_table(rows, test.columns, run["columns"])
-    differing = features.index[features["pvalue_adjusted"] <= alpha]
-    pairs = test.dependence.table(run["pairs"], rows.among(differing))
-    del test  # Its features are most of the memory.
-    strong = pairs[pairs["pvalue_adjusted"] <= alpha]
-    chosen = rows.among([*differing, *strong["first"], *strong["second"]])
-    fitted = cross_fit(method, rows, chosen, own)
+    score, rest, parts = test.score(run)
+    findings = _findings(method, design, test, run, alpha, margin)
+    notes = (*findings["cross_fit"].fit.notes, *_notes(method, design, structure))
     return TableComparison(
-        **outcome(score, run, fitted.fit.notes),
-        features=features,
-        dates=rows.dates,
-        pairs=pairs,
+        # Bundles of rows are units to the shuffles, but no part of the study.
+        **dict(outcome(score, run, notes), design=design.study),
+        **findings,
+        rest_pvalue=pvalue(rest),
+        structure=structure,
         parts={name: pvalue(values) for name, values in parts.items()},
-        cross_fit=fitted,
+        bundled=test.differences.bundled,
+        margin=margin,
         method=method,
         names=names,
         alpha=alpha,
         seed=seed,
     )
+
+
+def _pooled(
+    x: TableLike | Records,
+    y: TableLike | Records,
+    names: tuple[str, str],
+    keep: Collection[Hashable],
+    **options: Any,
+) -> tuple[RowDesign, Structure]:
+    (first, second), blocks, notes = with_design(x, y, names, **options)
+    rows = pool_rows(first, second, names, keep)
+    structure = Structure.of(rows)
+    aside = rows.among(structure.tested)
+    aside = aside if (rows.joint & ~aside).any() else rows.aside
+    return RowDesign(replace(rows, aside=aside, notes=(*notes, *rows.notes)), blocks), structure
+
+
+def _findings(
+    method: TableMethod,
+    design: RowDesign,
+    test: JointTest,
+    run: Permutations,
+    alpha: float,
+    margin: float | None,
+) -> dict[str, Any]:
+    """The result's fields on columns, pairs and rows."""
+    rows, levels = design.rows, level_shares(design)
+    observed = test.columns(run.design.observed)
+    features = feature_table(design, observed, run["columns"], levels, alpha)
+    differing = rows.among(features.index[features["pvalue_adjusted"] <= alpha])
+    pairs = test.dependence.table(run["pairs"], differing, rows.shares)
+    fitted = cross_fit(method, design, test.points, _standing_out(design, test, run))
+    aside, dependence = [rows.columns[index] for index in np.flatnonzero(rows.aside)], None
+    if margin is not None:
+        each = alpha / (len(features) + 1) / 2
+        apart = float(features["effect"].drop(aside).sum())
+        found = [
+            pair_effect(design, test.dependence.variables, each),
+            joint_effect(design, fitted.rows["ratio"].to_numpy()[rows.row_places], apart, each),
+        ]
+        dependence = max(found, key=lambda one: (one.low > margin, bool(one.pair), one.effect))
+    return {
+        "features": features,
+        "levels": level_table(design, levels),
+        "pairs": pairs,
+        "dependence": dependence,
+        "cross_fit": fitted,
+        "ids": rows.ids,
+        "dates": rows.dates,
+        "aside": aside,
+        "left_out": rows.left_out,
+    }
+
+
+def _standing_out(design: RowDesign, test: JointTest, run: Permutations) -> Bools:
+    """The columns whose scores, or whose pairs' scores, are past Bonferroni's 5% limit.
+
+    The adjusted p-values would do too, but then the weights would change with the seed.
+    """
+    columns, pairs = run["columns"][0] - 1, run["pairs"][0] - 1
+    chosen = columns > -ndtri(0.025 / (2 * len(columns)))
+    owners = test.dependence.owners
+    strong = (pairs > -ndtri(0.025 / (2 * len(pairs) + 1))) & ~chosen[owners].any(axis=0)
+    chosen[owners[:, strong]] = True
+    return np.asarray(chosen & ~design.rows.aside)
+
+
+def _notes(method: TableMethod, design: RowDesign, structure: Structure) -> Iterator[str]:
+    rows = design.rows
+    if rows.subjects and not design.study.subjects:
+        yield (
+            f"Values of {named(rows.subjects)} recur, as those of a subject's ID do. If rows that "
+            "share one belong together, name it as the subject: otherwise the p-values can mislead."
+        )
+    if rows.aside.any():
+        yield (
+            f"The divergence and the weights leave out {named(structure.tested)}. To have the "
+            "verdict and a check do so too, leave that out of the comparison."
+        )
+    many = [name for name, levels in rows.levels.items() if len(levels) > COMMON_LEVELS]
+    if many and not method.screens:
+        yield (
+            f"{method.label} takes the levels of {named(many)} past the {COMMON_LEVELS} commonest "
+            "as one. The table of columns uses them all, and so does the multiscale method."
+        )

@@ -3,30 +3,40 @@
 import numpy as np
 import pandas as pd
 
-from divcore.arrays import Bools, Floats, Ints
+from divcore.arrays import Bools, Floats
 from divcore.data.rows import Rows
-from divcore.multivariate.column_scores import KINDS, Columns, ColumnScores
+from divcore.multivariate.column_scores import KINDS, ColumnScores
+from divcore.multivariate.level_shares import LevelShares
+from divcore.multivariate.margin import radius
+from divcore.multivariate.row_design import RowDesign
 from divcore.resampling.pvalues import step_down
-from divcore.resampling.splits import Splits
+
+_HALF = 0.5 * np.array([1 - 1e-9, 1 + 1e-9])
 
 
-def feature_table(rows: Rows, columns: Columns, scores: Floats) -> pd.DataFrame:
+def feature_table(
+    design: RowDesign,
+    observed: ColumnScores,
+    scores: Floats,
+    levels: dict[int, LevelShares],
+    alpha: float,
+) -> pd.DataFrame:
     """A row for each column, the clearest difference first. ``scores`` has a row a split."""
-    plain, adjusted = step_down(scores)
-    observed = columns(Splits.from_labels(rows.in_x[None]))
-    sorted_in_x = rows.in_x[rows.by_value]
-    present = np.arange(rows.size) < rows.present[:, None]
-    counts: list[Ints] = [
-        np.cumsum(side & present, axis=1, dtype=np.int32) for side in (sorted_in_x, ~sorted_in_x)
-    ]
-    sizes = rows.sizes
-    missing = [1 - count[:, -1] / size for count, size in zip(counts, sizes, strict=True)]
-    gap, level = _largest_gaps(rows, counts), np.full(len(rows.columns), None)
-    typical = [_medians(rows, count) for count in counts]
-    for index in np.flatnonzero(rows.categorical).tolist():
-        gap[index], level[index], typical[0][index], typical[1][index] = _level_gap(rows, index)
+    rows, (plain, adjusted) = design.rows, step_down(scores)
+    gap, typical, present = _summaries(rows)
+    least, level = gap.copy(), np.full(len(rows.columns), None)
+    for index, shares in levels.items():
+        gap[index], least[index] = shares.effect, shares.least
+        level[index], typical[0, index], typical[1, index] = shares.most_changed()
+    missing = (1 - present).round(12) + 0.0
+    # The dependence takes as much of alpha as one column does.
+    each = alpha / (len(rows.columns) + 1)
+    least -= radius(design.noise @ (1 / np.maximum(present, 1e-12)), each / 2)
+    missing_gap = np.abs(missing[0] - missing[1])
+    least = np.fmax(least, missing_gap - radius(design.noise.sum(), each / 2))
+    means = np.where(rows.categorical, np.nan, _means(rows, present))
     table = {
-        "effect": np.fmax(gap, np.abs(missing[0] - missing[1])),
+        "effect": np.fmax(gap, missing_gap),
         "pvalue": plain,
         "pvalue_adjusted": adjusted,
         "score": scores[0].astype(float) - 1,
@@ -36,41 +46,46 @@ def feature_table(rows: Rows, columns: Columns, scores: Floats) -> pd.DataFrame:
         "typical_y": typical[1],
         "missing_x": missing[0],
         "missing_y": missing[1],
+        "mean_x": means[0],
+        "mean_y": means[1],
+        "effect_low": np.maximum(least, 0),
     }
     names = pd.Index(rows.columns, name="column", tupleize_cols=False)
     return pd.DataFrame(table, names).iloc[np.lexsort((rows.column_places, -scores[0]))]
 
 
-def _largest_gaps(rows: Rows, counts: list[Ints]) -> Floats:
-    """The Kolmogorov-Smirnov distance of each column's values; NaN if a sample has none."""
-    ranks = np.take_along_axis(rows.ranks, rows.by_value, axis=1)
-    ends: Bools = np.diff(ranks, axis=1, append=-1) != 0
-    with np.errstate(invalid="ignore"):
-        gaps = counts[0] / counts[0][:, -1:]
-        gaps -= counts[1] / counts[1][:, -1:]
-    return np.asarray((np.abs(gaps, out=gaps) * ends).max(axis=1))
+def _summaries(rows: Rows) -> tuple[Floats, Floats, Floats]:
+    """Each column's Kolmogorov-Smirnov distance, and each sample's median and share of values."""
+    gaps, medians, present = np.empty(len(rows.columns)), *np.empty((2, 2, len(rows.columns)))
+    shares = [np.where(side, rows.shares, 0) for side in (rows.in_x, ~rows.in_x)]
+    # A few columns at a time, so that the running totals stay in the cache.
+    step = max(100_000 // rows.size, 1)
+    for start in range(0, len(gaps), step):
+        part = slice(start, start + step)
+        order = rows.by_value[part]
+        values = np.take_along_axis(rows.values[part], order, axis=1)
+        filled, ecdfs = ~np.isnan(values), []
+        for side, own in enumerate(shares):
+            totals = np.cumsum(np.where(filled, own[order], 0), axis=1)
+            present[side, part] = totals[:, -1]
+            ecdfs.append(totals / np.where(totals[:, -1:] > 0, totals[:, -1:], np.nan))
+            medians[side, part] = _medians(values, ecdfs[-1])
+        ends: Bools = np.diff(values, axis=1, append=np.inf) != 0
+        gaps[part] = np.where(ends, np.abs(ecdfs[0] - ecdfs[1]), 0).max(axis=1)
+    return gaps.round(12), medians, present
 
 
-def _medians(rows: Rows, count: Ints) -> Floats:
-    """One sample's medians, from its running count along each sorted column."""
-    total, index = count[:, -1:], np.arange(len(count))
-    low, high = (
-        rows.values[index, rows.by_value[index, (count > rank).argmax(axis=1)]]
-        for rank in ((total - 1) // 2, total // 2)
-    )
-    return np.where(total[:, 0] > 0, (low + high) / 2, np.nan)
+def _medians(values: Floats, ecdfs: Floats) -> Floats:
+    """From sorted values and one sample's ECDF along them, which is NaN if it has none."""
+    index = np.arange(len(values))
+    low, high = (values[index, (ecdfs > half).argmax(axis=1)] for half in _HALF)
+    return np.where(np.isnan(ecdfs[:, -1]), np.nan, (low + high) / 2)
 
 
-def _level_gap(rows: Rows, index: int) -> tuple[float, str, float, float]:
-    """The total variation distance, the level that differs most, and its share in each sample."""
-    names, codes = [*rows.levels[rows.columns[index]], "(rare levels)"], rows.values[index]
-    shares = []
-    for side in (rows.in_x, ~rows.in_x):
-        seen = codes[side & ~np.isnan(codes)].astype(int)
-        shares.append(np.bincount(seen, minlength=len(names)) / (len(seen) or np.nan))
-    gaps = np.abs(shares[0] - shares[1])
-    most = int(gaps.round(12).argmax())
-    return float(gaps.sum() / 2), names[most], shares[0][most], shares[1][most]
+def _means(rows: Rows, present: Floats) -> Floats:
+    values = rows.values if (rows.present == rows.size).all() else np.nan_to_num(rows.values)
+    sums = np.array([values @ np.where(side, rows.shares, 0) for side in (rows.in_x, ~rows.in_x)])
+    return np.asarray(sums / np.where(present > 0, present, np.nan))
 
 
 def _kinds(observed: ColumnScores, columns: int) -> list[str]:

@@ -6,84 +6,135 @@ import numpy as np
 
 from divcore.arrays import Floats
 from divcore.data.encoding import Encoder
-from divcore.data.rows import Rows
 from divcore.errors import InputError
-from divcore.multivariate.column_scores import Columns, radial_functions
+from divcore.multivariate.column_scores import Columns, ColumnScores, distance_functions
 from divcore.multivariate.dependence import Dependence
+from divcore.multivariate.row_design import RowDesign
+from divcore.ratios.multiscale import Scales
 from divcore.ratios.protocol import TableMethod
-from divcore.resampling.designs import FreeShuffling
 from divcore.resampling.pvalues import combined_score
 from divcore.resampling.runner import Permutations, permute
-from divcore.resampling.scores import z_scores
 from divcore.resampling.splits import Splits
 
 _MOST_SCORES = 100_000_000
-# The default test's parts, and their shares of the false alarm rate.
+# The default test's parts, and their shares of the false alarm rate. They were tuned on the
+# standard and tuning problems of ``benchmarks.multivariate_problems``.
 PARTS = {
-    "kernels": 0.42,
-    "distance from the centre": 0.08,
-    "all locations": 0.16,
-    "all spreads": 0.04,
-    "all skews": 0.05,
-    "all pairs": 0.06,
-    "one column": 0.13,
-    "one pair": 0.06,
+    "kernels": 0.23,
+    "distance from the centre": 0.03,
+    "local density": 0.03,
+    "all locations": 0.38,
+    "a few locations": 0.12,
+    "a common shift": 0.04,
+    "all spreads": 0.02,
+    "all skews": 0.02,
+    "all pairs": 0.035,
+    "one column": 0.06,
+    "one pair": 0.035,
 }
+# The prior variance of a shifted column's z-score, in the part for a few locations.
+_SHIFT_VARIANCE = 4.0
 
 
 class JointTest:
-    """Everything that can be prepared without the labels."""
+    """Everything that can be prepared without the labels.
 
-    def __init__(self, method: TableMethod, rows: Rows, rng: np.random.Generator) -> None:
+    ``points`` are the encoded rows, which the fit uses again.
+    """
+
+    def __init__(self, method: TableMethod, design: RowDesign, rng: np.random.Generator) -> None:
+        self._method, self._rows = method, (rows := design.rows)
         if rows.size > method.most_rows:
             raise InputError(
                 f"{method.label} takes at most {method.most_rows:,} rows, not {rows.size:,}. "
                 "Use the multiscale method."
             )
-        self._method, self._rows, points = method, rows, Encoder.of(rows).pooled(rows)
-        self._kernels = method.statistic(rows, points, rng)
-        self._radial = radial_functions(rows, points)
-        self.columns = Columns(rows)
-        self.dependence = Dependence(rows, self.columns)
-        self._own = (~rows.repeats[self.columns.numeric]).astype(rows.precision)
+        self.points = Encoder.of(rows).pooled(rows)
+        self.differences = differences = design.differences(rng, may_bundle=method.screens)
+        self._kernels = method.statistic(rows, self.points, differences, rng)
+        self.columns = Columns(rows, differences)
+        self.dependence = Dependence(rows, self.columns, differences)
+        self._numeric = rows.joint[self.columns.numeric]
+        self._summaries = self._row_summaries()
 
     def permute(self, n_resamples: int, **options: Any) -> Permutations:
         """The parts, and the scores of all "columns" and "pairs". The options are the runner's."""
         count = len(self._rows.columns)
         if n_resamples > (most := _MOST_SCORES // (count + len(self.dependence))):
             raise InputError(f"With {count:,} columns, n_resamples can be at most {most:,}.")
-        design = FreeShuffling(Splits.from_labels(self._rows.in_x[None]))
-        longest = max(len(self.columns), self._kernels.row_elements)
+        design, longest = (
+            self.differences.design,
+            max(len(self.columns), self._kernels.row_elements),
+        )
         return permute(
             self._statistics, design, n_resamples=n_resamples, row_elements=longest, **options
         )
 
-    def score(self, run: Permutations) -> tuple[Floats, dict[str, Floats]]:
-        """The combined score on every split and, if it has several parts, each of those."""
+    def score(self, run: Permutations) -> tuple[Floats, Floats, dict[str, Floats]]:
+        """On every split: the score, that without the columns set aside, and any parts of it."""
         fits = run["kernels"].astype(float)
         count = fits.shape[1]
-        kernels = combined_score(fits, np.ones(count))
-        if not self._method.screens:
-            return kernels, {}
-        others = {name: run[name] for name in PARTS if name != "kernels" and run[name].any()}
-        weights = np.array([PARTS["kernels"] / count] * count + [PARTS[name] for name in others])
-        score = combined_score(np.column_stack([fits, *others.values()]), weights)
-        return score, {"kernels": kernels} | others
+        values, weights, parts = [*fits.T], [PARTS["kernels"] / count] * count, {}
+        if self._method.screens:
+            parts = {name: run[name] for name in PARTS if name != "kernels" and run[name].any()}
+            values, weights = [*values, *parts.values()], weights + [PARTS[name] for name in parts]
+            parts = {"kernels": combined_score(fits, np.ones(count))} | parts
+        whole = rest = combined_score(np.column_stack(values), np.array(weights))
+        if self._rows.aside.any():
+            values.append(_largest_square(run["columns"][:, self._rows.aside]))
+            whole = combined_score(np.column_stack(values), np.array([*weights, sum(weights)]))
+        return whole, rest, parts
+
+    def _row_summaries(self) -> Floats | None:
+        """Scores for a row's distance from the centre (two), its crowding, and its mean score."""
+        if not isinstance(self._kernels, Scales):
+            return None
+        rows = self._rows
+        distance = np.einsum("ij,ij->i", self.points, self.points)
+        features = [
+            *distance_functions(distance, rows.precision),
+            distance_functions(self._kernels.density, rows.precision)[0],
+            self.columns.normal_scores[self._numeric].sum(axis=0),
+        ]
+        return self.differences.scores_of(np.array(features))
 
     def _statistics(self, splits: Splits) -> dict[str, Floats]:
         scores, (pairs, all_pairs) = self.columns(splits), self.dependence(splits)
         columns = scores.largest(len(self._rows.columns))
-        locations, spreads, skews = (scores.moments @ self._own).T
-        values = {
-            "columns": columns,
-            "pairs": pairs,
-            "kernels": self._kernels(splits),
-            "distance from the centre": (z_scores(self._radial, splits) ** 2).sum(axis=1),
-            "all locations": locations,
+        values = {"columns": columns, "pairs": pairs, "kernels": self._kernels(splits)}
+        if self._summaries is not None:
+            squares = self.differences.on(self._summaries, splits) ** 2
+            values |= self._sums(scores) | {
+                "distance from the centre": squares[:, 0] + squares[:, 1],
+                "local density": squares[:, 2],
+                "a common shift": squares[:, 3],
+                "all pairs": all_pairs,
+                "one column": _largest_square(columns[:, ~self._rows.aside]),
+                "one pair": _largest_square(pairs),
+            }
+        return {name: v.astype(self._rows.precision, copy=False) for name, v in values.items()}
+
+    def _sums(self, scores: ColumnScores) -> dict[str, Floats]:
+        """The parts that add up over the columns. A change in levels counts as one in location."""
+        locations, spreads, skews = (scores.moments @ self._numeric).T
+        levels = scores.levels @ self._rows.joint[self.columns.categorical]
+        return {
+            "all locations": locations + levels,
+            "a few locations": _sparse_evidence(scores.moments[:, 0, self._numeric]),
             "all spreads": spreads,
             "all skews": skews,
-            "all pairs": all_pairs,
-            "one column": (columns.max(axis=1, initial=1) - 1) ** 2,
-            "one pair": (pairs.max(axis=1, initial=1) - 1) ** 2,
         }
-        return {name: v.astype(self._rows.precision, copy=False) for name, v in values.items()}
+
+
+def _largest_square(scores: Floats) -> Floats:
+    return np.asarray((scores.max(axis=1, initial=1) - 1) ** 2)
+
+
+def _sparse_evidence(squares: Floats) -> Floats:
+    """The log Bayes factor, less its least value, for a shift in about the root of the columns."""
+    share = 1 / np.sqrt(max(squares.shape[1], 4))
+    odds = float(share / (1 - share) / np.sqrt(1 + _SHIFT_VARIANCE))
+    logs = squares * (_SHIFT_VARIANCE / (2 + 2 * _SHIFT_VARIANCE))
+    # This is log(1 + odds * exp(logs)), in a form that cannot overflow.
+    terms = logs + np.log((odds + np.exp(-np.minimum(logs, 50))) / (1 + odds))
+    return np.asarray(terms.sum(axis=1))

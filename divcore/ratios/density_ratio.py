@@ -1,7 +1,7 @@
 """``density_ratio``: estimate r = p / q in any number of columns, and predict at new points."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,15 +11,16 @@ import pandas as pd
 from divcore.arrays import Bools, Floats
 from divcore.data.columns import numbers
 from divcore.data.encoding import Encoder, point_frame
-from divcore.data.frames import TableLike, as_frame
 from divcore.data.rows import Rows, pool_rows, repeat_notes
 from divcore.data.samples import as_samples
+from divcore.data.tables import TableLike, as_frame, as_pandas, who_has
 from divcore.density.pooled import pool
 from divcore.errors import InputError
 from divcore.options import Seed, choose, generator
 from divcore.parallel.blas import single_threaded_blas
 from divcore.ratios.learner import chance_of_x
 from divcore.ratios.protocol import Fitted, Predictor, TableMethod
+from divcore.ratios.rare_levels import RareLevels
 from divcore.ratios.registry import RATIOS, TABLE_METHODS
 from divcore.results import Result
 from divcore.wording import listing, number
@@ -86,6 +87,7 @@ def density_ratio(
     baseline: str | None = None,
     mix: float | None = None,
     scale: bool = True,
+    keep: Collection[Hashable] = (),
 ) -> RatioFit:
     """Estimate r = p / q from x drawn from P and y from Q, without estimating p or q.
 
@@ -95,7 +97,7 @@ def density_ratio(
     Parameters
     ----------
     x, y
-        Frames, or arrays with a row for each observation. Columns are matched by name.
+        Frames of pandas, polars or Arrow, which are matched by name, or arrays of rows.
     ratio
         A name from ``TABLE_METHODS`` or, for one column, from ``RATIOS``. "rulsif" gives the
         relative ratio p / (mix p + (1 - mix) q).
@@ -113,6 +115,8 @@ def density_ratio(
         is an intercept without a penalty.
     scale
         Whether to put the columns on a common pooled scale, which is then the unit of ``sigma``.
+    keep
+        Columns to use though they look like IDs.
 
     Examples
     --------
@@ -128,10 +132,13 @@ def density_ratio(
     if extra := [name for name in given if not (method and name in method.options)]:
         raise InputError(f"ratio={ratio!r} has no use for {listing(extra)}. Leave that out.")
     if method is None:
-        return _one_column(x, y, ratio, generator(rng))
-    rows = pool_rows(x, y)
+        return _one_column(as_pandas(x), as_pandas(y), ratio, generator(rng))
+    rows = pool_rows(x, y, keep=keep)
     encoder = Encoder.of(rows, scale=scale)
     method = method.configured(given, encoder)
+    if only := who_has(rows.only, ("x", "y")):
+        note = f"Left out columns that do not match: {'; '.join(only)}."
+        rows = replace(rows, notes=(note, *rows.notes))
     return fit_rows(method, rows, encoder, encoder.pooled(rows), generator(rng))[0]
 
 
@@ -143,9 +150,11 @@ def fit_rows(
     for side in (rows.in_x, ~rows.in_x):
         members[rng.permutation(np.flatnonzero(side))[:_MOST_FITTED_ROWS]] = True
     fitted = method.fit(rows, points, members, rng)
-    predict, notes, used = fitted.predictor, rows.notes, dict(fitted.used)
+    notes, used, values = rows.notes, dict(fitted.used), rows.values[encoder.used]
+    predict = partial(_chained, fitted.predictor, encoder.points)
     if method.screens:
-        predict = partial(_chained, partial(plain_ratio, fitted.mix, int(members.sum())), predict)
+        rare = RareLevels.fit(encoder, values, rows.in_x, np.ones(rows.size, dtype=bool))
+        predict = partial(_with_levels, predict, rare, fitted.mix, int(members.sum()))
     if encoder.scale is not None:
         notes += repeat_notes(rows)
     if not members.all():
@@ -154,8 +163,8 @@ def fit_rows(
         places = encoder.coordinates(rows)
         directions = pd.DataFrame(used["directions"], places.index)
         used["directions"] = directions.iloc[places.argsort(kind="stable")]
-    divergences = _divergences(*(predict(points[members & s]) for s in (rows.in_x, ~rows.in_x)))
-    unclipped = partial(_chained, predict, encoder)
+    divergences = _divergences(*(predict(values[:, members & s]) for s in (rows.in_x, ~rows.in_x)))
+    unclipped = partial(_chained, predict, encoder.values)
     return (
         RatioFit(method.label, unclipped, used, fitted.losses, *divergences, notes),
         fitted,
@@ -163,14 +172,20 @@ def fit_rows(
     )
 
 
-def plain_ratio(mix: float, size: int, ratio: Floats) -> Floats:
-    """p / q from any fit to ``size`` rows, within a factor of sqrt(size) of 1.
+def plain_ratio(mix: float, size: int, ratio: Floats, factor: float | Floats = 1) -> Floats:
+    """p / q from any fit to ``size`` rows, times a ``factor``, and within sqrt(size) times 1.
 
     Beyond that a ratio is mostly noise (Ionides, 2008, Truncated importance sampling).
     """
     least = 1 / (1 + size**0.5)
     chance = np.clip(chance_of_x(ratio, mix), least, 1 - least)
-    return np.asarray(chance / (1 - chance))
+    return np.asarray(np.clip(factor * chance / (1 - chance), size**-0.5, size**0.5))
+
+
+def _with_levels(
+    predict: Predictor, rare: RareLevels, mix: float, size: int, values: Floats
+) -> Floats:
+    return plain_ratio(mix, size, predict(values), rare(values))
 
 
 def _chained(outer: Predictor, inner: Callable[[Any], Floats], points: Any) -> Floats:

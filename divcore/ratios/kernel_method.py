@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from divcore.arrays import Bools, Floats
 from divcore.data.encoding import Encoder
-from divcore.data.rows import Rows
+from divcore.data.rows import Rows, held_out_folds
+from divcore.data.tables import as_pandas
 from divcore.errors import InputError
 from divcore.options import check_between, check_count, choose
 from divcore.ratios.counts import Counts, Folds
@@ -20,7 +21,8 @@ from divcore.ratios.nonnegative import Nonnegative
 from divcore.ratios.protocol import Fitted, TableMethod, TableStatistic
 from divcore.ratios.refits import Refits, Series
 from divcore.ratios.spectral import Spectral
-from divcore.ratios.tuning import Axis, Tuned, tune
+from divcore.ratios.tuning import Axis, GivenFolds, Tuned, tune
+from divcore.resampling.mean_differences import MeanDifferences
 
 _MOST_CENTRES = 2000
 # One fit can afford this many times the steps that a fit on every shuffle gets.
@@ -31,6 +33,9 @@ _CHUNK = 10_000
 @dataclass(frozen=True)
 class KernelMethod(TableMethod):
     """A learner, and where its tuning starts. The grid widens from there unless a user fixed it."""
+
+    # With more rows than this, the width is chosen on about so many, and only the penalty on all.
+    tuning_rows: ClassVar[float] = np.inf
 
     learner: type[Learner]
     settings: Settings = field(default_factory=Settings)
@@ -61,7 +66,7 @@ class KernelMethod(TableMethod):
             settings = replace(settings, dimensions=dimensions)
         elif "components" in given:
             penalties = _axis(given["components"], lambda v: 1 / check_count(v, "components", 1000))
-        centres = given.get("centres", self.centres)
+        centres = as_pandas(given.get("centres", self.centres))
         counted = np.ndim(centres) == 0
         check_count(centres if counted else len(centres), "The number of centres", _MOST_CENTRES)
         return replace(
@@ -74,28 +79,28 @@ class KernelMethod(TableMethod):
             fixed_penalties=penalties,
         )
 
-    def statistic(self, rows: Rows, points: Floats, rng: np.random.Generator) -> TableStatistic:
+    def statistic(
+        self, rows: Rows, points: Floats, differences: MeanDifferences, rng: np.random.Generator
+    ) -> TableStatistic:
         if self.learner is Spectral:
-            return Series(rows, points, rng)
+            return Series(rows, points, differences, rng)
         return Refits(self.learner, self.settings, rows, points, rng)
 
     def fit(self, rows: Rows, points: Floats, members: Bools, rng: np.random.Generator) -> Fitted:
-        starts = rows.edges[:-1]
-        occupied = np.flatnonzero(np.add.reduceat(members, starts))
-
-        def counted(chosen: Bools) -> Counts:
-            sides = chosen & rows.in_x, chosen & ~rows.in_x
-            return Counts(
-                *(np.add.reduceat(s, starts, dtype=np.int32)[occupied, None] for s in sides)
-            )
-
-        learner, penalty, losses = self._tune(points[starts[occupied]], counted(members), rng)
+        nodes, few = _Nodes(rows, members), _thinned(rows, members, self.tuning_rows)
+        centres = self.centres
+        if not isinstance(centres, np.ndarray):
+            centres = points[pick_centres(nodes.rows, centres, rng)]
+        widths = self.fixed_widths
+        if few is not members:
+            widths = Axis((self._tune(_Nodes(rows, few), points, centres, widths, rng)[0].sigma,))
+        learner, penalty, losses = self._tune(nodes, points, centres, widths, rng)
 
         def solve(chosen: Bools) -> Floats:
-            return learner.fit(counted(chosen), np.array([penalty]))
+            return learner.fit(nodes.counts(chosen), np.array([penalty]))
 
         coefficients = solve(members)
-        used = learner.used(penalty, counted(members), coefficients)
+        used = learner.used(penalty, nodes.counts(members), coefficients)
         return Fitted(
             predictor=partial(_predict, learner, coefficients),
             on=lambda chosen: partial(_predict, learner, solve(chosen)),
@@ -104,19 +109,62 @@ class KernelMethod(TableMethod):
             losses=losses,
         )
 
-    def _tune(self, nodes: Floats, counts: Counts, rng: np.random.Generator) -> Tuned:
-        centres, sizes = self.centres, (int(counts.sizes[0][0]), int(counts.sizes[1][0]))
-        if not isinstance(centres, np.ndarray):
-            centres = pick_centres(nodes, centres, rng)
-        widths = Axis(tuple(self.learner.default_widths(nodes, centres, self.widths)), 1.6)
+    def _tune(
+        self,
+        nodes: "_Nodes",
+        points: Floats,
+        centres: Floats,
+        widths: Axis | None,
+        rng: np.random.Generator,
+    ) -> Tuned:
+        at, counts = points[nodes.rows], nodes.counts(nodes.members)
+        widths = widths or Axis(tuple(self.learner.default_widths(at, centres, self.widths)), 1.6)
         penalties = Axis(self.penalties, 10, (1e-10, 1e4))
         if self.learner is Spectral:
-            most = min(len(centres), sizes[1])
+            most = min(len(centres), nodes.sizes[1])
             usable = tuple(penalty for penalty in self.penalties if penalty * most > 0.999)
             penalties = Axis(usable, 1.35, (1 / most, 1))
-        axes = self.fixed_widths or widths, self.fixed_penalties or penalties
+        axes = widths, self.fixed_penalties or penalties
         settings = replace(self.settings, effort=_EFFORT)
-        return tune(self.learner, (nodes, centres), settings, counts, axes, Folds(sizes, rng))
+        return tune(self.learner, (at, centres), settings, counts, axes, nodes.folds(rng))
+
+
+class _Nodes:
+    """The distinct rows among some ``members``. ``rows`` has one pooled row for each."""
+
+    def __init__(self, pooled: Rows, members: Bools) -> None:
+        self._pooled, self.members, self._starts = pooled, members, pooled.edges[:-1]
+        self._occupied = np.flatnonzero(np.add.reduceat(members, self._starts))
+        self.rows = self._starts[self._occupied]
+        self.sizes = int((members & pooled.in_x).sum()), int((members & ~pooled.in_x).sum())
+        self._folds = [] if pooled.folds is None else held_out_folds(pooled, members)
+
+    def counts(self, chosen: Bools) -> Counts:
+        """Under a design, a row counts in proportion to its share, so not in whole numbers."""
+        pooled = self._pooled
+        sides: list[Any] = [chosen & pooled.in_x, chosen & ~pooled.in_x]
+        if self._folds:
+            sides = [side * pooled.shares * n for side, n in zip(sides, pooled.sizes, strict=True)]
+        dtype = float if self._folds else np.int32
+        sums = (np.add.reduceat(side, self._starts, dtype=dtype) for side in sides)
+        return Counts(*(own[self._occupied, None] for own in sums))
+
+    def folds(self, rng: np.random.Generator) -> Folds:
+        if not self._folds:
+            return Folds(self.sizes, rng)
+        parts = [(self.members & ~held, self.members & held) for held in self._folds]
+        return GivenFolds([(self.counts(rest), self.counts(held)) for rest, held in parts])
+
+
+def _thinned(rows: Rows, members: Bools, most: float) -> Bools:
+    """At most half so many members of each sample. Their order is as good as random."""
+    if members.sum() <= 1.5 * most:
+        return members
+    few = np.zeros_like(members)
+    for side in (rows.in_x, ~rows.in_x):
+        own = np.flatnonzero(members & side)
+        few[own[:: int(np.ceil(2 * len(own) / most))]] = True
+    return few
 
 
 def _predict(learner: Learner, coefficients: Floats, points: Floats) -> Floats:

@@ -100,7 +100,9 @@ class Learner(ABC):
         size = self.design.shape[1]
         if weights.shape[1] > 1 and self.design.size * size <= _MOST_PRODUCTS:
             return np.asarray((weights.T @ self._products).reshape(-1, size, size))
-        return np.array([(self.design.T * column) @ self.design for column in weights.T])
+        # A matrix times its own transpose takes half the work.
+        rooted = (self.design * np.sqrt(column)[:, None] for column in weights.T)
+        return np.array([one.T @ one for one in rooted])
 
     def ridge(self, gram: Floats, target: Floats, penalties: Floats) -> Floats:
         """Solve each split's penalised normal equations. The result has a column a split."""

@@ -10,6 +10,7 @@ from divcore.divergences.functions import DIVERGENCES
 from divcore.ratios.kde import KdeModel
 from divcore.ratios.kernels import principal_axes
 from divcore.ratios.protocol import Fitted, Predictor, TableMethod
+from divcore.resampling.mean_differences import MeanDifferences
 from divcore.resampling.splits import Splits
 
 _PEARSON = Estimand(DIVERGENCES["pearson"], ESTIMATORS["numerical"])
@@ -24,7 +25,9 @@ class ProductRatio(TableMethod):
 
         return Fitted(on(members), on)
 
-    def statistic(self, rows: Rows, points: Floats, rng: np.random.Generator) -> "ProductKde":
+    def statistic(
+        self, rows: Rows, points: Floats, differences: MeanDifferences, rng: np.random.Generator
+    ) -> "ProductKde":
         return ProductKde(points, rows.in_x)
 
 

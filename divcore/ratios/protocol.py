@@ -14,6 +14,7 @@ from divcore.data.rows import Rows
 from divcore.density.pooled import Pooled
 from divcore.divergences.estimators import Estimand
 from divcore.ratios.counts import Counts
+from divcore.resampling.mean_differences import MeanDifferences
 from divcore.resampling.splits import Splits
 
 Predictor = Callable[[Floats], Floats]
@@ -131,7 +132,9 @@ class TableMethod(RatioMethod, ABC):
         """Tune and fit it on some of the pooled rows."""
 
     @abstractmethod
-    def statistic(self, rows: Rows, points: Floats, rng: np.random.Generator) -> TableStatistic:
+    def statistic(
+        self, rows: Rows, points: Floats, differences: MeanDifferences, rng: np.random.Generator
+    ) -> TableStatistic:
         """Prepare its test, without the labels."""
 
     def configured(self, given: Mapping[str, Any], encoder: Encoder) -> "TableMethod":

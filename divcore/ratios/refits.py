@@ -9,7 +9,7 @@ from divcore.ratios.kernels import eigenpairs, pick_centres
 from divcore.ratios.learner import Learner, Settings
 from divcore.ratios.lhss import Lhss
 from divcore.ratios.spectral import Spectral
-from divcore.resampling.scores import z_scores
+from divcore.resampling.mean_differences import MeanDifferences
 from divcore.resampling.splits import Splits
 
 _CENTRES = 50
@@ -64,17 +64,20 @@ class Series:
     means over either sample, up to a factor: the two directions are one test.
     """
 
-    def __init__(self, rows: Rows, points: Floats, rng: np.random.Generator) -> None:
-        nodes = points[rows.edges[:-1]]
+    def __init__(
+        self, rows: Rows, points: Floats, differences: MeanDifferences, rng: np.random.Generator
+    ) -> None:
+        nodes, self._on = points[rows.edges[:-1]], differences.on
         centres = pick_centres(nodes, 4 * _CENTRES, rng)
         self._series, self.row_elements = [], rows.size
         for width in Spectral.default_widths(nodes, centres, 7)[_WIDTHS]:
             learner = Spectral(points, centres, width, Settings())
             lengths = np.rint(1 / learner.untuned_penalties(rows.sizes))
             values, vectors = eigenpairs(learner.design.T @ learner.design / rows.size, 1e-9)
-            functions = (learner.design @ (vectors / np.sqrt(values))[:, : int(lengths.max())]).T
-            within = np.arange(len(functions))[:, None] < lengths
-            self._series.append((functions - functions.mean(axis=1, keepdims=True), within))
+            functions = learner.design @ (vectors / np.sqrt(values))[:, : int(lengths.max())]
+            count = functions.shape[1]
+            within = np.arange(count)[:, None] < lengths
+            self._series.append((differences.totals(functions.__getitem__, count), within))
 
     def __call__(self, splits: Splits) -> Floats:
-        return np.hstack([z_scores(terms, splits) ** 2 @ within for terms, within in self._series])
+        return np.hstack([self._on(terms, splits) ** 2 @ within for terms, within in self._series])

@@ -16,6 +16,8 @@ from divcore.ratios.spectral import Spectral
 from divcore.ratios.ulsif import Ulsif
 
 _LASSOS, _SCORE_LASSOS = (0.03, 3e-3, 3e-4), (3e-3, 1e-4)
+# Wide enough that the default fit seldom has to widen it, which would cost a second pass.
+_RIDGES = (1e4, 10, 1, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10)
 _MATCHING = (0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6)
 _TERMS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 48)
 
@@ -45,6 +47,8 @@ _METHODS = (
         "Looks at all scales at once, and at single columns and pairs. Quick at any size.",
         Ulsif,
         Settings(mix=0.5),
+        penalties=_RIDGES,
+        widths=5,
     ),
     KernelMethod(
         "spectral",

@@ -1,6 +1,6 @@
 """One kernel fit to one split, tuned by cross-validation on a grid that widens as needed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +30,16 @@ class Axis:
         if not self.limits[0] <= new <= self.limits[1]:
             return self
         return Axis(tuple(sorted((*self.values, new), reverse=True)), self.step, self.limits)
+
+
+class GivenFolds(Folds):
+    """Folds that a design has fixed, as the training and held-out counts of each."""
+
+    def __init__(self, parts: list[tuple[Counts, Counts]]) -> None:
+        self._parts = parts
+
+    def __call__(self, counts: Counts) -> Iterator[tuple[Counts, Counts]]:
+        return iter(self._parts)
 
 
 # The best learner and penalty, and the losses of all, with a row for each width.

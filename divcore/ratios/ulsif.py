@@ -12,6 +12,7 @@ from divcore.arrays import Floats
 from divcore.ratios.counts import Counts, Folds
 from divcore.ratios.kernels import top_eigenvalue
 from divcore.ratios.learner import DirectLearner, Solver
+from divcore.ratios.tuning import GivenFolds
 
 
 class Ulsif(DirectLearner):
@@ -26,6 +27,8 @@ class Ulsif(DirectLearner):
 
     def losses(self, counts: Counts, penalties: Floats, folds: Folds) -> Floats:
         """Drop one value's term from the objective, by the Sherman-Morrison formula."""
+        if isinstance(folds, GivenFolds):
+            return super().losses(counts, penalties, folds)
         ratio, leverage = self._ratios_and_leverages(counts, penalties)
         (n_x, n_y), mix = (n[:, None, None] for n in counts.sizes), self.settings.mix
         # At a node where a sample has no value its formula means nothing, and has no weight.

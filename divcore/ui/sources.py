@@ -8,10 +8,9 @@ import streamlit as st
 
 from divcore import io
 from divcore.data.samples import Pair
-from divcore.data.units import Units
 from divcore.errors import InputError
 from divcore.examples.real import EXAMPLES, example
-from divcore.pairs import logarithms, pair_of, swap
+from divcore.pairs import logarithms, swap
 from divcore.report.snippet import Call, call
 from divcore.studies.distributions import Distribution
 from divcore.ui.controls import IN_URL, KEPT, choice, pick
@@ -89,11 +88,9 @@ def current_pair() -> Pair | None:
     return run(pair) if pair else None
 
 
-def open_in_compare(pair: Pair) -> None:
+def open_in_compare(pair: Call[Pair]) -> None:
     """Switch to the Compare page, showing these samples."""
-    values = (tuple(sample.values.tolist()) for sample in (pair.x, pair.y))
-    names, units = (pair.x.name, pair.y.name), None if pair.x.units == Units() else pair.x.units
-    st.session_state[_HANDED] = call(pair_of, *values, names, pair.variable, units=units)
+    st.session_state[_HANDED] = pair
     st.switch_page("pages/compare.py", query_params={"data": "Column"})
 
 

@@ -41,8 +41,8 @@ def test_rows_of_tables_keep_their_lines_and_groups():
 
 def test_without_a_file_rows_count_from_one_and_dropped_ones_leave_a_gap():
     x, y = [1, np.nan, 3, 4], [5, 7]
-    for result in (compare(x, y), compare_multivariate(x, y)):
-        assert result.rows["line"].tolist() == [1, 3, 4, 1, 2]
+    assert compare(x, y).rows["line"].tolist() == [1, 3, 4, 1, 2]
+    assert compare_multivariate(x, y).rows["line"].tolist() == [1, 2, 3, 4, 1, 2]
 
 
 def test_samples_in_rows_have_the_line_of_their_row():

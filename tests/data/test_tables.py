@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from divcore import InputError
-from divcore.data import frames
+from divcore.data import frames, tables
 from divcore.data.encoding import Encoder
 from divcore.data.rows import pool_rows
 from tests.tables import survey
@@ -17,7 +17,7 @@ def test_ids_constants_and_mismatches_are_left_out_by_name():
     rows = pool_rows(x, y.iloc[:, ::-1])
     assert set(rows.columns) == set(survey(0))
     notes = " ".join(rows.notes)
-    assert "only “x” has “old”; only “y” has “new”" in notes
+    assert rows.only == (["old"], ["new"])
     assert "one value or none: “unit”" in notes
     assert "IDs or free text: “id” and “name”" in notes
 
@@ -27,9 +27,8 @@ def test_rows_with_gaps_are_kept_and_the_gaps_counted():
     np.fill_diagonal(x, np.nan)
     y[0, 0], y[1] = np.inf, np.nan
     rows = pool_rows(x, y)
-    assert rows.sizes == (20, 19)
-    assert "Dropped 1 row with no values at all." in rows.notes
-    assert "20 in “x” and 1 in “y”" in rows.notes[-1]
+    assert rows.sizes == (20, 20)
+    assert "20 in “x” and 21 in “y”" in rows.notes[-1]
 
 
 def test_dates_nullable_numbers_and_numbers_as_text_are_numbers():
@@ -61,7 +60,6 @@ def test_an_outlier_hardly_moves_the_scale():
     [
         ([], [[1, 2]] * 3, "“x” is empty"),
         ([[1, 2], [3, 4]], [[5, 7]], "“y” has 1 row"),
-        ([[1, 2], [3, 4]], [[np.nan] * 2] * 3, "“y” has 0 rows"),
         (np.ones((3, 2)), np.ones((3, 4)), "“x” has 2 columns and “y” has 4"),
         (np.ones((3, 2, 2)), np.ones((3, 2)), "“x” is not a table"),
         ("text", [1, 2], "“x” is not a table"),
@@ -79,7 +77,7 @@ def test_bad_tables_are_named(x, y, message):
 
 
 def test_a_table_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(frames, "MAX_CELLS", 10)
+    monkeypatch.setattr(tables, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="6 rows by 3 columns"):
         pool_rows(np.eye(3), np.eye(3))
 
@@ -103,5 +101,5 @@ def test_selected_numbered_columns_keep_their_names():
 
 def test_levels_count_towards_a_limit(monkeypatch):
     monkeypatch.setattr(frames, "_MOST_INDICATORS", 30)
-    with pytest.raises(InputError, match="3 levels, which allows at most 10 rows, not 12"):
+    with pytest.raises(InputError, match="3 common levels, which allows at most 10 rows, not 12"):
         pool_rows(list("abcabc"), list("aabbcc"))

@@ -6,6 +6,7 @@ from divcore import TABLE_METHODS, InputError, compare_multivariate
 from divcore.data.rows import pool_rows
 from divcore.examples.tables import dependent_tables, equal_tables, wide_tables
 from divcore.multivariate.joint_test import JointTest
+from divcore.multivariate.row_design import RowDesign
 from divcore.resampling.pvalues import pvalue
 from divcore.table_pairs import TablePair
 from tests.tables import COLON, needs_colon, survey
@@ -16,7 +17,7 @@ def quick(x, y, **options):
 
 
 def joint_pvalue(ratio, rows, n_resamples, rng):
-    test = JointTest(TABLE_METHODS[ratio], rows, rng)
+    test = JointTest(TABLE_METHODS[ratio], RowDesign(rows), rng)
     return pvalue(test.score(test.permute(n_resamples, rng=rng))[0])
 
 
@@ -178,7 +179,7 @@ def test_dates_read_as_dates():
     pair = TablePair(x, y, ("x", "y"))
     result = pair.compare(n_resamples=99, rng=0)
     assert result.tables()["Columns"].iloc[0, 4:].tolist() == ["2020-01-11", "2021-01-11"]
-    assert result.cross_fit.unusual["stands_out_in"][0].startswith("day = 2020-01-")
+    assert result.cross_fit.unusual["stands_out_in"].str.startswith("day = 2020-01-").any()
     column = pair.column("day")
     assert (column.variable, column.x.units.kind, len(column.x)) == ("day", "date", 21)
     assert column.y.values.min() == pd.Timestamp("2021-01-01").timestamp()

@@ -6,6 +6,7 @@ import pytest
 from divcore import TABLE_METHODS
 from divcore.data.rows import pool_rows
 from divcore.multivariate.joint_test import PARTS, JointTest
+from divcore.multivariate.row_design import RowDesign
 from divcore.resampling.pvalues import pvalue
 
 
@@ -37,15 +38,28 @@ def one_pair(y, rng):
     return y
 
 
+def in_clusters(rows):
+    """Half of them moved far along every column, so that the centre lies between two clusters."""
+    return rows + 6 * (np.arange(len(rows)) % 2)[:, None]
+
+
+SIGNS = np.resize([1, -1], 600)
 # Rows in each sample, columns, and what is done to standard Gaussian rows for the second sample.
 CHANGES = {
     "kernels": (200, 2, clumped),
     "distance from the centre": (100, 100, unequal_radii),
-    "all locations": (30, 600, lambda y, rng: y + 0.1),
+    "local density": (150, 8, lambda y, rng: in_clusters(1.1 * y)),
+    "all locations": (30, 600, lambda y, rng: y + np.resize([0.1, -0.1], 600)),
+    "a few locations": (30, 600, lambda y, rng: y + 0.6 * (np.arange(600) < 10) * SIGNS),
+    "a common shift": (50, 100, lambda y, rng: y + 0.06),
     "all spreads": (100, 60, some_wider_some_narrower),
     "all skews": (100, 60, skewed),
     "all pairs": (300, 40, chained),
-    "one column": (50, 100, lambda y, rng: y + np.eye(1, 100)),
+    "one column": (
+        100,
+        100,
+        lambda y, rng: np.c_[rng.choice([-1, 1], len(y)) + y[:, 0] / 4, y[:, 1:]],
+    ),
     "one pair": (100, 30, one_pair),
 }
 
@@ -56,7 +70,8 @@ def losses(part, monkeypatch, first=0):
     for seed in range(first, first + 20):
         rng = np.random.default_rng(seed)
         x, y = rng.normal(size=(2, n, columns))
-        test = JointTest(TABLE_METHODS["multiscale"], pool_rows(x, change(y, rng)), rng)
+        x, y = (x, change(y, rng)) if part != "local density" else (in_clusters(x), change(y, rng))
+        test = JointTest(TABLE_METHODS["multiscale"], RowDesign(pool_rows(x, y)), rng)
         run = test.permute(499, rng=rng)
         whole = pvalue(test.score(run)[0])
         with monkeypatch.context() as patch:

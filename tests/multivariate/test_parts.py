@@ -8,6 +8,7 @@ from scipy import stats
 from divcore import compare_multivariate
 from divcore.data.encoding import Encoder
 from divcore.data.rows import pool_rows
+from divcore.multivariate.row_design import RowDesign
 from divcore.ratios.multiscale import Scales
 from divcore.ratios.registry import TABLE_METHODS
 from divcore.resampling.pvalues import combined_score, pvalue, step_down
@@ -51,19 +52,21 @@ def test_the_combination_treats_splits_alike_and_lets_one_part_reach_the_floor()
 def test_the_multiscale_statistic_is_ulsif_against_the_pooled_sample():
     rng = np.random.default_rng(0)
     rows = pool_rows(rng.normal(size=(15, 2)), rng.normal(size=(25, 2)))
-    scales = Scales(rows, Encoder.of(rows).pooled(rows), rng)
-    features = scales._features[4]
+    differences = RowDesign(rows).differences(rng, may_bundle=False)
+    scales = Scales(rows, Encoder.of(rows).pooled(rows), differences, rng)
+    features = scales._totals[:, 80:120].T
     gram, mean = np.cov(features, bias=True), features[:, rows.in_x].mean(axis=1)
     ridge = 5e-4 * np.linalg.eigvalsh(gram)[-1] * np.eye(40)
     expected = mean @ np.linalg.solve(gram + ridge, mean) * 39 * 15 / 25
-    assert scales(Splits.from_labels(rows.in_x[None]))[0, 8] == pytest.approx(expected, rel=1e-3)
+    assert scales(Splits.from_labels(rows.in_x[None]))[0, 4] == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize("ratio", ["ulsif", "kliep", "kmm", "lhss"])
 def test_both_directions_count_on_every_split(ratio):
     rng = np.random.default_rng(0)
     rows = pool_rows(rng.normal(size=(10, 2)), rng.normal(size=(30, 2)))
-    refits = TABLE_METHODS[ratio].statistic(rows, Encoder.of(rows).pooled(rows), rng)
+    differences = RowDesign(rows).differences(rng, may_bundle=False)
+    refits = TABLE_METHODS[ratio].statistic(rows, Encoder.of(rows).pooled(rows), differences, rng)
     splits = free(10, 40).draw(5, rng)
     np.testing.assert_allclose(refits(splits), refits(Splits.from_labels(~splits.labels)))
 

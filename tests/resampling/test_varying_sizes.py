@@ -6,6 +6,7 @@ import pytest
 from divcore import RATIOS, TABLE_METHODS
 from divcore.data.encoding import Encoder
 from divcore.data.rows import pool_rows
+from divcore.multivariate.row_design import RowDesign
 from divcore.resampling.splits import Splits
 from divcore.univariate.hypothesis_tests import RANK_STATISTICS
 from divcore.univariate.ranks import Ranks
@@ -50,4 +51,5 @@ def test_statistics_of_tables(ratio):
     points = np.random.default_rng(1).normal(size=(70, 2))
     rows = pool_rows(points[:30], points[30:])
     encoded, rng = Encoder.of(rows).pooled(rows), np.random.default_rng(2)
-    assert_alike_alone(TABLE_METHODS[ratio].statistic(rows, encoded, rng))
+    differences = RowDesign(rows).differences(rng, may_bundle=False)
+    assert_alike_alone(TABLE_METHODS[ratio].statistic(rows, encoded, differences, rng))
