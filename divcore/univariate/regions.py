@@ -56,7 +56,7 @@ class RatioBand:
             [angles[0], centre - limit * spread, centre + limit * spread], 0, np.pi / 2
         )
         ratio, low, high = np.tan(curves) ** 2 * (n_y / n_x)
-        values = self._pooled.values[(edges[self._probes] + edges[self._probes + 1]) // 2]
+        values = self._pooled.runs[(edges[self._probes] + edges[self._probes + 1]) // 2]
         columns = {
             "value": values,
             "ratio": ratio,
@@ -77,8 +77,8 @@ class RatioBand:
         stops = self._cells.edges[self._probes[last] + 1]
         share_x, share_y = self._samples.shares_between(starts, stops)
         columns = {
-            "low": self._pooled.values[starts],
-            "high": self._pooled.values[stops - 1],
+            "low": self._pooled.runs[starts],
+            "high": self._pooled.runs[stops - 1],
             "excess": np.where(side[first] > 0, "x", "y"),
             "share_x": share_x,
             "share_y": share_y,

@@ -1,6 +1,8 @@
 """Two samples made ready for shuffling, with divergences and rank statistics on their splits."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +11,7 @@ import numpy as np
 
 from divcore.arrays import Floats, Ints
 from divcore.data.samples import SampleLike, as_samples
-from divcore.density.pooled import pool
+from divcore.density.pooled import pool_samples
 from divcore.divergences.estimators import Estimand, as_estimator
 from divcore.divergences.functions import Divergence, as_divergence
 from divcore.divergences.interval import confidence_interval
@@ -19,6 +21,7 @@ from divcore.ratios.adaptive import AdaptiveModel
 from divcore.ratios.kde import KdeModel
 from divcore.ratios.protocol import RatioModel, VariableMethod
 from divcore.ratios.registry import ADAPTIVE, RATIOS
+from divcore.resampling.counted import LEAST_COUNTED, quickest
 from divcore.resampling.designs import Design, FreeShuffling
 from divcore.resampling.runner import Permutations, permute
 from divcore.resampling.splits import Splits
@@ -75,7 +78,7 @@ class PooledSamples:
     def __init__(self, x: SampleLike, y: SampleLike, rng: Seed) -> None:
         self.x, self.y = as_samples(x, y)
         self.names = self.x.name, self.y.name
-        self.pooled = pool(self.x.values, self.y.values)
+        self.pooled = pool_samples(self.x, self.y)
         self.design: Design = FreeShuffling(self.pooled.observed)
         self.rng = generator(rng)
         self._model_seed = self.rng.integers(2**63)
@@ -93,6 +96,17 @@ class PooledSamples:
     def effective_sizes(self) -> tuple[float, float]:
         """How many independent values each sample is worth."""
         return self.pooled.sizes
+
+    @contextmanager
+    def describing(self, workers: int | None) -> Iterator[None]:
+        """Meanwhile, let another thread make the passes over many values that need no shuffles."""
+        if workers == 1 or len(self.pooled.levels) < LEAST_COUNTED:
+            yield
+            return
+        with ThreadPoolExecutor(1) as thread:
+            passes = thread.submit(lambda: (self.ranks, [x.moments for x in self.pooled.sides]))
+            yield
+            passes.result()
 
     def ranks_of(self, splits: Splits) -> Ranks:
         return Ranks(self.cells, splits)
@@ -156,7 +170,8 @@ class PooledSamples:
 
         longest = max((model.row_elements for model in models), default=0)
         defaults: dict[str, Any] = {"rng": self.rng, "row_elements": longest}
-        return permute(statistics, self.design, **(defaults | options))
+        design = quickest(self.design, lambda one: [m.estimates(one, models[m]) for m in models])
+        return permute(statistics, design, **(defaults | options))
 
     def _prepare(self, method: Method) -> RatioModel:
         own = np.random.default_rng(self._model_seed)
