@@ -257,9 +257,8 @@ def _pair(
 
 def _are_pairs(x: pd.DataFrame, y: pd.DataFrame, column: Hashable) -> bool:
     """Whether an ID that two files share is worth a question. Most number each file's own rows."""
-    first, second = (
-        numbers(one.loc[:, plain_columns(one)].sort_index(axis=1), {}) for one in (x, y)
-    )
+    shared = x.columns[plain_columns(x)].intersection(y.columns[plain_columns(y)])
+    first, second = numbers(x[shared], {}), numbers(y[shared], {})
     copies = first.shape == second.shape and np.allclose(first, second, equal_nan=True)
     return names_people(column) and not copies
 

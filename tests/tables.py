@@ -33,3 +33,13 @@ def survey_file(folder, names=("before", "after")):
     path = folder / "survey.csv"
     both.assign(id=range(len(both))).to_csv(path, index=False)
     return path
+
+
+FORMATS = ("csv", "xlsx", "parquet")
+
+
+def saved(frame, path):
+    """Write a frame in the format that the path's ending names, and give the path."""
+    write = {".csv": frame.to_csv, ".xlsx": frame.to_excel, ".parquet": frame.to_parquet}
+    write[path.suffix](path, index=False)
+    return path

@@ -1,6 +1,6 @@
 """Two tables as one block of numbers, without the columns that say nothing."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,6 +75,7 @@ def stack(
 ) -> Block:
     """Match two tables, and leave out IDs and constant columns unless they are to ``keep``."""
     (first, of_x, ids_x), (second, of_y, ids_y) = as_records(x, names[0]), as_records(y, names[1])
+    attrs = [first.attrs, second.attrs]
     first, second, only = matched(first, second, names)
     given: list[Hashable] = list(first.columns)
     _check_tables(first, second, names, keep)
@@ -84,7 +85,7 @@ def stack(
     row_ids = [name for name in found.rows if name not in keep]
     if row_ids:
         first, second = first.drop(columns=row_ids), second.drop(columns=row_ids)
-    values, levels, notes = _values(first, second, names, found.codes, [_attrs(x), _attrs(y)])
+    values, levels, notes = _values(first, second, names, found.codes, attrs)
     columns, values, constant, said = _sifted(list(first.columns), values, row_ids, keep)
     if dated := list(dict.fromkeys(dated_x + dated_y)):
         said.append(f"Read the text in {named(dated)} as dates or times.")
@@ -142,7 +143,7 @@ def _values(
     y: pd.DataFrame,
     names: tuple[str, str],
     codes: list[Hashable],
-    attrs: list[Mapping[Hashable, object]],
+    attrs: Sequence[Mapping[Hashable, object]],
 ) -> tuple[Floats, dict[Hashable, list[str]], list[str]]:
     """Both tables as numbers, the levels that some of those stand for, and notes."""
     found = categorical_columns(x, y, names, codes)
@@ -154,12 +155,8 @@ def _values(
     return values, levels, notes + _remove_float_error(values, len(x))
 
 
-def _attrs(data: TableLike | Records) -> Mapping[Hashable, object]:
-    return getattr(data.frame if isinstance(data, Records) else data, "attrs", {})
-
-
 def _tie_limits(
-    columns: list[Hashable], values: Floats, attrs: list[Mapping[Hashable, object]]
+    columns: list[Hashable], values: Floats, attrs: Sequence[Mapping[Hashable, object]]
 ) -> list[str]:
     """In each column, tie the values beyond a limit of detection."""
     notes = []

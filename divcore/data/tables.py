@@ -61,6 +61,7 @@ def as_frame(data: TableLike, name: str) -> pd.DataFrame:
     if frame.columns.has_duplicates:
         twice = named(frame.columns[frame.columns.duplicated()].unique())
         raise InputError(f"{quoted(name)} has more than one column called {twice}. Rename them.")
+    frame.attrs = getattr(table, "attrs", {})
     return frame
 
 

@@ -103,9 +103,11 @@ def compare_multivariate(
     score, rest, parts = test.score(run)
     findings = _findings(method, design, test, run, alpha, margin)
     notes = (*findings["cross_fit"].fit.notes, *_notes(method, design, structure))
+    tested = outcome(score, run, notes)
+    # Bundles of rows are units to the shuffles, but no part of the study.
+    tested["design"] = design.study
     return TableComparison(
-        # Bundles of rows are units to the shuffles, but no part of the study.
-        **dict(outcome(score, run, notes), design=design.study),
+        **tested,
         **findings,
         rest_pvalue=pvalue(rest),
         structure=structure,

@@ -94,7 +94,7 @@ class RowDesign:
     def shares_in(self, in_x: Bools) -> Floats:
         """Each row's share of its sample, had this split of the design been observed."""
         if not isinstance(design := self.shuffles, BlockShuffling):
-            return np.where(in_x, self.noise[0], self.noise[1])
+            return np.asarray(np.where(in_x, self.noise[0], self.noise[1]))
         unit = design.blocks.unit
         mass = (design.mass / design.blocks.unit_sizes)[unit]
         return np.asarray(mass * np.abs(in_x - design.chance[unit]))

@@ -56,6 +56,7 @@ class TableComparison(Verdict):
         The names of the files, if the tables were read from any.
     """
 
+    names: tuple[str, str]
     features: pd.DataFrame
     levels: pd.DataFrame
     dates: frozenset[Hashable]

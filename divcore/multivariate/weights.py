@@ -22,7 +22,7 @@ _MOST_TERMS = 300
 # What to give up, in turn, until the weights keep this share of the effective size of logistic
 # ones: a power of the ratio, and then a standardised difference that may be left.
 _KEPT = 0.85
-_CONCESSIONS = ((1, 0), (0.75, 0), (0.5, 0), (0.25, 0), (0, 0), (0, 0.03), (0, 0.06), (0, 0.085))
+_CONCESSIONS = ((1, 0), (0.5, 0), (0, 0), (0, 0.03), (0, 0.06), (0, 0.085))
 # A ratio that finds this many times the divergence of a logistic model is followed at any cost.
 _PLAINLY_BETTER = 1.5
 # The tolerance is a penalty on the coefficients' sizes, rounded off within this distance of 0.
@@ -59,13 +59,13 @@ def balanced_weights(rows: Rows, ratio: Floats, divergence: float) -> tuple[Floa
 
     linear = _logistic(terms(values, x.means, max(rows.sizes)), rows)
     by_means = 1 - 2 * rows.shares @ (rows.in_x - expit(linear)) ** 2
-    weights, plainly_better = np.empty(rows.size), divergence > _PLAINLY_BETTER * by_means
-    # A ratio that does no better than chance would only add noise.
-    ratio = ratio if divergence > 0 else np.ones(rows.size)
+    # Only as far as the ratio sees more than the means show is it worth its noise.
+    trust = float(np.clip((divergence / max(by_means, 1e-9) - 1) / (_PLAINLY_BETTER - 1), 0, 1))
+    weights = np.empty(rows.size)
     for own, other, sign in ((y, x, 1), (x, y, -1)):
-        start, logs = np.log(rows.shares[own.rows]), sign * np.log(ratio[own.rows])
+        start, logs = np.log(rows.shares[own.rows]), sign * trust * np.log(ratio[own.rows])
         logistic = _normalised(start + sign * linear[own.rows])
-        wanted = 0 if plainly_better else _KEPT * effective_size(logistic)
+        wanted = 0 if trust == 1 else _KEPT * effective_size(logistic)
         found = _calibrated(terms(own.values, other.means, len(start)), start, logs, wanted)
         weights[own.rows] = found * len(found)
     balance = {"before": before, "after": (x.means - y.means_with(weights[y.rows])) / spread}
@@ -126,6 +126,8 @@ def _calibrated(terms: Floats, start: Floats, logs: Floats, wanted: float) -> Fl
         if effective_size(_tilted(terms, start, ridge, 0)) >= fewest:
             break
     for power, tolerance in _CONCESSIONS:
+        if power and not logs.any():
+            continue
         weights = _tilted(terms, start + power * logs, ridge, tolerance)
         if effective_size(weights) >= max(wanted, fewest):
             break

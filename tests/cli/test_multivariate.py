@@ -1,12 +1,13 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from divcore import compare_multivariate
 from divcore.cli.main import cli
-from tests.tables import survey, survey_file
+from tests.tables import saved, survey, survey_file
 
 
 def run(*arguments):
@@ -79,3 +80,72 @@ def test_a_guessed_column_of_groups_is_named(tmp_path):
     path.write_text("arm,u\na,1.5\nb,2\na,4\nb,3\n")
     assert "The groups are from “arm”." in run(path).stdout
     assert "The groups are from" not in run(path, "--group", "arm").stdout
+
+
+def two_files(folder, x, y, ending="csv"):
+    return saved(x, folder / f"train.{ending}"), saved(y, folder / f"live.{ending}")
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_weights_carry_the_line_and_the_ids_past_an_empty_row(tmp_path, ending):
+    x, y = (
+        survey(seed).assign(order=[f"{seed}-{n}" for n in range(80)], id=range(seed, 800, 10))
+        for seed in (0, 1)
+    )
+    y = y.astype({"smoker": object}).reindex([*range(10), -1, *range(10, 80)])
+    files, path = two_files(tmp_path, x, y, ending), tmp_path / "weights.csv"
+    assert run(*files, "--without", "id", "--weights", path).exit_code == 0
+    live = pd.read_csv(path).query("sample == 'live'")
+    at_those_lines = y.iloc[live["line"] - 2]
+    assert live[["order", "id"]].to_numpy().tolist() == (
+        at_those_lines[["order", "id"]].to_numpy().tolist()
+    )
+
+
+def test_check_exits_with_3_beyond_the_margin_or_on_other_columns(tmp_path):
+    x, y = survey(0, 3000), survey(1, 3000)
+
+    def code(live, *options):
+        return run(*two_files(tmp_path, x, live), *options).exit_code
+
+    slightly = y.assign(height=y["height"] + 1.5)
+    assert (code(slightly), code(slightly, "--check")) == (0, 3)
+    for live, expected in (
+        (slightly, 0),
+        (y.assign(height=y["height"] + 6), 3),
+        (y.drop(columns="height"), 3),
+        (y.assign(height=None), 3),
+    ):
+        assert code(live, "--check", "--margin", 0.1) == expected
+
+
+def test_the_report_names_its_files_and_the_design(tmp_path):
+    run(*two_files(tmp_path, survey(0), survey(1)), "--report", tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "from “train.csv” and “live.csv”" in report
+    assert "The rows were treated as independent. Equality" in report
+
+
+@pytest.mark.parametrize("name", ["ID", "patient", "Chick"])
+def test_an_id_that_repeats_is_asked_about(tmp_path, name):
+    table = survey(0).assign(**{name: np.arange(80) // 4}, arm=np.repeat(["a", "b"], 40))
+    file = (saved(table, tmp_path / "visits.csv"), "--group", "arm")
+    for options in ((), ("--without", name), ("--strata", "smoker")):
+        asked = run(*file, *options)
+        assert (asked.exit_code, f"Values of “{name}” recur" in asked.stderr) == (2, True)
+    assert "treated as independent" in run(*file, "--independent").stdout
+    found = json.loads(run(*file, "--subject", name, "--json").stdout)
+    assert (found["design"]["kind"], found["design"]["subjects"]) == ("clustered", 20)
+    assert {row["column"] for row in found["features"]} == set(survey(0))
+    assert run(*file, "--subject", name, "--independent").exit_code == 2
+
+
+def test_subjects_and_strata_are_matched_across_two_files(tmp_path):
+    x = survey(0).assign(patient=[f"P{n}" for n in range(80)], site=["North", "South"] * 40)
+    y = x.assign(income=1.01 * x["income"], patient=x["patient"].str.lower())[::-1]
+    files = two_files(tmp_path, x, y.assign(site=y["site"].str.upper()))
+    assert "80 pairs" in run(*files, "--subject", "patient").stdout
+    assert run(*files, "--subject", "patient", "--check").exit_code == 3
+    assert "within 2 strata" in run(*files, "--strata", "site").stdout
+    files = two_files(tmp_path, x, y.assign(patient=y["patient"].str.upper()))
+    assert "Values of “patient” recur" in run(*files).stderr

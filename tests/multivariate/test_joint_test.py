@@ -10,9 +10,10 @@ from divcore.multivariate.row_design import RowDesign
 from divcore.resampling.pvalues import pvalue
 
 
-def clumped(y, rng):
-    """Rows near a lattice of slanted lines, which no single column shows."""
-    y[:, 1] += np.round(y[:, 0] + y[:, 1]) - y[:, 0] - y[:, 1]
+def wavy(y, rng):
+    """The second column's sign follows a wave along the first, which no single column shows."""
+    turned = (np.sin(5 * y[:, 0]) * y[:, 1] < 0) & (rng.random(len(y)) < 0.7)
+    y[turned, 1] *= -1
     return y
 
 
@@ -46,7 +47,7 @@ def in_clusters(rows):
 SIGNS = np.resize([1, -1], 600)
 # Rows in each sample, columns, and what is done to standard Gaussian rows for the second sample.
 CHANGES = {
-    "kernels": (200, 2, clumped),
+    "kernels": (200, 2, wavy),
     "distance from the centre": (100, 100, unequal_radii),
     "local density": (150, 8, lambda y, rng: in_clusters(1.1 * y)),
     "all locations": (30, 600, lambda y, rng: y + np.resize([0.1, -0.1], 600)),
