@@ -1,11 +1,11 @@
 """Size and power of the tests for many columns, at the 5% level.
 
-python -m benchmarks.multivariate_power [power|size|tuning] [--repetitions N] [--only TEXT]
+python -m benchmarks.multivariate_power [power|size|tuning|hyppo] [--repetitions N] [--only TEXT]
 """
 
 import argparse
 from collections.abc import Callable, Iterator, Mapping
-from importlib.util import find_spec
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -75,9 +75,8 @@ def rates(problem: Problem, tests: Tests, repetitions: int) -> Floats:
     return np.asarray((np.array(pvalues) <= ALPHA).mean(axis=0))
 
 
-def power(repetitions: int, only: str) -> None:
+def power(repetitions: int, only: str, *, with_hyppo: bool = False) -> None:
     """The default test and its rivals, with 199 shuffles."""
-    with_hyppo = find_spec("hyppo") is not None
 
     def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
         ours = {"divcore": shuffled("multiscale", x, y, 199, rng)[0]}
@@ -92,7 +91,7 @@ def power(repetitions: int, only: str) -> None:
         if found:
             yield ["**Mean**", *(f"**{rate:.3f}**" for rate in np.mean(found, axis=0))]
 
-    rivals = ["MMDAgg", "MMD max", "Energy", *["hyppo MMD"] * with_hyppo]
+    rivals = ["MMDAgg", "MMD max", "Energy", *(["hyppo MMD"] if with_hyppo else [])]
     sets = {"Standard": STANDARD, "Tuning": TUNING, "Unseen": UNSEEN, "Fresh": FRESH}
     for title, problems in sets.items():
         print_table([title, "divcore", *rivals], rows(title, problems))
@@ -144,7 +143,8 @@ def tuning(repetitions: int, only: str) -> None:
 
 
 if __name__ == "__main__":
-    studies = {"power": power, "size": size, "tuning": tuning}
+    studies: dict[str, Callable[[int, str], None]] = {"power": power, "size": size}
+    studies |= {"tuning": tuning, "hyppo": partial(power, with_hyppo=True)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", nargs="?", choices=studies, default="power")
     parser.add_argument("--repetitions", type=int, default=20)

@@ -14,6 +14,7 @@ from divcore.wording import counted
 
 FOLDS = 5
 _SMALL_TABLE = 5000
+_CHUNK = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,13 +171,29 @@ def midranks(values: Floats) -> tuple[Ints, Ints]:
 
     SciPy's ``rankdata`` does not return its order, and a second sort would double the cost.
     """
+    order, ranks = np.empty((2, *values.shape), dtype=np.int32)
+    for part in column_chunks(values):
+        order[part], ranks[part] = _midranks(values[part])
+    return order, ranks
+
+
+def column_chunks(values: Floats) -> list[slice]:
+    """A few of the (columns, rows) at a time, so that the work on them stays in the cache."""
+    step = max(_CHUNK // values.shape[1], 1)
+    return [slice(start, start + step) for start in range(0, len(values), step)]
+
+
+def _midranks(values: Floats) -> tuple[Ints, Ints]:
     order = np.argsort(values, axis=1)
     ordered = np.take_along_axis(values, order, axis=1)
     starts = np.ones(values.shape, dtype=bool)
     starts[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-    first = np.flatnonzero(starts)
-    lengths = np.diff(first, append=values.size)
-    doubled = np.repeat(2 * (first % values.shape[1]) + lengths + 1, lengths).reshape(values.shape)
+    doubled: Ints = np.arange(2, 2 * values.shape[1] + 1, 2)
+    if not starts.all():
+        first = np.flatnonzero(starts)
+        lengths = np.diff(first, append=values.size)
+        runs = 2 * (first % values.shape[1]) + lengths + 1
+        doubled = np.repeat(runs, lengths).reshape(values.shape)
     ranks = np.empty(values.shape, dtype=np.int32)
     np.put_along_axis(ranks, order, np.where(np.isnan(ordered), 0, doubled), axis=1)
     return order, ranks

@@ -18,6 +18,7 @@ from divcore.resampling.splits import Splits
 
 KINDS = ("location", "spread", "shape", "levels", "missing values")
 _FUNCTIONS = 6
+_ROWS = 2048
 # What each kind must beat location by, since differences in location are the commonest.
 _SPREAD_PENALTY, _SHAPE_PENALTY = 0.15, 0.25
 
@@ -62,9 +63,10 @@ class Columns:
     def __init__(self, rows: Rows, differences: MeanDifferences) -> None:
         dtype, self._on = rows.precision, differences.on
         self.numeric = np.flatnonzero(~rows.categorical)
-        functions = rank_functions(rows.ranks[self.numeric], dtype)
-        self.normal_scores = functions[0].copy()
-        self._functions = differences.scores_of(functions.reshape(-1, rows.size))
+        functions = _functions_by_row(rows.ranks[self.numeric], dtype)
+        self.normal_scores = functions[:, 0].T.copy()
+        by_row = functions.reshape(rows.size, -1)
+        self._functions = differences.scores(by_row.__getitem__, by_row.shape[1])
         self._incomplete = np.flatnonzero(rows.present < rows.size)
         self._gaps = differences.scores_of((rows.ranks[self._incomplete] == 0).astype(dtype))
         self.categorical = np.flatnonzero(rows.categorical & (rows.present > 0))
@@ -122,6 +124,26 @@ class Columns:
 def _offset(freedom: int) -> float:
     """By about how much a chi variable's tail lies beyond that of |z|."""
     return float(np.sqrt(freedom) - 1)
+
+
+def _functions_by_row(ranks: Ints, dtype: type[np.floating]) -> Floats:
+    """``rank_functions``, with shape (rows, functions, columns).
+
+    Columns without ties or gaps have the same values in another order, and look them up.
+    """
+    size = ranks.shape[1]
+    plain = np.arange(2, 2 * size + 1, 2)
+    table = rank_functions(plain[None], dtype)[:, 0]
+    functions = np.empty((size, _FUNCTIONS, len(ranks)), dtype)
+    # Any tie or gap lowers the sum of the squared ranks.
+    tied = np.einsum("cr,cr->c", ranks, ranks, dtype=np.int64) != plain @ plain
+    if not tied.all():
+        places, table = ranks.T // 2 - 1, np.ascontiguousarray(table.T)
+        for start in range(0, size, _ROWS):
+            part = slice(start, start + _ROWS)
+            functions[part] = table.take(places[part], axis=0).swapaxes(1, 2)
+    functions[:, :, tied] = rank_functions(ranks[tied], dtype).transpose(2, 0, 1)
+    return functions
 
 
 def rank_functions(ranks: Ints, dtype: type[np.floating]) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Bools, Floats
-from divcore.data.rows import Rows
+from divcore.data.rows import Rows, column_chunks
 from divcore.multivariate.column_scores import KINDS, ColumnScores
 from divcore.multivariate.level_shares import LevelShares
 from divcore.multivariate.margin import radius
@@ -58,10 +58,7 @@ def _summaries(rows: Rows) -> tuple[Floats, Floats, Floats]:
     """Each column's Kolmogorov-Smirnov distance, and each sample's median and share of values."""
     gaps, medians, present = np.empty(len(rows.columns)), *np.empty((2, 2, len(rows.columns)))
     shares = [np.where(side, rows.shares, 0) for side in (rows.in_x, ~rows.in_x)]
-    # A few columns at a time, so that the running totals stay in the cache.
-    step = max(100_000 // rows.size, 1)
-    for start in range(0, len(gaps), step):
-        part = slice(start, start + step)
+    for part in column_chunks(rows.values):
         order = rows.by_value[part]
         values = np.take_along_axis(rows.values[part], order, axis=1)
         filled, ecdfs = ~np.isnan(values), []

@@ -58,7 +58,7 @@ def balanced_weights(rows: Rows, ratio: Floats, divergence: float) -> tuple[Floa
         return np.nan_to_num((values[used] - centre[used, None]) / spread[used, None], copy=False)
 
     linear = _logistic(terms(values, x.means, max(rows.sizes)), rows)
-    by_means = 1 - 2 * rows.shares @ (rows.in_x - expit(linear)) ** 2
+    by_means = 1 - 2 * float(rows.shares @ (rows.in_x - expit(linear)) ** 2)
     # Only as far as the ratio sees more than the means show is it worth its noise.
     trust = float(np.clip((divergence / max(by_means, 1e-9) - 1) / (_PLAINLY_BETTER - 1), 0, 1))
     weights = np.empty(rows.size)

@@ -36,6 +36,8 @@ class KernelMethod(TableMethod):
 
     # With more rows than this, the width is chosen on about so many, and only the penalty on all.
     tuning_rows: ClassVar[float] = np.inf
+    # The factor by which the grid of widths grows past an edge.
+    widening: ClassVar[float] = 1.6
 
     learner: type[Learner]
     settings: Settings = field(default_factory=Settings)
@@ -118,7 +120,9 @@ class KernelMethod(TableMethod):
         rng: np.random.Generator,
     ) -> Tuned:
         at, counts = points[nodes.rows], nodes.counts(nodes.members)
-        widths = widths or Axis(tuple(self.learner.default_widths(at, centres, self.widths)), 1.6)
+        if widths is None:
+            grid = self.learner.default_widths(at, centres, self.widths)
+            widths = Axis(tuple(grid), self.widening)
         penalties = Axis(self.penalties, 10, (1e-10, 1e4))
         if self.learner is Spectral:
             most = min(len(centres), nodes.sizes[1])

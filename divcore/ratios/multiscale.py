@@ -32,7 +32,7 @@ _PENALTY = 5e-4
 class Multiscale(KernelMethod):
     """Tests at all widths at once, and fits the relative ratio at the best of them."""
 
-    screens, most_rows, tuning_rows = True, np.inf, 4000
+    screens, most_rows, tuning_rows, widening = True, np.inf, 4000, 3.0
 
     def statistic(
         self, rows: Rows, points: Floats, differences: MeanDifferences, rng: np.random.Generator
