@@ -42,8 +42,14 @@ def shuffled(
     return pvalue(test.score(run)[0]), run["columns"]
 
 
-def retuned_pvalue(ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator) -> float:
-    """The vignette's way, made valid: cross-validate both directions on every shuffle."""
+def retuned_pvalues(
+    ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator
+) -> dict[str, float]:
+    """Cross-validate both directions on every shuffle.
+
+    The statistic is the tuned fit's divergence on its own rows, as in the vignette, or else the
+    divergence that it reaches on held-out rows.
+    """
     method, rows = TABLE_METHODS[ratio], pool_rows(x, y)
     assert isinstance(method, KernelMethod)
     assert isinstance(method.centres, int)
@@ -55,15 +61,17 @@ def retuned_pvalue(ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generat
     folds = Folds(sizes, rng), Folds(sizes[::-1], rng)
 
     def statistic(splits: Splits) -> dict[str, Floats]:
-        forward = Counts.of(splits, rows.edges)
-        both = [
-            learners[0].divergence(tuned_ratios(learners, counts, penalties, fold), *counts.shares)
-            for counts, fold in zip((forward, forward.swapped()), folds, strict=True)
-        ]
-        return {"divergence": np.maximum(both[0], both[1])}
+        forward, in_sample, held_out = Counts.of(splits, rows.edges), [], []
+        for counts, fold in zip((forward, forward.swapped()), folds, strict=True):
+            ratios = tuned_ratios(learners, counts, penalties, fold)
+            in_sample.append(learners[0].divergence(ratios, *counts.shares))
+            losses = np.array([one.losses(counts, penalties, fold) for one in learners])
+            held_out.append(1 - 2 * losses.min(axis=(0, 1)))
+        return {"in sample": np.max(in_sample, axis=0), "held out": np.max(held_out, axis=0)}
 
     design = FreeShuffling(Splits.from_labels(rows.in_x[None]))
-    return pvalue(permute(statistic, design, n_resamples=shuffles, rng=rng)["divergence"])
+    run = permute(statistic, design, n_resamples=shuffles, rng=rng, workers=1)
+    return {name: pvalue(values) for name, values in run.values.items()}
 
 
 def rates(problem: Problem, tests: Tests, repetitions: int) -> Floats:
@@ -121,17 +129,20 @@ def size(repetitions: int, only: str) -> None:
 
 
 def tuning(repetitions: int, only: str) -> None:
-    """Power with widths from the pooled rows / with cross-validation on each of 39 shuffles."""
+    """Power with 39 shuffles: settings from the pooled rows / retuned, in sample / held out."""
 
     def row(ratio: str) -> Row:
         def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
             pooled = shuffled(ratio, x, y, 39, rng)[0]
-            return {"pooled": pooled, "retuned": retuned_pvalue(ratio, x, y, 39, rng)}
+            return {"pooled": pooled} | retuned_pvalues(ratio, x, y, 39, rng)
 
         found = [rates(problem, tests, repetitions) for problem in SMALL.values()]
         return [
             ratio,
-            *("{:.2f} / {:.2f}".format(*pair) for pair in (*found, np.mean(found, axis=0))),
+            *(
+                " / ".join(f"{rate:.2f}" for rate in cell)
+                for cell in (*found, np.mean(found, axis=0))
+            ),
         ]
 
     ratios = [
