@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from divcore.arrays import Bools, Floats
-from divcore.data.censoring import limits_in, shared_limits, tie_beyond
+from divcore.data.censoring import beyond_both, limits_in, shared_limits, tie_beyond
 from divcore.data.columns import (
     categorical_columns,
     level_notes,
@@ -161,8 +161,8 @@ def _tie_limits(
     """In each column, tie the values beyond a limit of detection."""
     notes = []
     for name, column in zip(columns, values, strict=True) if any(attrs) else ():
-        limits = shared_limits(*(limits_in(column, one) for one in attrs))
-        if limits != (None, None):
+        column[:], own = beyond_both(column, *(limits_in(column, one) for one in attrs))
+        if (limits := shared_limits(*own)) != (None, None):
             column[:], said = tie_beyond(column, limits)
             notes += [f"{quoted(name)}: {note}" for note in said]
     return notes if len(notes) <= 5 else [*notes[:4], f"Did so in {len(notes) - 4:,} more cases."]
