@@ -13,6 +13,7 @@ from divcore.data.samples import MAX_MAGNITUDE
 from divcore.errors import InputError
 from divcore.io.cells import MISSING
 from divcore.io.dates import parse_dates
+from divcore.io.options import Options
 from divcore.wording import listed, quoted
 
 _MOST_NOTES = 3
@@ -56,11 +57,11 @@ def with_dates(
         text = pd.Series(words).str.strip()
         filled = ~text.str.lower().isin([*MISSING, ""]).to_numpy()
         try:
-            dates = parse_dates(pa.array(text, pa.string()), filled, None)
+            dates = parse_dates(pa.array(text, pa.string()), filled, Options())[0]
         except InputError:
             raise InputError(
-                f"The dates in {quoted(column.name)} could have the day or the month first. "
-                "Convert them with pandas.to_datetime, or leave the column out."
+                f"The dates or times in {quoted(column.name)} can be read in two ways. Convert "
+                "them with pandas.to_datetime or to_timedelta, or leave the column out."
             ) from None
         if dates is not None:
             frame = frame if converted else frame.copy()

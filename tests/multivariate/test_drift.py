@@ -62,7 +62,7 @@ def test_dates_as_text_in_a_frame_are_dates_in_fits_too():
     assert compare_multivariate(x, y, **QUICK).dates == {"day"}
     fit = density_ratio(x, y, rng=0)
     np.testing.assert_array_equal(fit(x), fit(x.assign(day=pd.to_datetime(x["day"]))))
-    with pytest.raises(InputError, match="day or the month first"):
+    with pytest.raises(InputError, match="can be read in two ways"):
         compare_multivariate({"d": ["01/02/2024", "03/04/2024"]}, {"d": ["01/02/2024"] * 2})
 
 
