@@ -238,6 +238,8 @@ def _pair(
     ids = {*found.rows, *found.subjects, *labels, *design} - kept
     answered = choice.subject is not None or choice.independent
     subjects = [] if answered else [c for c in found.subjects if c not in asked | design]
+    # Once the rows are said to be independent, an ID that repeats is a column like any other.
+    asked |= {str(c) for c in found.subjects if choice.independent and c not in found.rows}
     if len(tables) == 2:
         subjects = [c for c in subjects if c not in found.rows or _are_pairs(x, y, c)]
     first, second = (frame.loc[:, frame.columns.isin(kept)] for frame in (x, y))

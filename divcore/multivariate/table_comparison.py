@@ -234,7 +234,8 @@ class TableComparison(Verdict):
         if not findings:
             return [super().verdict() if self.margin is None else self._verdict_on(pair, pair)]
         first = [f"{pair} {findings[0]}.", *(f"They also {more}." for more in findings[1:])]
-        scope = "Apart from that" if self.aside else "In the columns that both have"
+        scope = "In the columns that both have" if any(self.structure.only) else "Overall"
+        scope = "Apart from that" if self.aside else scope
         rest = self._verdict_on("they", "them")
         return [*first, f"{scope}, {rest[0].lower()}{rest[1:]}"]
 

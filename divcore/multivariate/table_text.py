@@ -24,17 +24,19 @@ def typical_cells(
 def _typical(row: Any, dated: bool, differs: bool) -> list[str]:
     """The medians or a level's shares, and whatever else it takes to see why a column is named."""
     values, missing = (row.typical_x, row.typical_y), (row.missing_x, row.missing_y)
+    remarks = []
     if isinstance(row.level, str):
-        cells = [f"{percent(value)} {row.level}" for value in values]
+        level = quoted(row.level) if row.level[0].isdigit() else row.level
+        cells = [f"{percent(value)} {level}" for value in values]
     else:
         cells = _told_apart(values, dated, differs)
         if differs and row.differs_in == "location" and cells[0] == cells[1]:
             means = _told_apart((row.mean_x, row.mean_y), dated, True)
-            cells = [f"{cell} (mean {mean})" for cell, mean in zip(cells, means, strict=True)]
+            remarks.append([f"mean {mean}" for mean in means])
     if differs and (row.differs_in == "missing values" or np.ptp(missing) >= _NOTABLE_GAP):
-        cells = [
-            f"{cell}, {percent(gap)} missing" for cell, gap in zip(cells, missing, strict=True)
-        ]
+        remarks.append([f"{percent(share)} missing" for share in missing])
+    for side, own in enumerate(zip(*remarks, strict=True)):
+        cells[side] += f" ({', '.join(own)})"
     return ["all missing" if gap == 1 else cell for cell, gap in zip(cells, missing, strict=True)]
 
 

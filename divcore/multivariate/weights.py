@@ -46,16 +46,19 @@ def balanced_weights(rows: Rows, ratio: Floats, divergence: float) -> tuple[Floa
     names, values = _terms(rows)
     x, y = (_Side(values, rows.shares, np.flatnonzero(side)) for side in (rows.in_x, ~rows.in_x))
     spread = np.sqrt((x.variances + y.variances) / 2)
-    # A term that is constant in each sample has no spread of its own, and is as far off as can be.
-    spread = np.where(spread > 0, spread, np.abs(x.means - y.means) / 2)
+    # A term that is constant in each sample has no spread of its own, so the gap stands in.
+    gaps = np.abs(x.means - y.means)
+    spread = np.where(spread > 1e-3 * gaps, spread, gaps / 2)
     spread[~(spread > 0)] = np.inf
     before = (x.means - y.means) / spread
+    # A gap counts as 0, which would shrink a term's mean and let more imbalance pass.
+    scale = spread * np.maximum(np.minimum(x.present, y.present), 0.1)
     order = np.argsort(-np.abs(np.nan_to_num(before)).round(9), kind="stable")
 
     def terms(values: Floats, centre: Floats, rows: int) -> Floats:
         """The terms that are furthest off, as many as so many rows can balance."""
         used = order[: min(_MOST_TERMS, rows // 2)]
-        return np.nan_to_num((values[used] - centre[used, None]) / spread[used, None], copy=False)
+        return np.nan_to_num((values[used] - centre[used, None]) / scale[used, None], copy=False)
 
     linear = _logistic(terms(values, x.means, max(rows.sizes)), rows)
     by_means = 1 - 2 * float(rows.shares @ (rows.in_x - expit(linear)) ** 2)
@@ -78,6 +81,7 @@ class _Side:
     def __init__(self, values: Floats, shares: Floats, rows: Ints) -> None:
         self.rows, self.values = rows, values.take(rows, axis=1)
         self._gaps = np.isnan(self.values)
+        self.present = 1 - self._gaps.mean(axis=1)
         self.means = self.means_with(shares[rows])
         self.variances = self._average((self.values - self.means[:, None]) ** 2, shares[rows])
 

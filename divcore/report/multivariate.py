@@ -136,7 +136,7 @@ class TableReport(Report[TableComparison]):
         rows = result.rows[["sample", "row", "ratio", "weight", "line"]]
         rows = rows.assign(sample=rows["sample"].cat.rename_categories(list(result.names)))
         taken = {name: f"{name} (from the data)" for name in rows.columns}
-        return rows.join(result.ids.rename(columns=taken))
+        return pd.concat([rows, result.ids.rename(columns=taken)], axis=1)
 
 
 def script(pair: Call[TablePair], options: Mapping[str, Any]) -> str:

@@ -126,7 +126,7 @@ def test_being_missing_more_often_counts_in_a_table_of_one_column(through_files)
     y.loc[1::3] = np.nan
     result = through_files(x, y)
     assert result.differing["differs_in"].to_dict() == {"u": "missing values"}
-    assert result.tables()["Columns"].iloc[0, -1].endswith("33.3% missing")
+    assert result.tables()["Columns"].iloc[0, -1].endswith("(33.3% missing)")
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,12 @@ def test_a_plain_change_in_spread_is_weighted_away_too():
     assert np.average(y[:, 0] ** 2, weights=weighted(0.6 * x, y)[1]) == pytest.approx(0.36, abs=0.1)
 
 
+def test_columns_that_are_constant_in_each_sample_cannot_be_balanced():
+    x, y = np.random.default_rng(0).normal(size=(2, 40))
+    result, _ = weighted(pd.DataFrame({"u": x, "k": 1, "c": "a"}), {"u": y, "k": 2, "c": "b"})
+    np.testing.assert_allclose(result.balance.drop("u").abs(), 2)
+
+
 def test_without_overlap_no_few_rows_get_all_the_weight_and_the_balance_says_so():
     x, y = np.random.default_rng(0).normal(size=(2, 100, 2))
     result, weights = weighted(x + 8, y)
