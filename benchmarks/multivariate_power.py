@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.multivariate_problems import FRESH, SMALL, STANDARD, TUNING, UNSEEN, Problem
+from benchmarks.multivariate_problems import FRESH, RETUNING, SMALL, STANDARD, TUNING, Problem
 from benchmarks.multivariate_rivals import hyppo_pvalue, kernel_pvalues
 from benchmarks.timing import print_table
 from divcore import TABLE_METHODS
@@ -100,9 +100,10 @@ def power(repetitions: int, only: str, *, with_hyppo: bool = False) -> None:
             yield ["**Mean**", *(f"**{rate:.3f}**" for rate in np.mean(found, axis=0))]
 
     rivals = ["MMDAgg", "MMD max", "Energy", *(["hyppo MMD"] if with_hyppo else [])]
-    sets = {"Standard": STANDARD, "Tuning": TUNING, "Unseen": UNSEEN, "Fresh": FRESH}
+    sets = {"Standard": STANDARD, "Tuning": TUNING, "Retuning": RETUNING, "Fresh": FRESH}
     for title, problems in sets.items():
-        print_table([title, "divcore", *rivals], rows(title, problems))
+        if any(only in title + name for name in problems):
+            print_table([title, "divcore", *rivals], rows(title, problems))
 
 
 def size(repetitions: int, only: str) -> None:

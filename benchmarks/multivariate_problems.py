@@ -1,7 +1,7 @@
 """Simulated two-sample problems in many dimensions.
 
-The default test's parts and weights were chosen on ``STANDARD`` and ``TUNING``. ``UNSEEN`` and
-``FRESH`` took no part in that, and ``FRESH`` had not been run at all until they were fixed.
+The default test's parts and weights were chosen on ``STANDARD`` and ``TUNING``, and then revised on
+``RETUNING``. ``FRESH`` was written, and first run, after they were fixed.
 """
 
 from collections.abc import Callable
@@ -182,6 +182,42 @@ def _waits(rng: Generator) -> tuple[Floats, Floats]:
     return rng.exponential(size=(90, 6)), rng.gamma(1.25, 0.8, (90, 6))
 
 
+def _clipped(y: Floats, rng: Generator) -> None:
+    y[:, 0] = np.minimum(y[:, 0], 1)
+
+
+def _imputed(y: Floats, rng: Generator) -> None:
+    y[rng.random(y.shape) < 0.1] = 0
+
+
+def _swapped(rng: Generator) -> tuple[Floats, Floats]:
+    x, y = _chained(rng.normal(size=(200, 8))).reshape(2, 100, 8)
+    return x, y[:, [1, 0, 2, 3, 4, 5, 6, 7]]
+
+
+def _wrong_unit(y: Floats, rng: Generator) -> None:
+    y[rng.random(len(y)) < 0.04, 0] *= 10
+
+
+def _extra_zeros(rng: Generator) -> tuple[Floats, Floats]:
+    x, y = rng.poisson(2, (2, 100, 8))
+    return 1.0 * x, np.where(rng.random(y.shape) < 0.1, 0.0, y)
+
+
+def _arcs(rng: Generator) -> tuple[Floats, Floats]:
+    angles, upper = rng.uniform(0, np.pi, (2, 150)), rng.random((2, 150)) < 0.5
+    points = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+    points = np.where(upper[..., None], points, [1, 0.5] - points)
+    points[1, upper[1], 1] += 0.12
+    x, y = points + 0.15 * rng.normal(size=points.shape)
+    return x, y
+
+
+def _noisier(rng: Generator) -> tuple[Floats, Floats]:
+    x, y = rng.normal(size=(2, 100, 1)) + rng.normal(size=(2, 100, 10)) * [[[0.5]], [[0.58]]]
+    return x, y
+
+
 STANDARD: dict[str, Problem] = {
     "2-d, four Gaussians, one with SD 1.8, n = 500": _four_gaussians(1.8),
     "2-d, four Gaussians, one with SD 1.4, n = 500": _four_gaussians(1.4),
@@ -209,7 +245,7 @@ TUNING: dict[str, Problem] = {
     "60-d, eight means 0.35 up or down, n = 60": _alternating(_moved(60, 60, 60, 8, 0.35)),
     "4-d, all means 0.28, n = 60": _moved(60, 60, 4, 4, 0.28),
 }
-UNSEEN: dict[str, Problem] = {
+RETUNING: dict[str, Problem] = {
     "2-d ring, thicker by half, n = 150": _ring,
     "7-d, 6% of rows 2.5 times as far out, n = 150": _changed(150, 150, 7, _outlying),
     "5-d, one column bends with another, n = 150": _changed(150, 150, 5, _parabola),
@@ -222,8 +258,6 @@ UNSEEN: dict[str, Problem] = {
     "10-d, all means 0.2, n = 30 and 200": _moved(30, 200, 10, 10, 0.2),
     "100-d, five means 0.5, n = 60": _moved(60, 60, 100, 5, 0.5),
     "20-d rotated, one SD 1.7, n = 120": _mapped(_moved(120, 120, 20, 1, sd=1.7), _turned),
-}
-FRESH: dict[str, Problem] = {
     "30-d, all means 0.13 up or down, n = 90": _alternating(_moved(90, 90, 30, 30, 0.13)),
     "6-d, three means 0.35 up or down, n = 70": _alternating(_moved(70, 70, 6, 3, 0.35)),
     "12 ratings, all means 0.2, n = 70": _mapped(_moved(70, 70, 12, 12, 0.2), _ratings),
@@ -238,6 +272,22 @@ FRESH: dict[str, Problem] = {
     "3-d, an interaction of all three, n = 200": _changed(200, 200, 3, _interaction),
     "6 waiting times, less variable, n = 90": _waits,
     "25-d, five columns correlated by 0.35, n = 100": _correlated(100, 25, 5, 0.35),
+}
+FRESH: dict[str, Problem] = {
+    "20-d, all means 0.15 up or down, n = 85": _alternating(_moved(85, 85, 20, 20, 0.15)),
+    "8-d, four means 0.33 up or down, n = 50 and 100": _alternating(_moved(50, 100, 8, 4, 0.33)),
+    "40-d chained, every factor's mean 0.08, n = 70": _mapped(
+        _moved(70, 70, 40, 40, 0.08), _chained
+    ),
+    "10-d lognormal, three log-means 0.4, n = 80": _mapped(_moved(80, 80, 10, 3, 0.4), np.exp),
+    "6-d, three SDs 0.78, n = 100": _moved(100, 100, 6, 3, sd=0.78),
+    "10-d, one column clipped at 1, n = 200": _changed(200, 200, 10, _clipped),
+    "5-d, a tenth of the cells set to the mean, n = 150": _changed(150, 150, 5, _imputed),
+    "8-d chained, two columns swapped, n = 100": _swapped,
+    "4-d, 4% of one column ten times as large, n = 200": _changed(200, 200, 4, _wrong_unit),
+    "8 counts, a tenth set to zero, n = 100": _extra_zeros,
+    "2-d, two arcs, one moved by 0.12, n = 150": _arcs,
+    "10-d with one factor, more noise, n = 100": _noisier,
 }
 # Small enough to cross-validate on every shuffle.
 SMALL: dict[str, Problem] = {

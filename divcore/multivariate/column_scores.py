@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from divcore.arrays import Floats, Ints
 from divcore.data.levels import COMMON_LEVELS
-from divcore.data.rows import Rows, midranks
+from divcore.data.rows import Rows
 from divcore.resampling.mean_differences import MeanDifferences
 from divcore.resampling.scores import standardised
 from divcore.resampling.splits import Splits
@@ -164,12 +164,6 @@ def rank_functions(ranks: Ints, dtype: type[np.floating]) -> Floats:
             function -= earlier * (function * earlier).mean(axis=1, keepdims=True)
         standardised(function)
     return functions
-
-
-def distance_functions(squares: Floats, dtype: type[np.floating]) -> Floats:
-    """The location and spread functions of a squared distance for each row."""
-    # Rounded, so that equal distances stay tied whatever the units.
-    return rank_functions(midranks(squares.astype(np.float32)[None])[1], dtype)[:2, 0]
 
 
 def _indicators(codes: Floats, dtype: type[np.floating]) -> tuple[Floats, Floats]:

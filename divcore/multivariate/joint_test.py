@@ -7,9 +7,10 @@ import numpy as np
 from divcore.arrays import Floats
 from divcore.data.encoding import Encoder
 from divcore.errors import InputError
-from divcore.multivariate.column_scores import Columns, ColumnScores, distance_functions
+from divcore.multivariate.column_scores import Columns, ColumnScores
 from divcore.multivariate.dependence import Dependence
 from divcore.multivariate.row_design import RowDesign
+from divcore.multivariate.row_summaries import RowSummaries
 from divcore.ratios.multiscale import Scales
 from divcore.ratios.protocol import TableMethod
 from divcore.resampling.pvalues import combined_score
@@ -18,19 +19,22 @@ from divcore.resampling.splits import Splits
 
 _MOST_SCORES = 100_000_000
 # The default test's parts, and their shares of the false alarm rate. They were tuned on the
-# standard and tuning problems of ``benchmarks.multivariate_problems``.
+# problems of ``benchmarks.multivariate_problems``, except for the fresh ones.
 PARTS = {
-    "kernels": 0.23,
-    "distance from the centre": 0.03,
-    "local density": 0.03,
-    "all locations": 0.38,
-    "a few locations": 0.12,
-    "a common shift": 0.04,
-    "all spreads": 0.02,
-    "all skews": 0.02,
-    "all pairs": 0.035,
-    "one column": 0.06,
-    "one pair": 0.035,
+    "kernels": 0.15,
+    "all means": 0.4,
+    "all locations": 0.1,
+    "a few locations": 0.09,
+    "a common shift": 0.03,
+    "all spreads": 0.015,
+    "all skews": 0.01,
+    "all tails": 0.025,
+    "distance from the centre": 0.035,
+    "far rows": 0.015,
+    "local density": 0.035,
+    "all pairs": 0.025,
+    "one column": 0.04,
+    "one pair": 0.03,
 }
 # The prior variance of a shifted column's z-score, in the part for a few locations.
 _SHIFT_VARIANCE = 4.0
@@ -55,7 +59,10 @@ class JointTest:
         self.columns = Columns(rows, differences)
         self.dependence = Dependence(rows, self.columns, differences)
         self._numeric = rows.joint[self.columns.numeric]
-        self._summaries = self._row_summaries()
+        self._summaries = None
+        if isinstance(self._kernels, Scales):
+            density, total = self._kernels.density, self._numeric @ self.columns.normal_scores
+            self._summaries = RowSummaries(rows, self.points, density, total, differences)
 
     def permute(self, n_resamples: int, **options: Any) -> Permutations:
         """The parts, and the scores of all "columns" and "pairs". The options are the runner's."""
@@ -85,29 +92,13 @@ class JointTest:
             whole = combined_score(np.column_stack(values), np.array([*weights, sum(weights)]))
         return whole, rest, parts
 
-    def _row_summaries(self) -> Floats | None:
-        """Scores for a row's distance from the centre (two), its crowding, and its mean score."""
-        if not isinstance(self._kernels, Scales):
-            return None
-        rows = self._rows
-        distance = np.einsum("ij,ij->i", self.points, self.points)
-        features = [
-            *distance_functions(distance, rows.precision),
-            distance_functions(self._kernels.density, rows.precision)[0],
-            self.columns.normal_scores[self._numeric].sum(axis=0),
-        ]
-        return self.differences.scores_of(np.array(features))
-
     def _statistics(self, splits: Splits) -> dict[str, Floats]:
         scores, (pairs, all_pairs) = self.columns(splits), self.dependence(splits)
         columns = scores.largest(len(self._rows.columns))
         values = {"columns": columns, "pairs": pairs, "kernels": self._kernels(splits)}
         if self._summaries is not None:
-            squares = self.differences.on(self._summaries, splits) ** 2
-            values |= self._sums(scores) | {
-                "distance from the centre": squares[:, 0] + squares[:, 1],
-                "local density": squares[:, 2],
-                "a common shift": squares[:, 3],
+            values |= self._summaries(splits) | self._sums(scores)
+            values |= {
                 "all pairs": all_pairs,
                 "one column": _largest_square(columns[:, ~self._rows.aside]),
                 "one pair": _largest_square(pairs),

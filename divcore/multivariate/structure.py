@@ -67,7 +67,9 @@ class Structure:
                 for name, (start, end) in zip(names, spans, strict=True)
             )
             too = f", and likewise {named(name for name, _ in others)}" if others else ""
-            found.append(f"cover different periods: {quoted(column)} runs {first} and {second}{too}")
+            found.append(
+                f"cover different periods: {quoted(column)} runs {first} and {second}{too}"
+            )
         return found
 
 

@@ -64,7 +64,8 @@ class Scales:
 
         self._totals, self._filters = differences.totals(features, self.row_elements), []
         for totals in np.hsplit(self._totals, _WIDTHS):
-            values, vectors = eigenpairs(differences.covariance(totals, _SAMPLE), 1e-6)
+            root = differences.root(totals, _SAMPLE)
+            values, vectors = eigenpairs(root.T @ root, 1e-6)
             weights = 1 / (values + _PENALTY * values.max(initial=0)), values**-0.5
             self._filters.append(
                 (vectors.astype(totals.dtype), np.transpose(weights).astype(totals.dtype))

@@ -74,11 +74,12 @@ class MeanDifferences:
         by_row = np.ascontiguousarray(features.T)
         return self.scores(by_row.__getitem__, len(features))
 
-    def covariance(self, totals: Floats, most: int) -> Floats:
-        """Of the differences over the splits, from at most so many of the units."""
+    def root(self, totals: Floats, most: int) -> Floats:
+        """R such that R'R is the differences' covariance, judged from at most so many units."""
         step = -(-len(totals) // most)
-        some = totals[::step] * np.sqrt(step * self._variances[::step, None], dtype=float)
-        return np.asarray(some.T @ some)
+        return np.asarray(
+            totals[::step] * np.sqrt(step * self._variances[::step, None], dtype=float)
+        )
 
     def on(self, totals: Floats, splits: Splits) -> Floats:
         """The differences, with shape (splits, features)."""

@@ -50,7 +50,10 @@ CHANGES = {
     "kernels": (200, 2, wavy),
     "distance from the centre": (100, 100, unequal_radii),
     "local density": (150, 8, lambda y, rng: in_clusters(1.1 * y)),
-    "all locations": (30, 600, lambda y, rng: y + np.resize([0.1, -0.1], 600)),
+    "all means": (60, 30, lambda y, rng: y + 0.2 * SIGNS[:30]),
+    "all locations": (60, 200, lambda y, rng: np.sinh(2 * y + 0.2 * SIGNS[:200])),
+    "all tails": (100, 10, lambda y, rng: np.c_[rng.uniform(-1.73, 1.73, (100, 3)), y[:, 3:]]),
+    "far rows": (150, 7, lambda y, rng: y * np.where(np.arange(150) < 12, 2.5, 1)[:, None]),
     "a few locations": (30, 600, lambda y, rng: y + 0.6 * (np.arange(600) < 10) * SIGNS),
     "a common shift": (50, 100, lambda y, rng: y + 0.06),
     "all spreads": (100, 60, some_wider_some_narrower),
@@ -65,13 +68,17 @@ CHANGES = {
 }
 
 
+# What is done to the first sample, where that is not Gaussian.
+ALSO_X = {"local density": in_clusters, "all locations": lambda x: np.sinh(2 * x)}
+
+
 def losses(part, monkeypatch, first=0):
     """By how much the log p-value rises without the part, on each of some pairs of tables."""
     n, columns, change = CHANGES[part]
     for seed in range(first, first + 20):
         rng = np.random.default_rng(seed)
         x, y = rng.normal(size=(2, n, columns))
-        x, y = (x, change(y, rng)) if part != "local density" else (in_clusters(x), change(y, rng))
+        x, y = ALSO_X.get(part, np.positive)(x), change(y, rng)
         test = JointTest(TABLE_METHODS["multiscale"], RowDesign(pool_rows(x, y)), rng)
         run = test.permute(499, rng=rng)
         whole = pvalue(test.score(run)[0])
@@ -86,4 +93,4 @@ def test_pvalues_are_larger_without_a_part(part, monkeypatch):
 
 
 def test_no_part_has_gone():
-    assert list(PARTS) == list(CHANGES)
+    assert set(PARTS) == set(CHANGES)
