@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.browser import ROOT
 from benchmarks.multivariate_rivals import kernel_pvalues
@@ -52,6 +53,17 @@ def large() -> Iterator[list[str]]:
         yield [f"{rows:,} x 20 each", duration(time), f"{peak:,.0f} MB"]
 
 
+def many_levels() -> Iterator[list[str]]:
+    """One column of 10,000 levels, against 20 columns of numbers."""
+    for rows in (10_000, 100_000):
+        codes = np.random.default_rng(0).integers(10_000, size=(2, rows)).astype(str)
+        x, y = (pd.DataFrame({"city": np.char.add("c", own)}) for own in codes)
+        both: tuple[Tables, Tables] = (x, y), shifted(rows, 20)
+        times = (seconds(partial(compare_multivariate, *pair, rng=0), budget=2) for pair in both)
+        yield [f"{rows:,} each", *map(duration, times)]
+
+
 if __name__ == "__main__":
     print_table(["Data", "Method", "Time"], many_columns())
     print_table(["Default test", "Time", "Peak memory"], large())
+    print_table(["Rows", "10,000 levels", "20 numeric columns"], many_levels())

@@ -55,9 +55,8 @@ def with_dates(
             continue
         codes, words = column.array.factorize()
         text = pd.Series(words).str.strip()
-        filled = ~text.str.lower().isin([*MISSING, ""]).to_numpy()
         try:
-            dates = parse_dates(pa.array(text, pa.string()), filled, Options())[0]
+            dates = parse_dates(pa.array(text, pa.string()), ~_says_missing(text), Options())[0]
         except InputError:
             raise InputError(
                 f"The dates or times in {quoted(column.name)} can be read in two ways. Convert "
@@ -125,7 +124,12 @@ def _written(column: pd.Series) -> pd.Series:
     present = column.dropna()
     if present.dtype.kind != "O" or kind_of(present):
         return present
-    return present[~present.astype(str).str.strip().str.lower().isin([*MISSING, ""])]
+    codes, words = present.astype(str).array.factorize()
+    return present[~_says_missing(pd.Series(words))[codes]]
+
+
+def _says_missing(words: pd.Series) -> Bools:
+    return words.str.strip().str.lower().isin([*MISSING, ""]).to_numpy()
 
 
 def _is_numeric(present: pd.Series) -> bool:

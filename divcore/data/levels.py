@@ -78,8 +78,9 @@ def level_codes(column: pd.Series, names: Sequence[str]) -> Floats:
         if others := [label for label in labels if label and label not in places]:
             keys = {_key(name, fold): place for place, name in enumerate(names)}
             places |= {label: keys[key] for label in others if (key := _key(label, fold)) in keys}
-    found = (places.get(label, np.nan if is_missing(label) else len(names)) for label in labels)
-    return np.take([*found, np.nan], codes)
+    others = [label for label in labels if label not in places]
+    places |= {label: np.nan if is_missing(label) else len(names) for label in others}
+    return np.take([*map(places.__getitem__, labels), np.nan], codes)
 
 
 def _words_for_blank(x: Counter[str], y: Counter[str]) -> set[str]:
@@ -100,7 +101,5 @@ def _coded(column: pd.Series) -> tuple[Ints, list[str]]:
     """Each cell's index into the labels, or -1 if it is missing."""
     codes, labels = column.astype(str).array.factorize()
     # One gap turns a column of codes into floats, and 1.0 is still the code 1.
-    return codes, [
-        label[:-2] if label.endswith(".0") and label[:-2].lstrip("-").isdigit() else label.strip()
-        for label in labels.tolist()
-    ]
+    plain = pd.Series(labels).str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    return codes, plain.to_numpy(object).tolist()

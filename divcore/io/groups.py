@@ -102,5 +102,6 @@ def label_key(label: str, fold: bool) -> str:
     """What the spellings of a label share. ``fold`` also ignores case and a final full stop."""
     # NFKC, since one keyboard types é as one character and another as two.
     key = " ".join(unicodedata.normalize("NFKC", label).split())
-    key = re.sub(r"^(-?\d+)\.0$", r"\1", key)  # one gap makes pandas write the code 1 as 1.0
+    if key.endswith(".0"):  # one gap makes pandas write the code 1 as 1.0
+        key = re.sub(r"^(-?\d+)\.0$", r"\1", key)
     return key.casefold().removesuffix(".") if fold else key

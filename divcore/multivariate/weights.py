@@ -58,7 +58,11 @@ def balanced_weights(rows: Rows, ratio: Floats, divergence: float) -> tuple[Floa
     def terms(values: Floats, centre: Floats, rows: int) -> Floats:
         """The terms that are furthest off, as many as so many rows can balance."""
         used = order[: min(_MOST_TERMS, rows // 2)]
-        return np.nan_to_num((values[used] - centre[used, None]) / scale[used, None], copy=False)
+        chosen = values[used]
+        chosen -= centre[used, None]
+        chosen /= scale[used, None]
+        chosen[np.isnan(chosen)] = 0
+        return chosen
 
     linear = _logistic(terms(values, x.means, max(rows.sizes)), rows)
     by_means = 1 - 2 * float(rows.shares @ (rows.in_x - expit(linear)) ** 2)
@@ -117,7 +121,8 @@ def _terms(rows: Rows) -> tuple[list[Hashable], Floats]:
             terms.append(np.isnan(values).astype(float))
     table = np.array(terms, dtype=float)
     # Counted from one of its values, a constant term is exactly 0, and large origins do no harm.
-    return names, table - np.nan_to_num(np.fmax.reduce(table, axis=1, keepdims=True))
+    table -= np.nan_to_num(np.fmax.reduce(table, axis=1, keepdims=True))
+    return names, table
 
 
 def _calibrated(terms: Floats, start: Floats, logs: Floats, wanted: float) -> Floats:

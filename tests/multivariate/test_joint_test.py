@@ -54,7 +54,7 @@ CHANGES = {
     "all locations": (60, 200, lambda y, rng: np.sinh(2 * y + 0.2 * SIGNS[:200])),
     "all tails": (100, 10, lambda y, rng: np.c_[rng.uniform(-1.73, 1.73, (100, 3)), y[:, 3:]]),
     "far rows": (150, 7, lambda y, rng: y * np.where(np.arange(150) < 12, 2.5, 1)[:, None]),
-    "a few locations": (30, 600, lambda y, rng: y + 0.6 * (np.arange(600) < 10) * SIGNS),
+    "a few locations": (60, 600, lambda y, rng: y + 0.48 * (np.arange(600) < 8) * SIGNS),
     "a common shift": (50, 100, lambda y, rng: y + 0.06),
     "all spreads": (100, 60, some_wider_some_narrower),
     "all skews": (100, 60, skewed),
