@@ -142,7 +142,8 @@ def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
     frame = frame.reset_index(drop=True)
     frame.columns = pd.Index(_unique_names(map(str, frame.columns)))
     table = Table(name, frame, Identity.numbered(len(frame)).line)
-    if not len(frame) or not table.value_columns:
+    # As in a text file, several columns of repeated labels are a table of categories.
+    if not len(frame) or not (table.value_columns or (2 * frame.nunique() <= len(frame)).sum() > 1):
         raise no_numbers(list(frame.columns), len(frame))
     return table
 

@@ -82,6 +82,11 @@ def test_every_level_counts_and_new_ones_are_named(through_files):
     assert not result.unshared_levels["level"].str.startswith("Shared").any()
 
 
+def test_a_table_of_labels_alone_is_read_from_every_format(through_files):
+    x = pd.DataFrame({"plan": ["gold", "basic"] * 30, "city": ["Oslo", "Rome", "Bern"] * 20})
+    assert list(through_files(x, x.replace("Bern", "Rome")).differing.index) == ["city"]
+
+
 def test_many_levels_alone_make_no_effect():
     x, y = np.random.default_rng(0).integers(2000, size=(2, 3000)).astype(str)
     tables = [pd.DataFrame({"city": np.char.add("c", codes)}) for codes in (x, y)]
