@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from divcore import io
-from divcore.data.columns import numbers, plain_columns
+from divcore.data.columns import level_notes, numbers, plain_columns
 from divcore.data.id_columns import find_ids, names_people
 from divcore.data.identity import Identity, Role
 from divcore.data.kinds import kind_of, measured
@@ -136,7 +136,7 @@ def split_rows(
         raise InputError(f"{quoted(groups.column)} gives the groups, so it cannot give the design.")
     members, notes = choose_groups(groups, x, y, np.ones(len(table.frame), dtype=bool))
     notes += [f"The groups are from {quoted(groups.column)}."] if group is None else []
-    ((frame, identity),) = _identified([table], choice)
+    ((frame, identity),) = _identified([table], choice, notes)
     identity, frame = with_groups(identity, groups), frame.drop(columns=groups.column)
     (x_name, in_x), (y_name, in_y) = members
     sides = [(frame[rows], identity[rows]) for rows in (in_x, in_y)]
@@ -159,7 +159,7 @@ def whole_tables(
     choice, tables = _Choice(only, without, keep, subject, strata, independent), [first, second]
     names, notes = name_tables(first, second)
     sides = []
-    for table, (frame, identity) in zip(tables, _identified(tables, choice), strict=True):
+    for table, (frame, identity) in zip(tables, _identified(tables, choice, notes), strict=True):
         # Text and workbooks lose their empty rows on reading, and other formats must do likewise.
         empty = frame.isna().all(axis=1).to_numpy() & (frame.shape[1] > 1)
         if empty.any():
@@ -173,13 +173,15 @@ def whole_tables(
     return _pair(tables, sides, names, tuple(notes), choice)
 
 
-def _identified(tables: list[io.Table], choice: _Choice) -> list[tuple[pd.DataFrame, Identity]]:
-    """Each table's rows, numbered from 1, with their lines and their roles in the design."""
+def _identified(
+    tables: list[io.Table], choice: _Choice, notes: list[str]
+) -> list[tuple[pd.DataFrame, Identity]]:
+    """Each table's rows, numbered from 1, with their lines and roles. It adds to the ``notes``."""
     known = list(dict.fromkeys(name for table in tables for name in table.frame.columns))
     for name in (*choice.only, *choice.without, *choice.keep):
         if name not in known:
             raise not_found("column", name, tables[0].name, known)
-    labels = {role: _labels(tables, column) for role, column in choice.roles.items()}
+    labels = {role: _labels(tables, column, notes) for role, column in choice.roles.items()}
     return [
         (
             table.frame.copy().set_axis(pd.RangeIndex(1, len(table.frame) + 1)),
@@ -189,16 +191,18 @@ def _identified(tables: list[io.Table], choice: _Choice) -> list[tuple[pd.DataFr
     ]
 
 
-def _labels(tables: list[io.Table], column: str) -> list[Any]:
+def _labels(tables: list[io.Table], column: str, notes: list[str]) -> list[Any]:
     """A column's labels in each table. Spellings are merged across the tables, as for levels."""
     found = [find_groups(table, column) for table in tables]
+    notes += [note for groups in found for note in groups.notes]
     if len(found) == 1:
         return [pd.Categorical.from_codes(found[0].codes, pd.Index(found[0].labels))]
     own = [pd.Series(groups.labels, dtype="str") for groups in found]
-    names = find_levels(*map(spellings, own)).names
-    codes = [np.nan_to_num(np.append(level_codes(one, names), -1), nan=-1) for one in own]
+    levels = find_levels(*map(spellings, own))
+    notes += level_notes({column: levels})
+    codes = [np.nan_to_num(np.append(level_codes(one, levels.names), -1), nan=-1) for one in own]
     return [
-        pd.Categorical.from_codes(shared.astype(int)[groups.codes], pd.Index(names))
+        pd.Categorical.from_codes(shared.astype(int)[groups.codes], pd.Index(levels.names))
         for shared, groups in zip(codes, found, strict=True)
     ]
 

@@ -146,6 +146,7 @@ def test_subjects_and_strata_are_matched_across_two_files(tmp_path):
     files = two_files(tmp_path, x, y.assign(site=y["site"].str.upper()))
     assert "80 pairs" in run(*files, "--subject", "patient").stdout
     assert run(*files, "--subject", "patient", "--check").exit_code == 3
+    assert "“NORTH” and “North” count as one level" in run(*files, "--strata", "site").stdout
     assert "within 2 strata" in run(*files, "--strata", "site").stdout
     files = two_files(tmp_path, x, y.assign(patient=y["patient"].str.upper()))
     assert "Values of “patient” recur" in run(*files).stderr
