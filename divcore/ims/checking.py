@@ -8,6 +8,8 @@ from divcore.arrays import Bools, Floats, Ints
 from divcore.errors import InputError
 from divcore.ims.fitting import fit_mixture
 from divcore.ims.mixture import Mixture
+from divcore.ims.neighbours import ALPHA, Fitted
+from divcore.ims.residuals import Residual, largest_residual
 from divcore.ims.sequential import Shuffler, chance_of_rejection
 from divcore.ims.settings import Settings
 from divcore.ims.slices import Slice
@@ -17,7 +19,6 @@ from divcore.resampling.runner import MAX_RESAMPLES
 Model = Mixture | Floats
 
 TESTED, BLANK, FAILED, NO_MODEL = "tested", "blank", "failed", "no model"
-NOISE_FACTOR = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Check:
     distance: float = np.nan
     noise_distance: float = np.nan
     divergence: float = np.nan
+    residual: Residual = field(default_factory=Residual)
     reached: Ints = field(default_factory=lambda: np.zeros(2, dtype=int))
     shuffles: Ints = field(default_factory=lambda: np.zeros(2, dtype=int))
     chance: Floats = field(default_factory=lambda: np.zeros(3))
@@ -47,19 +49,20 @@ class Check:
         return (1 + self.reached) / (1 + self.shuffles)
 
     @property
-    def beyond_noise(self) -> bool:
-        """Whether the model is further from the data than noise accounts for."""
-        return self.distance > NOISE_FACTOR * self.noise_distance
+    def misfit(self) -> bool:
+        """Whether the model leaves a residual that noise does not account for."""
+        return self.residual.ratio > 1
 
 
-def model_curve(signal: Slice, model: Model) -> Floats:
-    """The model at the slice's points, scaled to the slice's area.
+def model_curve(signal: Slice, model: Model, density: Floats | None = None) -> Floats:
+    """The model at the slice's points, scaled to the slice's area. Its ``density`` saves time.
 
     Clipping at zero turns noise into a floor. A fitted background takes it up; a model without
     one is raised to it, or it would be rejected for our own preprocessing.
     """
-    values = model.density(signal.x) if isinstance(model, Mixture) else model
-    curve = signal.shares(values) / signal.widths * signal.area
+    if density is None:
+        density = model.density(signal.x) if isinstance(model, Mixture) else model
+    curve = signal.shares(density) / signal.widths * signal.area
     if isinstance(model, Mixture) and model.floor > 0:
         return np.asarray(curve)
     return np.asarray(np.maximum(curve, signal.noise / np.sqrt(2 * np.pi)))
@@ -70,24 +73,32 @@ def unchecked(signal: Slice, index: int, status: str) -> Check:
     return Check(index, status, signal.area, clipped)
 
 
-def check(signal: Slice, index: int, settings: Settings, model: Model | None = None) -> Check:
+def check(
+    signal: Slice, index: int, settings: Settings, model: Model | Fitted | None = None
+) -> Check:
     """Test a model, by default one fitted here. What cannot be tested gets another status."""
     if signal.blank:
         return unchecked(signal, index, BLANK)
+    density, residual = None, None
+    if isinstance(model, Fitted):
+        model, density, residual = model
     try:
         with np.errstate(divide="raise", invalid="raise", over="raise"):
             model = fit_mixture(signal, settings.n_components) if model is None else model
-            curve = model_curve(signal, model)
+            curve = model_curve(signal, model, density)
         shuffler = Shuffler(signal, curve, index, settings)
         values = shuffler.decide()
     except (ArithmeticError, InputError):
         return unchecked(signal, index, FAILED)
+    if residual is None or settings.alpha != ALPHA:
+        residual = largest_residual(signal, curve, settings.alpha)
     return replace(
         unchecked(signal, index, TESTED),
         model=model,
         distance=signal.hellinger_distance(curve),
         noise_distance=signal.noise_distance(curve),
         divergence=float(values[0, 0]),
+        residual=residual,
         reached=shuffler.reached,
         shuffles=shuffler.shuffles,
         chance=chance_of_rejection(values, settings.alpha),

@@ -9,9 +9,10 @@ from divcore.arrays import Floats, Ints
 from divcore.ims.em import Em, Estimate
 from divcore.ims.mixture import Mixture
 from divcore.ims.slices import Slice, group_means
+from divcore.ims.spectrogram import WIDTH_PER_SD
 
 MAX_COMPONENTS = 20
-_MOST_BY_GAIN, _MOST_AUTOMATIC = 14, 17
+_MOST_BY_GAIN, MOST_AUTOMATIC = 14, 17
 # The numbers of broad components to start from.
 _TAILS = 0, 1, 3
 _MOST_MAXIMA = 10
@@ -26,8 +27,7 @@ _SMOOTHER = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
 # Cells in the SD of the narrowest peak: few while components are chosen, more for the last climb.
 _SEARCH_CELLS, _FINAL_CELLS = 1, 3
 _LEAST_CELLS, _MOST_CELLS = 256, 2500
-_START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
-_WIDTH_PER_SD = 2.3548
+START_SKEWNESS, _START_BACKGROUND = 0.3, 0.03
 # A peak is narrow up to this many widths of the strongest.
 _NARROW = 3
 # Widths to try for one more component, from 3 cells to a third of the window in even ratios.
@@ -42,7 +42,7 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
     """
     maxima = _maxima(signal, signal.y, _least_height(signal, _CLEAR_SHARE))
     narrowest = maxima[2].min()
-    em, price = _binned(signal, _SEARCH_CELLS / narrowest), _price(signal)
+    em, price = binned(signal, _SEARCH_CELLS / narrowest), _price(signal)
     if n_components is None:
         best = _best_start(em, [(maxima, tails) for tails in _TAILS], price)
     else:
@@ -56,8 +56,8 @@ def fit_mixture(signal: Slice, n_components: int | None = None) -> Mixture:
         best = larger
     if n_components is None:
         faint = _faint_peaks(signal, best, usual=maxima[2, 0])
-        best = Estimate(np.hstack([best.components, faint])[:, :_MOST_AUTOMATIC], best.background)
-    best = _binned(signal, _FINAL_CELLS / narrowest).run(best, _FINAL_TOLERANCE)
+        best = Estimate(np.hstack([best.components, faint])[:, :MOST_AUTOMATIC], best.background)
+    best = binned(signal, _FINAL_CELLS / narrowest).run(best, _FINAL_TOLERANCE)
     fit = best.mixture(signal.edges[0], signal.length)
     inside = float(fit.density(signal.x) @ signal.widths)
     return replace(fit, weight=fit.weight / inside, floor=fit.floor / inside)
@@ -109,7 +109,7 @@ def _faint_peaks(signal: Slice, estimate: Estimate, usual: float) -> Floats:
     known = estimate.mixture()
     # What is left over beside a peak is a flaw in its shape, not another compound.
     beside = np.abs(found[1, :, None] - known.mode) < 1.5 * known.width
-    beside &= known.width < _WIDTH_PER_SD * _NARROW * usual
+    beside &= known.width < WIDTH_PER_SD * _NARROW * usual
     return found[:, ~beside.any(axis=1)]
 
 
@@ -118,10 +118,10 @@ def _maxima(signal: Slice, y: Floats, least: float) -> Floats:
     curve = np.maximum(_smoothed(y), 1e-9 * least)
     top, prominence, start, stop = (part[:_MOST_MAXIMA] for part in prominent_maxima(curve, least))
     edges = (signal.edges - signal.edges[0]) / signal.length
-    sd = (edges[stop] - edges[start]) / _WIDTH_PER_SD
+    sd = (edges[stop] - edges[start]) / WIDTH_PER_SD
     weight = prominence * sd * np.sqrt(2 * np.pi) * signal.length / signal.area
     centre = (edges[top] + edges[top + 1]) / 2
-    return np.array([np.minimum(weight, 1), centre, sd, np.full(len(sd), _START_SKEWNESS)])
+    return np.array([np.minimum(weight, 1), centre, sd, np.full(len(sd), START_SKEWNESS)])
 
 
 def prominent_maxima(y: Floats, least: float) -> tuple[Ints, Floats, Ints, Ints]:
@@ -141,7 +141,7 @@ def prominent_maxima(y: Floats, least: float) -> tuple[Ints, Floats, Ints, Ints]
     return tops[order] - 1, prominences[order], start[order], stop[order]
 
 
-def _binned(signal: Slice, cells: float) -> Em:
+def binned(signal: Slice, cells: float) -> Em:
     """EM on the points merged into no fewer than so many cells, which is faster."""
     points = len(signal.x)
     size = max(int(points / min(max(cells, _LEAST_CELLS), _MOST_CELLS)), 1)
@@ -166,6 +166,6 @@ def _with_one_more(em: Em, estimate: Estimate) -> Estimate:
             weight = max(2 * gained[start], 1e-3)
             best, added = (
                 scores[start],
-                [weight, (low + high) / 2, (high - low) / 3, _START_SKEWNESS],
+                [weight, (low + high) / 2, (high - low) / 3, START_SKEWNESS],
             )
     return Estimate(np.column_stack([estimate.components, added]), estimate.background)
