@@ -91,10 +91,6 @@ class _Choice:
     strata: str | None
     independent: bool
 
-    def __post_init__(self) -> None:
-        if self.subject is not None and self.independent:
-            raise InputError("Name a subject or say that the rows are independent, not both.")
-
     @property
     def roles(self) -> dict[Role, str]:
         given: dict[Role, str | None] = {"subject": self.subject, "stratum": self.strata}
@@ -118,7 +114,8 @@ def split_rows(
 
     The columns in ``only`` or ``keep`` are compared even if they look like IDs. ``subject`` and
     ``strata`` name the columns that give the design. ``independent`` says that the rows are,
-    though a column looks as if it named subjects.
+    though a column looks as if it named subjects. With a ``subject``, it says that each sample has
+    subjects of its own: mouse 1 of one is not mouse 1 of the other.
 
     Examples
     --------
@@ -225,6 +222,8 @@ def _pair(
 ) -> TablePair:
     """Take the chosen columns from all the columns of both samples."""
     (x, of_x), (y, of_y) = sides
+    if choice.subject is not None and choice.independent:
+        of_x, of_y = _own_subjects(of_x, names[0]), _own_subjects(of_y, names[1])
     asked = {*choice.only, *choice.keep}
     design = {table.find(column) for table in tables for column in choice.roles.values()}
     kept = ({*x, *y} & (asked if choice.only else {*x, *y})) - {*choice.without} - design
@@ -243,7 +242,8 @@ def _pair(
     answered = choice.subject is not None or choice.independent
     subjects = [] if answered else [c for c in found.subjects if c not in asked | design]
     # Once the rows are said to be independent, an ID that repeats is a column like any other.
-    asked |= {str(c) for c in found.subjects if choice.independent and c not in found.rows}
+    if choice.independent:
+        asked |= {str(c) for c in found.subjects if c not in found.rows}
     if len(tables) == 2:
         subjects = [c for c in subjects if c not in found.rows or _are_pairs(x, y, c)]
     first, second = (frame.loc[:, frame.columns.isin(kept)] for frame in (x, y))
@@ -259,6 +259,11 @@ def _pair(
         likely_subjects=tuple(subjects),
         files=tuple(table.name for table in tables),
     )
+
+
+def _own_subjects(identity: Identity, sample: str) -> Identity:
+    subjects = identity.roles["subject"].rename_categories(lambda label: f"{sample}: {label}")
+    return replace(identity, roles={**identity.roles, "subject": subjects})
 
 
 def _are_pairs(x: pd.DataFrame, y: pd.DataFrame, column: Hashable) -> bool:

@@ -22,7 +22,11 @@ from divcore.table_pairs import TablePair, split_rows, whole_tables
 @click.option("--keep", multiple=True, help="Compare this column though it looks like an ID.")
 @click.option("--subject", help="The column that says whose row it is, for pairs and clusters.")
 @click.option("--strata", help="The column of sites or batches to compare within.")
-@click.option("--independent", is_flag=True, help="Rows are independent, though an ID repeats.")
+@click.option(
+    "--independent",
+    is_flag=True,
+    help="Rows are independent, though an ID repeats. With --subject: each sample has its own.",
+)
 @click.option("--margin", type=float, help="The largest effect, from 0 to 1, that does not matter.")
 @click.option(
     "--check",

@@ -96,6 +96,12 @@ def _design(pair: TablePair, columns: list[str], key: str) -> dict[str, Any]:
             help="The column that says whose row it is, for pairs, repeated measures and clusters.",
             **KEPT,
         )
+        own = subject in columns and st.checkbox(
+            "Each sample has subjects of its own",
+            key=f"{key}.own",
+            help="For files in which mouse 1 of one group is not mouse 1 of another.",
+            **KEPT,
+        )
         strata = st.selectbox(
             "Strata",
             columns,
@@ -107,7 +113,7 @@ def _design(pair: TablePair, columns: list[str], key: str) -> dict[str, Any]:
         )
     if subject == _INDEPENDENT:
         return {"strata": strata, "independent": True if likely else None}
-    return {"subject": subject, "strata": strata}
+    return {"subject": subject, "strata": strata, "independent": own or None}
 
 
 def _some(label: str, columns: list[str], key: str) -> tuple[str, ...] | None:

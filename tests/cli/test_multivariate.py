@@ -137,7 +137,6 @@ def test_an_id_that_repeats_is_asked_about(tmp_path, name):
     found = json.loads(run(*file, "--subject", name, "--json").stdout)
     assert (found["design"]["kind"], found["design"]["subjects"]) == ("clustered", 20)
     assert {row["column"] for row in found["features"]} == set(survey(0))
-    assert run(*file, "--subject", name, "--independent").exit_code == 2
 
 
 def test_subjects_and_strata_are_matched_across_two_files(tmp_path):
@@ -146,6 +145,7 @@ def test_subjects_and_strata_are_matched_across_two_files(tmp_path):
     files = two_files(tmp_path, x, y.assign(site=y["site"].str.upper()))
     assert "80 pairs" in run(*files, "--subject", "patient").stdout
     assert run(*files, "--subject", "patient", "--check").exit_code == 3
+    assert "treated as independent" in run(*files, "--subject", "patient", "--independent").stdout
     assert "“NORTH” and “North” count as one level" in run(*files, "--strata", "site").stdout
     assert "within 2 strata" in run(*files, "--strata", "site").stdout
     files = two_files(tmp_path, x, y.assign(patient=y["patient"].str.upper()))
