@@ -125,7 +125,7 @@ def _written(column: pd.Series) -> pd.Series:
     if present.dtype.kind != "O" or kind_of(present):
         return present
     codes, words = present.astype(str).array.factorize()
-    return present[~_says_missing(pd.Series(words))[codes]]
+    return present.iloc[np.flatnonzero(~_says_missing(pd.Series(words))[codes])]
 
 
 def _says_missing(words: pd.Series) -> Bools:

@@ -4,6 +4,7 @@ Each is a smooth test (Neyman, 1937): squared mean differences of orthonormal fu
 pooled ranks. The column's score is the most surprising of them, on the scale of a z-score.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,7 +62,7 @@ class Columns:
     """
 
     def __init__(self, rows: Rows, differences: MeanDifferences) -> None:
-        dtype, self._on = rows.precision, differences.on
+        dtype, self._differences = rows.precision, differences
         self.numeric = np.flatnonzero(~rows.categorical)
         functions = _functions_by_row(rows.ranks[self.numeric], dtype)
         self.normal_scores = functions[:, 0].T.copy()
@@ -89,8 +90,15 @@ class Columns:
         dense = self._functions.shape[1] + len(self.indicators) + self._gaps.shape[1]
         return int(dense) + max((count for _, count in self._rare.values()), default=0)
 
+    def observed(self) -> ColumnScores:
+        """The observed split's scores, on a scale that shows in what a column differs most."""
+        return self._scores(self._differences.studentised, self._differences.design.observed)
+
     def __call__(self, splits: Splits) -> ColumnScores:
-        z = self._on(self._functions, splits).reshape(len(splits), _FUNCTIONS, len(self.numeric))
+        return self._scores(self._differences.on, splits)
+
+    def _scores(self, on: Callable[[Floats, Splits], Floats], splits: Splits) -> ColumnScores:
+        z = on(self._functions, splits).reshape(len(splits), _FUNCTIONS, len(self.numeric))
         squares = np.einsum("sfc,sfc->sc", z, z)
         shape = np.sqrt(squares) - (_offset(_FUNCTIONS) + _SHAPE_PENALTY)
         chi_squared, freedom = self._chi_squared(splits), np.maximum(self._levels - 1, 1)
@@ -99,13 +107,13 @@ class Columns:
             (self.numeric, np.abs(z[:, 1]) - _SPREAD_PENALTY),
             (self.numeric, shape),
             (self.categorical, self._of_levels(chi_squared, freedom, splits)),
-            (self._incomplete, np.abs(self._on(self._gaps, splits)) - _SHAPE_PENALTY),
+            (self._incomplete, np.abs(on(self._gaps, splits)) - _SHAPE_PENALTY),
         ]
         return ColumnScores(parts, z[:, :3] ** 2, squares, chi_squared / np.sqrt(freedom))
 
     def _chi_squared(self, splits: Splits) -> Floats:
         """Pearson's, with the rare levels as one."""
-        squares = self._on(self._indicators, splits) ** 2
+        squares = self._differences.on(self._indicators, splits) ** 2
         if not len(self._levels):
             return squares
         return np.add.reduceat(squares, np.cumsum(self._levels) - self._levels, axis=1)

@@ -146,8 +146,7 @@ def _findings(
 ) -> dict[str, Any]:
     """The result's fields on columns, pairs and rows."""
     rows, levels = design.rows, level_shares(design)
-    observed = test.columns(run.design.observed)
-    features = feature_table(design, observed, run["columns"], levels, alpha)
+    features = feature_table(design, test.columns.observed(), run["columns"], levels, alpha)
     differing = rows.among(features.index[features["pvalue_adjusted"] <= alpha])
     pairs = test.dependence.table(run["pairs"], differing, rows.shares)
     fitted = cross_fit(method, design, test.points, _standing_out(design, test, run))

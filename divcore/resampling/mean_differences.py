@@ -90,6 +90,14 @@ class MeanDifferences:
             result += labels[:, part].astype(self.dtype) @ totals[part]
         return result
 
+    def studentised(self, scores: Floats, splits: Splits) -> Floats:
+        """Z-scores as t statistics. A z-score cannot pass the root of the number of units.
+
+        So where a difference is gross, all features look about as significant, and t does not.
+        """
+        z, largest = self.on(scores, splits), self._chance * (1 - self._chance) / self._variances
+        return np.asarray(z / np.sqrt(np.maximum(1 - z**2 / largest.sum(), 1e-6)))
+
     def of_levels(self, codes: Ints) -> Callable[[Splits], Floats]:
         """Z-scores for each level's share, with shape (levels, splits). Rows with -1 have none.
 

@@ -123,3 +123,12 @@ def test_bundles_give_the_z_scores_of_single_rows_whichever_sample_is_first():
     assert first.bundled
     assert first.pvalue == second.pvalue
     assert compare_multivariate(x.round(), x.round()[::-1], **QUICK).pvalue == 1
+
+
+@pytest.mark.parametrize("clustered", [True, False])
+def test_a_gross_shift_is_still_called_one_among_few_large_units(clustered):
+    x, y = np.random.default_rng(0).normal(size=(2, 20_000, 3))
+    y = y * [1, 1, 4] + [2, 8, 0]
+    subjects = tuple(np.arange(40_000).reshape(2, -1) // 500) if clustered else None
+    kinds = compare_multivariate(x, y, subjects=subjects, **QUICK).features["differs_in"]
+    assert kinds.sort_index().tolist() == ["location", "location", "spread"]
