@@ -46,6 +46,8 @@ class Direction:
 
     def sentences(self) -> list[str]:
         """A clear shift comes first. Without one, whatever else differs does."""
+        if self._has_two_categories:
+            return [f"“{self.names[0]}” {self._share(1)}"]
         name, mass = f"“{self.names[0]}”", self.mass()
         # Ranks only repeat what the share at a point mass says, and more obscurely.
         measures = ["median", "mean", "superiority"][: 2 if mass and self.units.have_means else 3]
@@ -65,6 +67,8 @@ class Direction:
 
     def observed(self) -> str:
         """What the samples show where the verdict is not significant, and claims no more."""
+        if self._has_two_categories:
+            return f"In these samples, “{self.names[0]}” {self._share(1)}"
         measure = self._plainest()
         said, (_, low, high) = self._shift(measure, clear=False), self._row(measure)
         if measure != "superiority" and 0 < low < high < np.inf:
@@ -129,8 +133,19 @@ class Direction:
         if not counts.any():
             return ""
         at = np.flatnonzero(counts)[(errors[counts] + 1e-6 * np.arange(counts.sum())).argmax()]
-        how, where = "larger" if x[at] > y[at] else "smaller", self.units.span(value[at], value[at])
-        return f"has a {how} share of values {where}: {against(x[at], y[at])}."
+        return self._share(at)
+
+    def _share(self, mass: int) -> str:
+        value, x, y = self.masses[["value", "x", "y"]].to_numpy()[mass]
+        where = self.units.span(value, value)
+        if x == y:
+            return f"has the same share of values {where}: {percent(x)}."
+        return f"has a {'larger' if x > y else 'smaller'} share of values {where}: {against(x, y)}."
+
+    @property
+    def _has_two_categories(self) -> bool:
+        """Then one share says all that there is to say."""
+        return self.units.kind == "ordinal" and len(self.masses) == 2
 
     def _spread(self) -> str:
         """The two ends move clearly apart, and each is further out than the other sample's."""
