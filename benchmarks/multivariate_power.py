@@ -1,16 +1,16 @@
 """Size and power of the tests for many columns, at the 5% level.
 
-python -m benchmarks.multivariate_power [power|size|tuning] [--repetitions N] [--only TEXT]
+python -m benchmarks.multivariate_power [power|size|tuning|hyppo] [--repetitions N] [--only TEXT]
 """
 
 import argparse
 from collections.abc import Callable, Iterator, Mapping
-from importlib.util import find_spec
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.multivariate_problems import SMALL, STANDARD, TUNING, UNSEEN, Problem
+from benchmarks.multivariate_problems import FRESH, RETUNING, SMALL, STANDARD, TUNING, Problem
 from benchmarks.multivariate_rivals import hyppo_pvalue, kernel_pvalues
 from benchmarks.timing import print_table
 from divcore import TABLE_METHODS
@@ -18,6 +18,7 @@ from divcore.arrays import Floats
 from divcore.data.encoding import Encoder
 from divcore.data.rows import pool_rows
 from divcore.multivariate.joint_test import JointTest
+from divcore.multivariate.row_design import RowDesign
 from divcore.ratios.counts import Counts, Folds
 from divcore.ratios.kernel_method import KernelMethod
 from divcore.ratios.kernels import pick_centres
@@ -36,13 +37,19 @@ def shuffled(
     ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator
 ) -> tuple[float, Floats]:
     """The p-value and the columns' scores of ``compare_multivariate``, without its fit."""
-    test = JointTest(TABLE_METHODS[ratio], pool_rows(x, y), rng)
+    test = JointTest(TABLE_METHODS[ratio], RowDesign(pool_rows(x, y)), rng)
     run = test.permute(shuffles, rng=rng, workers=1)
     return pvalue(test.score(run)[0]), run["columns"]
 
 
-def retuned_pvalue(ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator) -> float:
-    """The vignette's way, made valid: cross-validate both directions on every shuffle."""
+def retuned_pvalues(
+    ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generator
+) -> dict[str, float]:
+    """Cross-validate both directions on every shuffle.
+
+    The statistic is the tuned fit's divergence on its own rows, as in the vignette, or else the
+    divergence that it reaches on held-out rows.
+    """
     method, rows = TABLE_METHODS[ratio], pool_rows(x, y)
     assert isinstance(method, KernelMethod)
     assert isinstance(method.centres, int)
@@ -54,15 +61,17 @@ def retuned_pvalue(ratio: str, x: Floats, y: Floats, shuffles: int, rng: Generat
     folds = Folds(sizes, rng), Folds(sizes[::-1], rng)
 
     def statistic(splits: Splits) -> dict[str, Floats]:
-        forward = Counts.of(splits, rows.edges)
-        both = [
-            learners[0].divergence(tuned_ratios(learners, counts, penalties, fold), *counts.shares)
-            for counts, fold in zip((forward, forward.swapped()), folds, strict=True)
-        ]
-        return {"divergence": np.maximum(both[0], both[1])}
+        forward, in_sample, held_out = Counts.of(splits, rows.edges), [], []
+        for counts, fold in zip((forward, forward.swapped()), folds, strict=True):
+            ratios = tuned_ratios(learners, counts, penalties, fold)
+            in_sample.append(learners[0].divergence(ratios, *counts.shares))
+            losses = np.array([one.losses(counts, penalties, fold) for one in learners])
+            held_out.append(1 - 2 * losses.min(axis=(0, 1)))
+        return {"in sample": np.max(in_sample, axis=0), "held out": np.max(held_out, axis=0)}
 
     design = FreeShuffling(Splits.from_labels(rows.in_x[None]))
-    return pvalue(permute(statistic, design, n_resamples=shuffles, rng=rng)["divergence"])
+    run = permute(statistic, design, n_resamples=shuffles, rng=rng, workers=1)
+    return {name: pvalue(values) for name, values in run.values.items()}
 
 
 def rates(problem: Problem, tests: Tests, repetitions: int) -> Floats:
@@ -74,9 +83,8 @@ def rates(problem: Problem, tests: Tests, repetitions: int) -> Floats:
     return np.asarray((np.array(pvalues) <= ALPHA).mean(axis=0))
 
 
-def power(repetitions: int, only: str) -> None:
+def power(repetitions: int, only: str, *, with_hyppo: bool = False) -> None:
     """The default test and its rivals, with 199 shuffles."""
-    with_hyppo = find_spec("hyppo") is not None
 
     def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
         ours = {"divcore": shuffled("multiscale", x, y, 199, rng)[0]}
@@ -91,9 +99,11 @@ def power(repetitions: int, only: str) -> None:
         if found:
             yield ["**Mean**", *(f"**{rate:.3f}**" for rate in np.mean(found, axis=0))]
 
-    rivals = ["MMDAgg", "MMD max", "Energy", *["hyppo MMD"] * with_hyppo]
-    for title, problems in {"Standard": STANDARD, "Unseen": UNSEEN, "Tuning": TUNING}.items():
-        print_table([title, "divcore", *rivals], rows(title, problems))
+    rivals = ["MMDAgg", "MMD max", "Energy", *(["hyppo MMD"] if with_hyppo else [])]
+    sets = {"Standard": STANDARD, "Tuning": TUNING, "Retuning": RETUNING, "Fresh": FRESH}
+    for title, problems in sets.items():
+        if any(only in title + name for name in problems):
+            print_table([title, "divcore", *rivals], rows(title, problems))
 
 
 def size(repetitions: int, only: str) -> None:
@@ -120,17 +130,20 @@ def size(repetitions: int, only: str) -> None:
 
 
 def tuning(repetitions: int, only: str) -> None:
-    """Power with widths from the pooled rows / with cross-validation on each of 39 shuffles."""
+    """Power with 39 shuffles: settings from the pooled rows / retuned, in sample / held out."""
 
     def row(ratio: str) -> Row:
         def tests(x: Floats, y: Floats, rng: Generator) -> dict[str, float]:
             pooled = shuffled(ratio, x, y, 39, rng)[0]
-            return {"pooled": pooled, "retuned": retuned_pvalue(ratio, x, y, 39, rng)}
+            return {"pooled": pooled} | retuned_pvalues(ratio, x, y, 39, rng)
 
         found = [rates(problem, tests, repetitions) for problem in SMALL.values()]
         return [
             ratio,
-            *("{:.2f} / {:.2f}".format(*pair) for pair in (*found, np.mean(found, axis=0))),
+            *(
+                " / ".join(f"{rate:.2f}" for rate in cell)
+                for cell in (*found, np.mean(found, axis=0))
+            ),
         ]
 
     ratios = [
@@ -142,7 +155,8 @@ def tuning(repetitions: int, only: str) -> None:
 
 
 if __name__ == "__main__":
-    studies = {"power": power, "size": size, "tuning": tuning}
+    studies: dict[str, Callable[[int, str], None]] = {"power": power, "size": size}
+    studies |= {"tuning": tuning, "hyppo": partial(power, with_hyppo=True)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", nargs="?", choices=studies, default="power")
     parser.add_argument("--repetitions", type=int, default=20)

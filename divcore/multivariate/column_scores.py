@@ -4,18 +4,22 @@ Each is a smooth test (Neyman, 1937): squared mean differences of orthonormal fu
 pooled ranks. The column's score is the most surprising of them, on the scale of a z-score.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
 from divcore.arrays import Floats, Ints
-from divcore.data.rows import Rows, midranks
-from divcore.resampling.scores import standardised, z_scores
+from divcore.data.levels import COMMON_LEVELS
+from divcore.data.rows import Rows
+from divcore.resampling.mean_differences import MeanDifferences
+from divcore.resampling.scores import standardised
 from divcore.resampling.splits import Splits
 
 KINDS = ("location", "spread", "shape", "levels", "missing values")
 _FUNCTIONS = 6
+_ROWS = 2048
 # What each kind must beat location by, since differences in location are the commonest.
 _SPREAD_PENALTY, _SHAPE_PENALTY = 0.15, 0.25
 
@@ -25,12 +29,14 @@ class ColumnScores:
     """``parts`` holds, for each of ``KINDS``, the columns that have it and their scores.
 
     ``moments`` has the squared z-scores for location, spread and skew, with shape (splits, 3,
-    numeric columns), and ``squares`` their sum with those for the other shapes.
+    numeric columns), and ``squares`` their sum with those for the other shapes. ``levels`` has
+    each categorical column's chi-squared over its common levels, scaled to the same variance.
     """
 
     parts: list[tuple[Ints, Floats]]
     moments: Floats
     squares: Floats
+    levels: Floats
 
     def simple_share(self) -> Floats:
         """How much of each numeric column's difference is in location and spread."""
@@ -49,51 +55,103 @@ class ColumnScores:
 
 
 class Columns:
-    """The features of every column. ``functions`` has shape (functions, numeric columns, rows)."""
+    """The features of every column.
 
-    def __init__(self, rows: Rows) -> None:
-        dtype = rows.precision
+    ``normal_scores`` has a row for each ``numeric`` column. ``indicators`` has one for each common
+    level, and one for a column's other levels together; ``indicator_owners`` are their columns.
+    """
+
+    def __init__(self, rows: Rows, differences: MeanDifferences) -> None:
+        dtype, self._differences = rows.precision, differences
         self.numeric = np.flatnonzero(~rows.categorical)
-        self.functions = rank_functions(rows.ranks[self.numeric], dtype)
+        functions = _functions_by_row(rows.ranks[self.numeric], dtype)
+        self.normal_scores = functions[:, 0].T.copy()
+        by_row = functions.reshape(rows.size, -1)
+        self._functions = differences.scores(by_row.__getitem__, by_row.shape[1])
         self._incomplete = np.flatnonzero(rows.present < rows.size)
-        self._gaps = standardised((rows.ranks[self._incomplete] == 0).astype(dtype))
-        self._categorical = np.flatnonzero(rows.categorical)
-        indicators = [_indicators(rows.values[index], dtype) for index in self._categorical]
-        self.indicators = np.vstack([np.empty((0, rows.size), dtype), *indicators])
-        self._levels = np.array([len(part) for part in indicators], dtype=int)
-        self.indicator_owners = np.repeat(self._categorical, self._levels)
+        self._gaps = differences.scores_of((rows.ranks[self._incomplete] == 0).astype(dtype))
+        self.categorical = np.flatnonzero(rows.categorical & (rows.present > 0))
+        parts = [_indicators(rows.values[index], dtype) for index in self.categorical]
+        self.indicators = np.vstack([np.empty((0, rows.size), dtype), *(own for own, _ in parts)])
+        self._levels = np.array([len(shares) for _, shares in parts], dtype=int)
+        self.indicator_owners = np.repeat(self.categorical, self._levels)
+        # Times 1 less its level's share, a squared z-score is a term of Pearson's chi-squared.
+        terms = np.sqrt(1 - np.concatenate([[], *(shares for _, shares in parts)])).astype(dtype)
+        self._indicators = differences.scores_of(self.indicators) * terms
+        rare = {place: _rare_codes(rows.values[i]) for place, i in enumerate(self.categorical)}
+        self._rare = {
+            place: (differences.of_levels(codes), int(codes.max()) + 1)
+            for place, codes in rare.items()
+            if codes.max() >= 0
+        }
 
     def __len__(self) -> int:
         """The number of features."""
-        return _FUNCTIONS * len(self.numeric) + len(self.indicators) + len(self._gaps)
+        dense = self._functions.shape[1] + len(self.indicators) + self._gaps.shape[1]
+        return int(dense) + max((count for _, count in self._rare.values()), default=0)
+
+    def observed(self) -> ColumnScores:
+        """The observed split's scores, on a scale that shows in what a column differs most."""
+        return self._scores(self._differences.studentised, self._differences.design.observed)
 
     def __call__(self, splits: Splits) -> ColumnScores:
-        z = z_scores(self.functions.reshape(-1, splits.size), splits)
-        z = z.reshape(len(splits), _FUNCTIONS, len(self.numeric))
+        return self._scores(self._differences.on, splits)
+
+    def _scores(self, on: Callable[[Floats, Splits], Floats], splits: Splits) -> ColumnScores:
+        z = on(self._functions, splits).reshape(len(splits), _FUNCTIONS, len(self.numeric))
         squares = np.einsum("sfc,sfc->sc", z, z)
         shape = np.sqrt(squares) - (_offset(_FUNCTIONS) + _SHAPE_PENALTY)
+        chi_squared, freedom = self._chi_squared(splits), np.maximum(self._levels - 1, 1)
         parts: list[tuple[Ints, Floats]] = [
             (self.numeric, np.abs(z[:, 0])),
             (self.numeric, np.abs(z[:, 1]) - _SPREAD_PENALTY),
             (self.numeric, shape),
-            (self._categorical, self._of_levels(splits)),
-            (self._incomplete, np.abs(z_scores(self._gaps, splits)) - _SHAPE_PENALTY),
+            (self.categorical, self._of_levels(chi_squared, freedom, splits)),
+            (self._incomplete, np.abs(on(self._gaps, splits)) - _SHAPE_PENALTY),
         ]
-        return ColumnScores(parts, z[:, :3] ** 2, squares)
+        return ColumnScores(parts, z[:, :3] ** 2, squares, chi_squared / np.sqrt(freedom))
 
-    def _of_levels(self, splits: Splits) -> Floats:
-        """From Pearson's chi-squared."""
-        squares = z_scores(self.indicators, splits) ** 2
+    def _chi_squared(self, splits: Splits) -> Floats:
+        """Pearson's, with the rare levels as one."""
+        squares = self._differences.on(self._indicators, splits) ** 2
         if not len(self._levels):
             return squares
-        totals = np.add.reduceat(squares, np.cumsum(self._levels) - self._levels, axis=1)
-        offsets = [_offset(max(count - 1, 1)) for count in self._levels]
-        return np.asarray(np.sqrt(totals) - offsets)
+        return np.add.reduceat(squares, np.cumsum(self._levels) - self._levels, axis=1)
+
+    def _of_levels(self, chi_squared: Floats, freedom: Ints, splits: Splits) -> Floats:
+        """Thousands of rare levels would drown a change in a common one, so both ways count."""
+        scores: Floats = np.sqrt(chi_squared) - [_offset(count) for count in freedom]
+        for place, (z_scores, count) in self._rare.items():
+            z = z_scores(splits)
+            total = chi_squared[:, place] + np.einsum("ls,ls->s", z, z)
+            every = np.sqrt(total) - (_offset(freedom[place] + count) + _SHAPE_PENALTY)
+            scores[:, place] = np.maximum(scores[:, place], every)
+        return scores
 
 
 def _offset(freedom: int) -> float:
     """By about how much a chi variable's tail lies beyond that of |z|."""
     return float(np.sqrt(freedom) - 1)
+
+
+def _functions_by_row(ranks: Ints, dtype: type[np.floating]) -> Floats:
+    """``rank_functions``, with shape (rows, functions, columns).
+
+    Columns without ties or gaps have the same values in another order, and look them up.
+    """
+    size = ranks.shape[1]
+    plain = np.arange(2, 2 * size + 1, 2)
+    table = rank_functions(plain[None], dtype)[:, 0]
+    functions = np.empty((size, _FUNCTIONS, len(ranks)), dtype)
+    # Any tie or gap lowers the sum of the squared ranks.
+    tied = np.einsum("cr,cr->c", ranks, ranks, dtype=np.int64) != plain @ plain
+    if not tied.all():
+        places, table = ranks.T // 2 - 1, np.ascontiguousarray(table.T)
+        for start in range(0, size, _ROWS):
+            part = slice(start, start + _ROWS)
+            functions[part] = table.take(places[part], axis=0).swapaxes(1, 2)
+    functions[:, :, tied] = rank_functions(ranks[tied], dtype).transpose(2, 0, 1)
+    return functions
 
 
 def rank_functions(ranks: Ints, dtype: type[np.floating]) -> Floats:
@@ -116,17 +174,19 @@ def rank_functions(ranks: Ints, dtype: type[np.floating]) -> Floats:
     return functions
 
 
-def radial_functions(rows: Rows, points: Floats) -> Floats:
-    """The location and spread functions of each row's distance from the pooled centre."""
-    # Rounded, so that equal distances stay tied whatever the units.
-    squares = np.einsum("ij,ij->i", points, points).astype(np.float32)
-    return rank_functions(midranks(squares[None])[1], rows.precision)[:2, 0]
+def _indicators(codes: Floats, dtype: type[np.floating]) -> tuple[Floats, Floats]:
+    """A standardised indicator for each common level and one for the rest, and their shares."""
+    present, lumped = ~np.isnan(codes), np.minimum(codes, COMMON_LEVELS)
+    indicators = lumped == np.arange(lumped[present].max() + 1)[:, None]
+    shares = indicators.sum(axis=1) / present.sum()
+    centred = np.where(present, indicators - shares[:, None].astype(dtype), 0)
+    return standardised(centred), shares
 
 
-def _indicators(codes: Floats, dtype: type[np.floating]) -> Floats:
-    """An indicator for each level, scaled so that the squared z-scores sum to chi-squared."""
-    present = ~np.isnan(codes)
-    indicators = codes == np.unique(codes[present])[:, None]
-    counts = indicators.sum(axis=1, keepdims=True)
-    centred = (indicators - counts / present.sum()) * present
-    return np.asarray(centred * np.sqrt(len(codes) / counts), dtype=dtype)
+def _rare_codes(codes: Floats) -> Ints:
+    """The levels past the common ones, numbered from 0, and -1 for the other rows.
+
+    Levels that occur once differ in nothing but their names, so they lose nothing as one level.
+    """
+    rare: Ints = np.where(codes >= COMMON_LEVELS, codes - COMMON_LEVELS, -1).astype(int)
+    return rare.clip(max=int(np.count_nonzero(np.bincount(rare[rare >= 0]) > 1)))

@@ -6,12 +6,14 @@ import pytest
 from divcore import TABLE_METHODS
 from divcore.data.rows import pool_rows
 from divcore.multivariate.joint_test import PARTS, JointTest
+from divcore.multivariate.row_design import RowDesign
 from divcore.resampling.pvalues import pvalue
 
 
-def clumped(y, rng):
-    """Rows near a lattice of slanted lines, which no single column shows."""
-    y[:, 1] += np.round(y[:, 0] + y[:, 1]) - y[:, 0] - y[:, 1]
+def wavy(y, rng):
+    """The second column's sign follows a wave along the first, which no single column shows."""
+    turned = (np.sin(5 * y[:, 0]) * y[:, 1] < 0) & (rng.random(len(y)) < 0.7)
+    y[turned, 1] *= -1
     return y
 
 
@@ -37,17 +39,37 @@ def one_pair(y, rng):
     return y
 
 
+def in_clusters(rows):
+    """Half of them moved far along every column, so that the centre lies between two clusters."""
+    return rows + 6 * (np.arange(len(rows)) % 2)[:, None]
+
+
+SIGNS = np.resize([1, -1], 600)
 # Rows in each sample, columns, and what is done to standard Gaussian rows for the second sample.
 CHANGES = {
-    "kernels": (200, 2, clumped),
+    "kernels": (200, 2, wavy),
     "distance from the centre": (100, 100, unequal_radii),
-    "all locations": (30, 600, lambda y, rng: y + 0.1),
+    "local density": (150, 8, lambda y, rng: in_clusters(1.1 * y)),
+    "all means": (60, 30, lambda y, rng: y + 0.2 * SIGNS[:30]),
+    "all locations": (60, 200, lambda y, rng: np.sinh(2 * y + 0.2 * SIGNS[:200])),
+    "all tails": (100, 10, lambda y, rng: np.c_[rng.uniform(-1.73, 1.73, (100, 3)), y[:, 3:]]),
+    "far rows": (150, 7, lambda y, rng: y * np.where(np.arange(150) < 12, 2.5, 1)[:, None]),
+    "a few locations": (60, 600, lambda y, rng: y + 0.48 * (np.arange(600) < 8) * SIGNS),
+    "a common shift": (50, 100, lambda y, rng: y + 0.06),
     "all spreads": (100, 60, some_wider_some_narrower),
     "all skews": (100, 60, skewed),
     "all pairs": (300, 40, chained),
-    "one column": (50, 100, lambda y, rng: y + np.eye(1, 100)),
+    "one column": (
+        100,
+        100,
+        lambda y, rng: np.c_[rng.choice([-1, 1], len(y)) + y[:, 0] / 4, y[:, 1:]],
+    ),
     "one pair": (100, 30, one_pair),
 }
+
+
+# What is done to the first sample, where that is not Gaussian.
+ALSO_X = {"local density": in_clusters, "all locations": lambda x: np.sinh(2 * x)}
 
 
 def losses(part, monkeypatch, first=0):
@@ -56,7 +78,8 @@ def losses(part, monkeypatch, first=0):
     for seed in range(first, first + 20):
         rng = np.random.default_rng(seed)
         x, y = rng.normal(size=(2, n, columns))
-        test = JointTest(TABLE_METHODS["multiscale"], pool_rows(x, change(y, rng)), rng)
+        x, y = ALSO_X.get(part, np.positive)(x), change(y, rng)
+        test = JointTest(TABLE_METHODS["multiscale"], RowDesign(pool_rows(x, y)), rng)
         run = test.permute(499, rng=rng)
         whole = pvalue(test.score(run)[0])
         with monkeypatch.context() as patch:
@@ -70,4 +93,4 @@ def test_pvalues_are_larger_without_a_part(part, monkeypatch):
 
 
 def test_no_part_has_gone():
-    assert list(PARTS) == list(CHANGES)
+    assert set(PARTS) == set(CHANGES)
