@@ -13,7 +13,9 @@ def click_cell(page, place):
     cell = matrix.locator(".textpoint").nth(place)
     cell.hover(force=True)
     expect(matrix.locator(".hovertext")).to_contain_text("Adjusted p-value")
-    cell.click(force=True, delay=50)
+    # Another move before the click would clear that point again.
+    page.mouse.down()
+    page.mouse.up()
 
 
 def test_a_cell_of_the_matrix_opens_its_pair_and_the_url_keeps_it(page):
