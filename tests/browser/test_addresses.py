@@ -60,11 +60,11 @@ def change(page, control, kind):
         page.keyboard.press("Escape")
     elif kind == "Slider":
         control.get_by_role("slider").last.press("ArrowLeft")
+    elif kind == "NumberInput":
+        control.locator("input").press("ArrowUp")
     else:
-        field = control.locator("input")
-        value = float(field.input_value() or 0)
-        field.fill(f"{value + 1 if value.is_integer() else 2 * value:g}")
-        field.press("Enter")
+        control.locator("input").fill("1")
+        control.locator("input").press("Enter")
 
 
 def change_every_control(page):
