@@ -42,9 +42,14 @@ LEFT_ALONE = re.compile("data|tables|plan|view|along|test_peaks|ims-components-.
 
 
 def states(page):
-    settle(page, 2)
-    expect(page.get_by_test_id("stMain").get_by_role("progressbar")).to_have_count(0)
-    return page.evaluate(STATES, CONTROLS)
+    """The controls once they have stopped changing. The end of some work reruns the page."""
+    before = None
+    while True:
+        expect(page.get_by_test_id("stMain").get_by_role("progressbar")).to_have_count(0)
+        settle(page, 2)
+        if (now := page.evaluate(STATES, CONTROLS)) == before:
+            return now
+        before = now
 
 
 def change(page, control, kind):
