@@ -28,7 +28,7 @@ def slide(traces: Sequence[Trace], **options: Any) -> go.Figure:
 
 def projected(traces: Sequence[Trace], layout: dict[str, Any]) -> go.Figure:
     """A figure from a themed layout, with large type. A stray drag on it zooms nothing."""
-    layout["title"]["font"] = {"size": TEXT_SIZE + 3}
+    layout["title"]["font"]["size"] = TEXT_SIZE + 3
     layout["legend"] |= legend_under_title(_HEIGHT, 36) | {"font": LARGE, "itemwidth": 30}
     for axis in (layout["xaxis"], layout["yaxis"]):
         axis["title"]["font"] = LARGE

@@ -37,6 +37,8 @@ div:has(> .st-key-script) { display: none; }
   overflow: visible !important;
 }
 .js-plotly-plot .plotly .modebar { top: -24px !important; }
+/* Charts are laid out for the font of a saved file, and shown in the page's narrower one. */
+.js-plotly-plot text { font-family: "Source Sans", sans-serif !important; }
 @media (hover: none) { .stElementContainer:has(.stPlotlyChart) { margin-top: 1.2rem; } }
 .short-table > b { font-weight: 600; font-size: 1.05rem; }
 .short-table > div { overflow-x: auto; margin: 0.3rem 0; }

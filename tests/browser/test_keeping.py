@@ -47,6 +47,22 @@ def test_a_chart_saved_in_dark_mode_has_its_background(page):
     assert max(image.getpixel((1, 1))[:3]) < 50 < 200 < image.convert("L").getextrema()[1]
 
 
+def test_a_saved_chart_has_room_for_the_names_in_its_legend(page, tmp_path):
+    rows = (f"{'Wild type' if i % 2 else 'Knockout with the rescue'},{i / 7}" for i in range(40))
+    (tmp_path / "cells.csv").write_text("\n".join(["group,area", *rows]))
+    page.goto("/?data=Upload")
+    upload(page, tmp_path / "cells.csv")
+    settle(page, 5)
+    page.locator(".st-key-chart_density").hover()
+    with page.expect_download() as saved:
+        page.locator(".st-key-chart_density [data-title^='Download']").click()
+    saved.value.save_as(tmp_path / "chart.svg")
+    page.goto((tmp_path / "chart.svg").as_uri())
+    ends = "(parts) => parts.map((part) => part.getBoundingClientRect().right)"
+    (edge,) = page.locator(".legend .bg").evaluate_all(ends)
+    assert max(page.locator(".legendtext").evaluate_all(ends)) <= edge
+
+
 @pytest.mark.parametrize("address", ["/", "/learn"])
 def test_nothing_covers_a_title_on_a_small_screen(page, address):
     for width in (1024, 400):
