@@ -40,6 +40,11 @@ div:has(> .st-key-script) { display: none; }
 /* Charts are laid out for the font of a saved file, and shown in the page's narrower one. */
 .js-plotly-plot text { font-family: "Source Sans", sans-serif !important; }
 @media (hover: none) { .stElementContainer:has(.stPlotlyChart) { margin-top: 1.2rem; } }
+/* Streamlit stacks columns by the window's width, however much of it the sidebar takes. */
+@media (min-width: 641px) {
+  .stColumn:has(.stPlotlyChart):not(:where(.st-key-stage *)) { min-width: min(100%, 19.5rem); }
+  .stColumn:has(.short-table, .stDataFrame) { min-width: min(100%, 23rem); }
+}
 .short-table > b { font-weight: 600; font-size: 1.05rem; }
 .short-table > div { overflow-x: auto; margin: 0.3rem 0; }
 .short-table table { width: 100%; border-collapse: collapse; font-size: 0.9rem; }
@@ -48,7 +53,12 @@ div:has(> .st-key-script) { display: none; }
   border-bottom: 1px solid rgba(135, 141, 150, 0.25);
 }
 .short-table th { font-weight: 400; opacity: 0.65; }
-@media (max-width: 640px) { .short-table :is(th, td:first-child) { white-space: normal; } }
+.short-table :is(th, td):last-child { padding-right: 0; }
+.short-table { container-type: inline-size; }
+@container (max-width: 28rem) {
+  .short-table :is(th, td:first-child) { white-space: normal; }
+  .short-table :is(th, td) { font-size: 0.8rem; padding-right: 0.5rem; }
+}
 .short-table p { font-size: 0.875rem; opacity: 0.6; margin: 0; }
 </style>"""
 _SCRIPT = f"<script>{files(__package__).joinpath('browser.js').read_text('utf-8')}</script>"

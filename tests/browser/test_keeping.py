@@ -73,6 +73,15 @@ def test_nothing_covers_a_title_on_a_small_screen(page, address):
         assert page.evaluate(COVERED) == []
 
 
+@pytest.mark.parametrize("width", [1280, 1024, 400])
+def test_no_column_of_a_table_is_out_of_sight(page, width):
+    page.set_viewport_size({"width": width, "height": 768})
+    page.goto("/")
+    settle(page, 5)
+    hidden = "(tables) => tables.map((table) => table.scrollWidth - table.clientWidth)"
+    assert page.locator(".short-table > div").evaluate_all(hidden) == [0, 0, 0, 0]
+
+
 def test_a_reload_says_that_the_upload_is_gone(page):
     page.goto("/?data=Upload")
     upload(page, FILES / "clean.csv")
