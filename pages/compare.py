@@ -60,6 +60,8 @@ with input_errors():
     # Everything is ready before anything is sent, so that the browser lays the page out once.
     sentences, tables = result.sentences(), result.tables()
     if truth:
+        # Simulated values are independent, so the reader has no assumption to check.
+        sentences.remove(result.design.sentence())
         true_value = true_divergence(*truth, options["divergence"])
         sentences.append(f"The true value is {number(true_value)}.")
     more = overlays(pair, result, curves, key)

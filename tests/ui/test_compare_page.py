@@ -114,3 +114,11 @@ def test_a_table_is_read_once_and_a_view_control_recomputes_nothing(monkeypatch)
     assert calls == ["compare"]
     verdict(app.segmented_control(key="image_format").set_value("PNG").run())
     assert calls == ["compare"]
+
+
+def test_independence_is_stated_for_the_users_data_but_not_for_a_simulation():
+    def states_it(app):
+        return any("treated as independent" in text.value for text in app.markdown)
+
+    assert states_it(paste("1 5 2 8 3", "4 9 7 6 12 10"))
+    assert not states_it(start())
