@@ -37,7 +37,6 @@ with input_errors():
         source.show_answer(result.sentences(), result.notes)
 
     charts = remember("table_charts", key, lambda: table_charts(result))
-    show_side_by_side({f"chart_{name}": charts[name] for name in ("null", "ratios")})
     if result.shows_pairs:
         show_table(
             "Pairs that contribute most",
@@ -48,6 +47,7 @@ with input_errors():
         )
     with input_errors():
         show_columns(result, data, key)
+    show_side_by_side({f"chart_{name}": charts[name] for name in ("null", "ratios")})
     show_side_by_side({f"chart_{name}": charts[name] for name in ("projection", "balance")})
     found = result.rest_pvalue <= result.alpha
     chance = "" if found else " With no significant difference, this may be chance."
