@@ -67,8 +67,9 @@ def show_files() -> None:
     table = with_groups(aligned, groups)
     if aligned.size:
         with chart:
-            rows = [f"{groups[name]}: {name}" if groups[name] else name for name in found]
-            show_chart(matrix_chart(aligned, rows), "ims_matrix")
+            by_group = sorted(found, key=groups.__getitem__)
+            rows = [f"{groups[name]}: {name}" if groups[name] else name for name in by_group]
+            show_chart(matrix_chart(aligned.loc[by_group], rows), "ims_matrix")
         _show_hand_over(table, groups)
     lists = pd.concat({name: one.table for name, one in found.items()}, names=["file"])
     st.markdown("**Take it with you**")

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from divcore.parallel.background import Background
 from divcore.ui import ims_controls
+from tests.ui.test_compare_page import APP
 
 
 def sidebar_alone():
@@ -49,3 +51,16 @@ def test_a_study_does_not_take_the_place_of_the_screening(monkeypatch):
     app.switch_page("pages/ims.py").run().button(key="stop").click().run()
     app.switch_page("pages/power.py").run()
     assert "Go on" in [button.label for button in app.switch_page("pages/ims.py").run().button]
+
+
+def test_the_peak_matrix_keeps_each_groups_measurements_together():
+    def rows(app):
+        figure = json.loads(app.get("plotly_chart")[0].proto.spec)
+        return [texts[0].split(": ") for texts in figure["data"][0]["text"]]
+
+    app = AppTest.from_file(str(APP), default_timeout=60)
+    app.query_params["view"] = "Several files"
+    before = rows(app.switch_page("pages/ims.py").run())
+    after = rows(app.text_input[0].set_value("patient").run())
+    assert [group for group, _ in after] == ["control"] * 5 + ["patient"] * 7
+    assert after[5][1] == before[0][1]
