@@ -68,7 +68,7 @@ def matrix_chart(result: GroupComparison) -> go.Figure:
     names, pairs = pd.Index(result.names), result.pairs.dropna(subset="pvalue")
     x, y = (names.get_indexer(pd.Index(pairs[side])) for side in "xy")
     (columns, column), (rows, row) = (np.unique(side, return_inverse=True) for side in (x, y))
-    # Without a bound, a divergence can be infinite. It then takes the darkest colour.
+    # Without a bound, a divergence can be infinite. It then takes the strongest colour.
     divergences = pairs["divergence"].to_numpy()
     top = divergences[np.isfinite(divergences)].max(initial=0) or 1
     cells = np.full((len(rows), len(columns)), np.nan)
@@ -76,7 +76,7 @@ def matrix_chart(result: GroupComparison) -> go.Figure:
     label, marked = capitalised(result.divergence.label), pairs["significant"].to_numpy()
     shades = [
         [0, theme.translucent(theme.ACCENT, 0.06)],
-        [1, theme.translucent(theme.ACCENT, 0.75)],
+        [1, theme.translucent(theme.ACCENT, 0.5)],
     ]
     numbered = len(columns) <= _MOST_NUMBERED
     heat = {"type": "heatmap", "z": cells, "zmin": 0, "zmax": top, "colorscale": shades}
@@ -94,8 +94,8 @@ def matrix_chart(result: GroupComparison) -> go.Figure:
         [heat, points],
         title="How far apart each pair is",
         caption=(
-            f"The {result.divergence.label}: darker is further apart. A star marks a pair that is "
-            "significant after adjustment."
+            f"The {result.divergence.label}: the stronger the colour, the further apart. A star "
+            "marks a pair that is significant after adjustment."
         ),
         x="Group",
         y="Against",
