@@ -1,31 +1,40 @@
-"""Charts of several groups: their distributions, and the matrix of their divergences."""
+"""Charts of several groups: their distributions, their subjects and their divergences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from divcore.arrays import Floats
+from divcore.data.samples import Sample
 from divcore.figures import theme
 from divcore.figures.theme import Trace, literal
 from divcore.figures.value_axis import bar_width, value_chart
 from divcore.univariate.curves import Curves
 from divcore.univariate.groups.group_comparison import GroupComparison
+from divcore.univariate.groups.pooled_groups import PooledGroups
 from divcore.wording import capitalised, number, probability
 
 _COLOURS = (theme.X_COLOUR, theme.Y_COLOUR, *theme.SERIES_COLOURS)
 _DASHES = ("solid", "dash", "dot")
 # Beyond so many columns, a cell has no room for its number.
 _MOST_NUMBERED = 9
+# More subjects than this make a cloud, which says less than the densities do.
+_MOST_SUBJECTS = 500
 
 
 class _Drawn(NamedTuple):
     curves: Curves
 
 
-def group_charts(result: GroupComparison, variable: str = "value") -> dict[str, go.Figure]:
+def group_charts(
+    result: GroupComparison, variable: str = "value", samples: Sequence[Sample] = ()
+) -> dict[str, go.Figure]:
     """The charts of a comparison of several groups. ``variable`` labels the axis of values.
+
+    Given the ``samples`` that were compared, their subjects are drawn too, if they have any.
 
     Examples
     --------
@@ -33,7 +42,10 @@ def group_charts(result: GroupComparison, variable: str = "value") -> dict[str, 
     >>> list(group_charts(compare_groups(range(30), list("abc") * 10, rng=1)))
     ['density', 'matrix']
     """
-    return {"density": densities_chart(result, variable), "matrix": matrix_chart(result)}
+    charts = {"density": densities_chart(result, variable), "matrix": matrix_chart(result)}
+    if samples and 0 < result.design.subjects <= _MOST_SUBJECTS and result.units.have_means:
+        charts["subjects"] = subjects_chart(result, samples, variable)
+    return charts
 
 
 def densities_chart(result: GroupComparison, variable: str = "value") -> go.Figure:
@@ -109,10 +121,49 @@ def matrix_chart(result: GroupComparison) -> go.Figure:
     )
 
 
-def _drawn(result: GroupComparison) -> _Drawn:
-    """What the axis of values needs to know."""
+def subjects_chart(result: GroupComparison, samples: Sequence[Sample], variable: str) -> go.Figure:
+    """A row for each group, with a dot at the mean of each of its subjects."""
+    means = [_subject_means(sample) for sample in PooledGroups(samples).samples]
+    traces, rows = [], np.arange(len(means))
+    for row, (name, own) in enumerate(zip(result.names, means, strict=True)):
+        # Subjects keep their own heights in the row, so that equal means do not hide each other.
+        heights = row + np.linspace(-0.3, 0.3, len(own) + 2)[1:-1]
+        hover = {"text": [literal(str(subject)) for subject in own.index]}
+        look = _COLOURS[row % len(_COLOURS)], {"size": 9, "opacity": 0.8}
+        dots = theme.dots(own, heights, literal(name), *look, **hover)
+        traces.append(dots | {"hovertemplate": "%{text}: %{x:.4g}"})
+    tick = {"symbol": "line-ns-open", "size": 30, "line": {"width": 2.5}}
+    centres = theme.dots(result.groups["mean"], rows, "Group mean", theme.NEUTRAL, tick)
+    axis = _named_axis(pd.Index(result.names)) | {"range": [len(rows) - 0.5, -0.5]}
+    axis["ticktext"] = [
+        f"{literal(name)} (n = {len(own)})" for name, own in zip(result.names, means, strict=True)
+    ]
+    dot = "the mean of one subject's values" if result.design.replicated else "one subject"
+    return value_chart(
+        _drawn(result, np.concatenate(means)),
+        variable,
+        [centres | {"hovertemplate": "%{x:.4g}"}, *traces],
+        title="Each subject on its own",
+        caption=f"A dot is {dot}, and n counts the subjects. A line marks the group's mean.",
+        y="Group",
+        yaxis=axis,
+        height=110 + 44 * len(rows),
+        showlegend=False,
+        hovermode="closest",
+    )
+
+
+def _subject_means(sample: Sample) -> pd.Series:
+    values = pd.Series(sample.units.unlogged(sample.values))
+    return values.groupby(np.asarray(sample.identity.roles["subject"]), sort=False).mean()
+
+
+def _drawn(result: GroupComparison, dots: Floats | None = None) -> _Drawn:
+    """What the axis of values needs to know, to span the distributions or else these ``dots``."""
     shown = result.masses if result.density.empty else result.density
     low, high = result.axis.place(shown["value"].to_numpy()[[0, -1]]).tolist()
+    if dots is not None and (span := np.ptp(places := result.axis.place(dots))):
+        low, high = places.min() - span / 20, places.max() + span / 20
     none = np.empty(0), np.empty(0)
     tables = result.density, result.masses, result.masses
     return _Drawn(Curves(result.axis, *tables, none, ks_value=low, window=(low, high), outside=0))

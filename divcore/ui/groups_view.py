@@ -48,13 +48,17 @@ def show_groups(
         result = remember_long("groups", key, "Shuffles", lambda done: work(progress=done), keep=2)
         result = replace(result, notes=source.notes + result.notes)
         source.show_answer(result.sentences(), result.notes)
-    charts = remember("group charts", key, lambda: group_charts(result, groups.variable))
+    charts = remember(
+        "group charts", key, lambda: group_charts(result, groups.variable, groups.samples)
+    )
     wide = len(result.names) > _SIDE_BY_SIDE
     left, right = (st.container(), st.container()) if wide else st.columns(2, gap="medium")
     with left:
         show_chart(charts["density"], "chart_groups")
     with right:
         _show_matrix(charts["matrix"], menus, list(result.names))
+    if "subjects" in charts:
+        show_chart(charts["subjects"], "chart_subjects")
     tables, pairs = result.tables(), result.pairs.dropna(subset="pvalue")[["x", "y"]].to_numpy()
     left, right = st.columns([3, 2], gap="medium")
 
