@@ -42,7 +42,7 @@ div:has(> .st-key-script) { display: none; }
 @media (hover: none) { .stElementContainer:has(.stPlotlyChart) { margin-top: 1.2rem; } }
 /* Streamlit stacks columns by the window's width, however much of it the sidebar takes. */
 @media (min-width: 641px) {
-  .stColumn:has(.stPlotlyChart):not(:where(.st-key-stage *)) { min-width: min(100%, 19.5rem); }
+  .stColumn:has(.stPlotlyChart):not(:where(.st-key-stage *)) { min-width: min(100%, 20.5rem); }
   .stColumn:has(.short-table, .stDataFrame) { min-width: min(100%, 23rem); }
 }
 .short-table > b { font-weight: 600; font-size: 1.05rem; }
