@@ -75,7 +75,7 @@ def _error_chart(result: Smoothing) -> go.Figure:
         title="How wrong each one is",
         caption="The dot is your choice. Sheather-Jones aims for the bottom without knowing the "
         "truth.",
-        x="Bandwidth, times Sheather-Jones",
+        x="Relative bandwidth",
         y="Area in the wrong place",
         xaxis={"type": "log", "tickvals": [0.1, 0.3, 1, 3, 10]},
         yaxis={"rangemode": "tozero", "tickformat": ".0%"},

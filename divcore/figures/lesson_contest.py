@@ -54,7 +54,7 @@ def _power_bars(result: Contest) -> go.Figure:
         + (" Hatched: too many false alarms." if result.invalid else ""),
         x=f"Found (p ≤ {result.alpha:g})",
         y="",
-        xaxis={"range": [0, 1.01], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "showgrid": True},
+        xaxis={"range": [0, 1.01], "tickvals": [0, 1], "tickformat": ".0%", "showgrid": True},
         yaxis={"autorange": "reversed", "showgrid": False},
         margin={"l": 8, "r": 68, "b": 8},
         shapes=[rule("x", result.alpha)],

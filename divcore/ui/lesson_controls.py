@@ -29,7 +29,7 @@ _SHUFFLED = "shuffled"
 
 
 def divergence_lesson() -> None:
-    columns = _row(2, 2, 3, 4)
+    columns = _row(1, 1, 2, 2)
     mean = columns[0].slider("Mean of P", -2.0, 2.0, 1.0, 0.1, "%.1f", "mean", **IN_URL)
     sd = columns[1].slider("SD of P", 0.5, 2.0, 1.0, 0.1, "%.1f", "sd", **IN_URL)
     with columns[2]:
@@ -40,7 +40,7 @@ def divergence_lesson() -> None:
 
 
 def bandwidth_lesson() -> None:
-    columns = _row(3, 2, 1)
+    columns = _row(9, 6, 4)
     factor = columns[0].select_slider(
         "Bandwidth, times the Sheather-Jones choice", FACTORS, 1.0, "{:g}".format, "width", **IN_URL
     )
@@ -53,7 +53,7 @@ def bandwidth_lesson() -> None:
 
 
 def shuffling_lesson() -> None:
-    columns = _row(13, 4, 5, 4)
+    columns = _row(22, 8, 13, 8)
     buttons = columns[0].container(horizontal=True, gap="xsmall")
     full = st.session_state.get(_SHUFFLED) == MOST_SHUFFLES
     for more in (1, 10, 100, 1000):
@@ -72,7 +72,7 @@ def shuffling_lesson() -> None:
 
 
 def contest_lesson() -> None:
-    columns = _row(5, 3, 3)
+    columns = _row(9, 5, 4)
     with columns[0]:
         difference = DIFFERENCES[choice("Kind of difference", DIFFERENCES, "kind", wrap=True)]
     with columns[1]:
