@@ -53,7 +53,7 @@ def bandwidth_lesson() -> None:
 
 
 def shuffling_lesson() -> None:
-    columns = _row(22, 8, 13, 8)
+    columns = _row(13, 4, 5, 4)
     buttons = columns[0].container(horizontal=True, gap="xsmall")
     full = st.session_state.get(_SHUFFLED) == MOST_SHUFFLES
     for more in (1, 10, 100, 1000):
