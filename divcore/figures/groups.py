@@ -128,9 +128,9 @@ def subjects_chart(result: GroupComparison, samples: Sequence[Sample], variable:
     for row, (name, own) in enumerate(zip(result.names, means, strict=True)):
         # Subjects keep their own heights in the row, so that equal means do not hide each other.
         heights = row + np.linspace(-0.3, 0.3, len(own) + 2)[1:-1]
-        hover = {"text": [literal(str(subject)) for subject in own.index]}
-        look = _COLOURS[row % len(_COLOURS)], {"size": 9, "opacity": 0.8}
-        dots = theme.dots(own, heights, literal(name), *look, **hover)
+        subjects = [literal(str(subject)) for subject in own.index]
+        colour, marker = _COLOURS[row % len(_COLOURS)], {"size": 9, "opacity": 0.8}
+        dots = theme.dots(own, heights, literal(name), colour, marker, text=subjects)
         traces.append(dots | {"hovertemplate": "%{text}: %{x:.4g}"})
     tick = {"symbol": "line-ns-open", "size": 30, "line": {"width": 2.5}}
     centres = theme.dots(result.groups["mean"], rows, "Group mean", theme.NEUTRAL, tick)

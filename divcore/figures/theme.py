@@ -19,7 +19,7 @@ _LONGEST_NAME, _HEIGHT = 40, 340
 _AXIS = {"gridcolor": "rgba(135,141,150,0.18)", "zeroline": False, "automargin": True}
 _CLEAR = "rgba(0,0,0,0)"
 # A saved chart cannot use the page's web font. Laid out for that one, its names would be cut off.
-FONT = "Arial, Helvetica, sans-serif"
+_FONT = "Arial, Helvetica, sans-serif"
 
 
 def chart(
@@ -40,8 +40,8 @@ def chart(
     """
     base = {
         "title": {"text": title, "x": 0, "xref": "container", "y": 1, "yanchor": "top"}
-        | {"font": {"size": 16, "family": FONT}, "pad": {"t": 8, "l": 2}},
-        "font": {"family": FONT},
+        | {"font": {"size": 16, "family": _FONT}, "pad": {"t": 8, "l": 2}},
+        "font": {"family": _FONT},
         "meta": {"caption": caption},
         "xaxis": _AXIS | {"title": {"text": x, "standoff": 6}} | (xaxis or {}),
         "yaxis": _AXIS | {"title": {"text": y, "standoff": 14}} | (yaxis or {}),
