@@ -5,7 +5,10 @@ from benchmarks.browser import settle
 
 def choose(page, label, option):
     """Pick an option from a select box."""
-    page.get_by_role("combobox", name=label).first.click()
+    box = page.get_by_role("combobox", name=label).first
+    # A click on a box at the window's edge scrolls it into view, which closes its menu again.
+    box.evaluate("(box) => box.scrollIntoView({block: 'center'})")
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
