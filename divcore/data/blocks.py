@@ -28,7 +28,8 @@ UNLABELLED = "with no subject or stratum"
 class Blocks:
     """Each row's ``unit`` and ``stratum``, and each unit's ``block`` and sample ``label``.
 
-    All are numbered from 0. ``matched`` marks the units whose block is a subject.
+    All are numbered from 0. ``matched`` marks the units whose block is a subject. If only some
+    of a study's rows are here, ``whole`` describes that study.
     """
 
     unit: Ints
@@ -36,6 +37,7 @@ class Blocks:
     block: Ints
     label: Ints
     matched: Bools
+    whole: StudyDesign | None = None
 
     @classmethod
     def of(cls, labels: Ints, subjects: Ints | None, strata: Ints | None) -> "Blocks":
@@ -75,6 +77,8 @@ class Blocks:
 
     @cached_property
     def study(self) -> StudyDesign:
+        if self.whole:
+            return self.whole
         matched = int(np.count_nonzero(np.bincount(self.block, self.matched)))
         replicated, strata = len(self.label) < len(self.unit), int(self.stratum.max()) + 1
         subjects = matched + int(np.count_nonzero(~self.matched)) if matched or replicated else 0
@@ -90,7 +94,7 @@ class Blocks:
         return np.asarray(values - (np.bincount(self.block, values) / self.block_sizes)[self.block])
 
     def of_rows(self, rows: Ints) -> "Blocks":
-        """The same, for all the rows in another order."""
+        """The same, for some rows of every unit, in any order."""
         return replace(self, unit=self.unit[rows], stratum=self.stratum[rows])
 
     def canonical(self, content: Ints) -> "Blocks":
@@ -105,7 +109,8 @@ class Blocks:
         block = _inverse(order)[self.block]
         units = np.argsort(block * len(keys) + _inverse(np.argsort(keys)))
         unit = _inverse(units)[self.unit]
-        return Blocks(unit, self.stratum, block[units], self.label[units], self.matched[units])
+        label, matched = self.label[units], self.matched[units]
+        return replace(self, unit=unit, block=block[units], label=label, matched=matched)
 
 
 def find_blocks(identities: Sequence[Identity]) -> tuple[Blocks | None, dict[str, Bools]]:
@@ -153,6 +158,15 @@ def in_blocks(samples: Sequence[Sample]) -> tuple[list[Sample], Blocks | None]:
         rest = finite_sample(values, sample.name, identity, dropped, sample.units)
         kept.append(replace(rest, ties=sample.ties))
     return kept, blocks
+
+
+def of_kept(samples: Sequence[Sample], kept: Bools) -> list[Sample]:
+    """The samples with only some of their rows, which are marked end to end."""
+    parts = np.split(kept, np.cumsum([len(sample) for sample in samples])[:-1])
+    return [
+        replace(sample, values=sample.values[rows], identity=sample.identity[rows])
+        for sample, rows in zip(samples, parts, strict=True)
+    ]
 
 
 def _codes(identities: Sequence[Identity], role: Role) -> Ints | None:

@@ -13,13 +13,14 @@ from divcore.data.roles import ArrayPair
 from divcore.data.rows import pool_rows
 from divcore.data.samples import told_apart
 from divcore.data.tables import Records, TableLike, named
+from divcore.data.thinning import sizes_differ, thinned, thinning_note
 from divcore.errors import InputError
 from divcore.multivariate.cross_fit import cross_fit
 from divcore.multivariate.features import feature_table
 from divcore.multivariate.joint_test import JointTest
 from divcore.multivariate.level_shares import level_shares, level_table
 from divcore.multivariate.margin import joint_effect, pair_effect
-from divcore.multivariate.row_design import RowDesign, with_design
+from divcore.multivariate.row_design import RowDesign, kept_rows, with_design
 from divcore.multivariate.structure import Structure
 from divcore.multivariate.table_comparison import TableComparison
 from divcore.options import Progress, Seed, check_between, check_count, choose, seeded
@@ -130,6 +131,11 @@ def _pooled(
 ) -> tuple[RowDesign, Structure]:
     (first, second), blocks, notes = with_design(x, y, names, **options)
     rows = pool_rows(first, second, names, keep)
+    if blocks and sizes_differ(blocks):
+        kept, blocks = thinned(blocks, rows.content[np.argsort(rows.row_places)])
+        notes.append(thinning_note(int((~kept).sum()), "row", "all results, the weights too,"))
+        first, second = kept_rows([first, second], kept)
+        rows = pool_rows(first, second, names, keep)
     structure = Structure.of(rows)
     aside = rows.among(structure.tested)
     aside = aside if (rows.joint & ~aside).any() else rows.aside

@@ -41,15 +41,23 @@ def with_design(
     labels = [] if options["paired"] else _holding([frame for frame, _, _ in sides], roles)
     if labels:
         notes.append(f"Left out {named(labels)}, which the design uses.")
-    unused = np.split(np.any([*left_out.values()], axis=0), [len(sides[0][0])]) if counts else None
-    tables = []
-    for side, ((frame, _, ids), identity) in enumerate(zip(sides, identities, strict=True)):
-        frame = frame.drop(columns=labels) if labels else frame
-        if unused:
-            used = ~unused[side]
-            frame, identity, ids = frame[used], identity[used], ids[used]
-        tables.append(Records(frame, identity, ids))
+    tables = [
+        Records(frame.drop(columns=labels) if labels else frame, identity, ids)
+        for (frame, _, ids), identity in zip(sides, identities, strict=True)
+    ]
+    if counts:
+        tables = kept_rows(tables, ~np.any([*left_out.values()], axis=0))
     return tables, blocks, notes
+
+
+def kept_rows(tables: list[Records], kept: Bools) -> list[Records]:
+    """Both tables with only some of their rows, which are marked end to end."""
+    sides = [as_records(table, "") for table in tables]
+    parts = np.split(kept, [len(sides[0][0])])
+    return [
+        Records(frame[rows], identity[rows], ids[rows])
+        for (frame, identity, ids), rows in zip(sides, parts, strict=True)
+    ]
 
 
 def _holding(frames: list[pd.DataFrame], roles: Mapping[Role, list[Any]]) -> list[Hashable]:

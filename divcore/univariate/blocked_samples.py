@@ -1,12 +1,14 @@
 """Two samples with subjects or strata, made ready for shuffling within their blocks."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from divcore.arrays import Floats, Ints
-from divcore.data.blocks import Blocks, in_blocks
+from divcore.data.blocks import Blocks, in_blocks, of_kept
 from divcore.data.samples import Sample, SampleLike, as_sample
+from divcore.data.thinning import sizes_differ, thinned
 from divcore.errors import InputError
 from divcore.options import Seed
 from divcore.ratios.protocol import RatioModel
@@ -26,7 +28,15 @@ def pooled_by_design(x: SampleLike, y: SampleLike, rng: Seed) -> PooledSamples:
     (first, second), blocks = in_blocks([as_sample(x, "x"), as_sample(y, "y")])
     if blocks is None:
         return PooledSamples(first, second, rng)
-    return BlockedSamples(first, second, rng, blocks)
+    if not sizes_differ(blocks):
+        return BlockedSamples(first, second, rng, blocks)
+    whole = BlockedSamples(first, second, 0, blocks)
+    content = np.unique(np.concatenate([whole.x.values, whole.y.values]), return_inverse=True)[1]
+    kept, blocks = thinned(blocks, content)
+    first, second = of_kept([whole.x, whole.y], kept)
+    samples = BlockedSamples(replace(first, ties=()), replace(second, ties=()), rng, blocks)
+    samples.thinned_from = whole
+    return samples
 
 
 class BlockedSamples(PooledSamples):

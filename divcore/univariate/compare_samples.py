@@ -105,13 +105,13 @@ def compare(
     notes = (*test.notes, *interval_notes(samples, method, interval))
     return Comparison(
         **outcome(run["combined"], run, notes),
-        **_description(samples, method, alpha, margin),
+        **_description(samples.whole, method, alpha, margin),
         tests=tests,
         regions=_unlogged(regions, samples.x.units, "low", "high"),
         band=_unlogged(ratios, samples.x.units, "value"),
         divergence=test,
         confidence_interval=interval,
-        identities=(samples.x.identity, samples.y.identity),
+        identities=(samples.whole.x.identity, samples.whole.y.identity),
         names=samples.names,
         alpha=alpha,
         seed=seed,

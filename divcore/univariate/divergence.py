@@ -114,7 +114,7 @@ def estimate_divergence(
     source = generator(rng)
     unused, samples = copy.deepcopy(source), pooled_by_design(x, y, source)
     value, notes = samples.model(method).value(method), tuple(method_notes(samples, method))
-    return Estimate(value, method, notes, (samples.x, samples.y), unused)
+    return Estimate(value, method, notes, (samples.whole.x, samples.whole.y), unused)
 
 
 def divergence_test(

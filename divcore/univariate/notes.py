@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from divcore.data.thinning import thinning_note
 from divcore.data.units import Units
 from divcore.density.pooled import Pooled
 from divcore.divergences.interval import is_lower_bound
@@ -17,8 +18,10 @@ _SMALL_SAMPLE = 10
 
 def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
     """Dropped values, small samples, ties, samples that do not overlap, and an unusual fit."""
-    x, y = samples.x, samples.y
+    x, y = samples.whole.x, samples.whole.y
     yield from x.notes + y.notes
+    if left_out := samples.whole.pooled.size - samples.pooled.size:
+        yield thinning_note(left_out, "value", "the tests, the divergence and the regions")
     if x.units.logged and x.units.have_means:
         yield (
             "The t, F and Kanamori tests and any bandwidths are those of the logarithms to base "
@@ -36,8 +39,8 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
         and not samples.design.balanced
     ):
         yield "This estimate weighs every value alike. The adaptive one weighs every subject alike."
-    yield from _tie_notes(samples.pooled, x.units)
-    (least_x, most_x), (least_y, most_y) = samples.pooled.ranges
+    yield from _tie_notes(samples.whole.pooled, x.units)
+    (least_x, most_x), (least_y, most_y) = samples.whole.pooled.ranges
     if most_x < least_y or most_y < least_x:
         yield "The samples do not overlap, so the estimate is no more than a lower bound."
     elif is_lower_bound(samples.pooled, method.divergence):

@@ -83,6 +83,12 @@ class PooledSamples:
         self.rng = generator(rng)
         self._model_seed = self.rng.integers(2**63)
         self._models: dict[tuple[str, float], RatioModel] = {}
+        self.thinned_from: PooledSamples | None = None
+
+    @property
+    def whole(self) -> "PooledSamples":
+        """All the values, of which the shuffles may use only some."""
+        return self.thinned_from or self
 
     @cached_property
     def cells(self) -> RankCells:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from divcore.data.identity import Identity
 from divcore.data.roles import OPTIONS, labels_for
 from divcore.data.samples import Sample, SampleLike, checked, unchecked
+from divcore.data.thinning import thinning_note
 from divcore.divergences.functions import Divergence
 from divcore.errors import InputError
 from divcore.options import Progress, Seed, check_between, seeded
@@ -99,7 +100,8 @@ def compare_many(
     name = None if reference is None else str(reference)
     if name is not None and name not in groups.names:
         raise InputError(f"There is no group {quoted(name)}. The groups: {listed(groups.names)}.")
-    overall = OverallTest(groups)
+    tested = groups.evened()
+    overall = OverallTest(tested)
     run = overall.run(n_resamples, source, workers)
     tests = overall.table(run)
     pair_tests = PairTests(
@@ -112,7 +114,9 @@ def compare_many(
         workers=workers,
     )
     pairs = pair_tests.table(tests["pvalue"]["combined"], progress)
-    read = (note for sample in groups.samples for note in sample.notes)
+    read = [note for sample in groups.samples for note in sample.notes]
+    if left_out := groups.pooled.size - tested.pooled.size:
+        read.append(thinning_note(left_out, "value", "the tests of all groups"))
     axis, density, masses = distributions(groups)
     return GroupComparison(
         **outcome(run["combined"], run, (*read, *groups.ties, *pair_tests.notes(pairs))),

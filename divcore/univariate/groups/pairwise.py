@@ -57,6 +57,7 @@ class PairTests:
         needed = min(math.ceil(2 * self._most_true[0] / alpha), MAX_RESAMPLES)
         self._rounds = [n_resamples, needed] if needed > n_resamples else [n_resamples]
         self._nulls: dict[tuple[object, ...], tuple[RankCells, Floats]] = {}
+        self.thinned = False
 
     def table(self, overall: float, progress: Progress | None) -> pd.DataFrame:
         """No pair is significant unless the test of all groups, with this p-value, is."""
@@ -80,6 +81,11 @@ class PairTests:
             if len(untested) > 3:
                 untested[3:] = [f"{len(untested) - 3} more pairs"]
             yield f"Too few values share a subject or stratum to compare {listing(untested)}."
+        if self.thinned:
+            yield (
+                "Where subjects have more values in one group of a pair than in the other, the "
+                "pair's test and divergence use random subsets of like size."
+            )
         best = holm(table["smallest_pvalue"].fillna(1).to_numpy(), self._most_true)
         if hopeless := int((best[table["pvalue"].notna()] > self._alpha).sum()):
             yield (
@@ -92,6 +98,7 @@ class PairTests:
             samples = pooled_by_design(self._samples[x], self._samples[y], self._seed)
         except InputError:  # Each group is sound by itself, so the design leaves these nothing.
             return (np.nan,) * 4
+        self.thinned |= samples.thinned_from is not None
         if samples.pooled.size >= _LEAST_COUNTED and not isinstance(samples, BlockedSamples):
             samples.design = CountedShuffling(samples.pooled.observed)
         reached = np.empty(0, dtype=bool)
@@ -103,7 +110,7 @@ class PairTests:
                 break
             if reached.sum() >= _SETTLED:
                 break
-        ordered = ordered_by_design(samples)
+        ordered = ordered_by_design(samples.whole)
         return (
             (1 + reached.sum()) / (1 + len(reached)),
             samples.design.smallest_pvalue(max(self._rounds)),

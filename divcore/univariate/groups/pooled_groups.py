@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from divcore.arrays import Floats, Ints
-from divcore.data.blocks import Blocks, in_blocks
+from divcore.data.blocks import Blocks, in_blocks, of_kept
 from divcore.data.identity import Identity
 from divcore.data.kinds import shared_units
 from divcore.data.samples import Sample, as_sample, as_samples
+from divcore.data.thinning import sizes_differ, thinned
 from divcore.density.pooled import pool_samples
 from divcore.density.runs import Runs
 from divcore.errors import InputError
@@ -30,14 +31,20 @@ def check_groups(count: int) -> None:
 
 
 class PooledGroups:
-    """``blocks`` holds the rows in the pooled order, and is None if they are independent."""
+    """``blocks`` holds the rows in the pooled order, and is None if they are independent.
 
-    def __init__(self, samples: Sequence[Sample]) -> None:
+    They are found from the samples' roles, unless they are given for the rows end to end.
+    """
+
+    def __init__(self, samples: Sequence[Sample], blocks: Blocks | None = None) -> None:
         check_groups(len(samples))
         self.names = tuple(sample.name for sample in samples)
         if len(set(self.names)) < len(self.names):
             raise InputError("Two groups have the same name. Give each its own.")
-        kept, blocks = in_blocks([as_sample(sample, sample.name) for sample in samples])
+        kept = [as_sample(sample, sample.name) for sample in samples]
+        if blocks is None:
+            kept, blocks = in_blocks(kept)
+        self._listed = blocks
         first, rest = as_samples(*_first_and_rest(kept))
         self.pooled, self.units, self.ties = pool_samples(first, rest), first.units, rest.ties
         values = [first.values, *np.split(rest.values, np.cumsum([len(s) for s in kept[1:]])[:-1])]
@@ -49,6 +56,14 @@ class PooledGroups:
 
     def __len__(self) -> int:
         return len(self.samples)
+
+    def evened(self) -> "PooledGroups":
+        """The groups to shuffle: these, thinned if their subjects differ in size."""
+        if not (self._listed and sizes_differ(self._listed)):
+            return self
+        values = np.concatenate([sample.values for sample in self.samples])
+        kept, blocks = thinned(self._listed, np.unique(values, return_inverse=True)[1])
+        return PooledGroups(of_kept(self.samples, kept), blocks)
 
     @cached_property
     def runs(self) -> list[Runs]:
