@@ -27,6 +27,7 @@ _CLEAR = (
 _DOUBTFUL = r"s\.?d\.?|s\.?e\.?(m\.?)?|min|max|n|p|%? ?(cv|rsd) ?%?|iqr|range|(\d+ ?% )?ci"
 _END = r"\.? ?(\(.*\))? ?[:=]?$"
 _QUALIFIED = rf"({_CLEAR})[ _]\w.*|\w+ (total|mean|average)"  # “Mean weight”, but “Total protein”
+_BUCKET = re.compile(r"[\[($€£]?\d[\d.,]*\s*((-|–|—|to|,|;)\s*[<$€£]?\d|\+|or |and )")
 _LAST_ROWS, _SHOWN_ROWS = 12, 200
 
 
@@ -111,7 +112,8 @@ def _remarks(grid: Grid, last: Ints) -> Ints:
     # Words under numbers, after a blank line, are settings or results whatever stands beside them.
     for start in np.flatnonzero(np.diff(grid.lines[last]) > 1)[-1:] + 1:
         above, *below = (kind(grid.row(row)[0]) for row in last[start - 1 :])
-        end = start if above == "number" and {*below} == {"text"} else end
+        buckets = _BUCKET.match(grid.row(last[start])[0])  # “10-20” goes on from “<10” or “0”
+        end = start if above == "number" and {*below} == {"text"} and not buckets else end
     while end > 1 and _is_text(first := grid.columns[0]):
         row = grid.row(last[end - 1])
         kinds = [kind(cell) for cell in row if cell]

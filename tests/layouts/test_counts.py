@@ -186,3 +186,10 @@ def test_words_without_counts_are_compared_if_they_have_an_order():
     assert (pair.variable, pair.samples[0].units.levels) == ("cured", ("no", "yes"))
     pair = propose({"a": ["<5", "5-9", "10+"] * 4, "b": ["10+", "10+", "5-9", "5-9"] * 3})[2]
     assert pair.y.values.tolist() == [2, 2, 1, 1] * 3
+
+
+@pytest.mark.parametrize("first", ["<10", "0"])
+def test_a_blank_line_among_buckets_does_not_make_remarks_of_the_rest(first):
+    text = f"age,a,b\n{first},30,40\n\n10-19,35,30\n20-29,20,25\n30+,5,9\n"
+    samples = propose(text)[2]
+    assert (samples.x.size, samples.y.size) == (90, 104)
