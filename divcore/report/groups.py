@@ -10,7 +10,7 @@ from divcore.layouts.several import SampleSet
 from divcore.report.combined import COMBINED_REFERENCES, combined_methods
 from divcore.report.compare import told
 from divcore.report.export import Charts, Report, Tables
-from divcore.report.snippet import Call
+from divcore.report.snippet import Call, printing_script
 from divcore.univariate.groups.group_comparison import GroupComparison
 from divcore.univariate.groups.overall import WEIGHTS
 from divcore.version import __version__
@@ -103,14 +103,5 @@ class GroupsReport(Report[GroupComparison]):
 
 def groups_snippet(groups: Call[SampleSet], options: Mapping[str, Any]) -> str:
     """Python that loads several groups with their design, and prints their comparison."""
-    lines = [
-        *sorted({"from divcore.pairs import compare_set", *groups.imports()}),
-        "",
-        f"groups = {groups!r}",
-        "result = compare_set(",
-        "    groups,",
-        *(f"    {name}={value!r}," for name, value in options.items()),
-        ")",
-        "print(result)",
-    ]
-    return "\n".join(lines) + "\n"
+    imports = ["from divcore.pairs import compare_set"]
+    return printing_script("groups", groups, "compare_set", ["groups"], options, imports)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from divcore.multivariate.table_comparison import TableComparison
 from divcore.report.export import Charts, Report, Tables
-from divcore.report.snippet import Call
+from divcore.report.snippet import Call, printing_script
 from divcore.table_pairs import TablePair
 from divcore.version import __version__
 from divcore.wording import counted, listing, quoted
@@ -141,13 +141,4 @@ class TableReport(Report[TableComparison]):
 
 def script(pair: Call[TablePair], options: Mapping[str, Any]) -> str:
     """Python that loads two tables, and prints their comparison."""
-    lines = [
-        *sorted(set(pair.imports())),
-        "",
-        f"pair = {pair!r}",
-        "result = pair.compare(",
-        *(f"    {name}={value!r}," for name, value in options.items()),
-        ")",
-        "print(result)",
-    ]
-    return "\n".join(lines) + "\n"
+    return printing_script("pair", pair, "pair.compare", [], options)

@@ -1,6 +1,6 @@
 """Calls that can be run or written out as Python, so that a snippet cannot drift from a page."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass
 from typing import Any, Generic, TypeVar
 
@@ -59,13 +59,27 @@ def call(function: Callable[..., T], *args: Any, **options: Any) -> Call[T]:
 
 def snippet(function: Callable[..., Any], pair: Call[Any], options: Mapping[str, Any]) -> str:
     """Python that loads a pair of samples, and prints what a public function makes of them."""
-    arguments = ["pair.x", "pair.y", *(f"{name}={value!r}" for name, value in options.items())]
+    name = function.__name__
+    imports = [f"from divcore import {name}"]
+    return printing_script("pair", pair, name, ["pair.x", "pair.y"], options, imports)
+
+
+def printing_script(
+    name: str,
+    data: Call[Any],
+    function: str,
+    arguments: Sequence[str],
+    options: Mapping[str, Any],
+    imports: Sequence[str] = (),
+) -> str:
+    """Python that loads the ``data`` under a ``name``, calls a function and prints its result."""
     lines = [
-        *sorted({f"from divcore import {function.__name__}", *pair.imports()}),
+        *sorted({*imports, *data.imports()}),
         "",
-        f"pair = {pair!r}",
-        f"result = {function.__name__}(",
+        f"{name} = {data!r}",
+        f"result = {function}(",
         *(f"    {argument}," for argument in arguments),
+        *(f"    {option}={value!r}," for option, value in options.items()),
         ")",
         "print(result)",
     ]
