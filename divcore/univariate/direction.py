@@ -108,8 +108,8 @@ class Direction:
         if measure == "superiority":
             more, less = map(percent, self._own[measure])
             return (
-                f"{opening}“{name}” is {self.units.direction(1)} than “{other}” in {more} of all "
-                f"pairs of their values, and {self.units.direction(-1)} in {less}."
+                f"{opening}“{name}” is {self.units.direction(1)} than “{other}” in {more} of "
+                f"random draws of one value from each, and {self.units.direction(-1)} in {less}."
             )
         if clear:
             how = "typically" if measure == "median" else "on average"

@@ -23,9 +23,12 @@ def method_notes(samples: PooledSamples, method: Method) -> Iterator[str]:
     if left_out := samples.whole.pooled.size - samples.pooled.size:
         yield thinning_note(left_out, "value", "the tests, the divergence and the regions")
     if x.units.logged and x.units.have_means:
+        tests = "t, F and Kanamori tests"
+        if samples.design.study.matched:
+            tests = "paired t test, the signed ranks (in the verdict too)"
         yield (
-            "The t, F and Kanamori tests and any bandwidths are those of the logarithms to base "
-            "10. The values and differences shown are in the data's own units."
+            f"The {tests} and any bandwidths are those of the logarithms to base 10. The values "
+            "and differences shown are in the data's own units."
         )
     small = [f"“{s.name}” ({s.size} values)" for s in (x, y) if s.size < _SMALL_SAMPLE]
     if small:

@@ -12,6 +12,8 @@ from scipy import stats
 from benchmarks.design_scenarios import LAYOUTS
 from divcore import DIVERGENCES, RATIOS, InputError, compare, divergence_test, estimate_divergence
 from divcore.data.roles import with_roles
+from divcore.data.samples import Pair
+from divcore.pairs import logarithms
 from divcore.report.compare import ComparisonReport, methods
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -339,3 +341,13 @@ def test_admissions_differ_by_sex_only_across_departments():
     assert compare(*admitted, counts=counts, rng=0).pvalue == 0.001
     within = compare(*admitted, counts=counts, strata=(x["Dept"], y["Dept"]), rng=0)
     assert within.pvalue == pytest.approx(0.23, abs=0.045)
+
+
+def test_matched_data_are_told_in_words_that_fit_them():
+    before = np.geomspace(1, 100, 20)
+    x, y = with_roles(before, 1.2 * before, paired=True)
+    logged = logarithms(Pair(x, y, "value"))
+    assert any("signed ranks" in note for note in compare(logged.x, logged.y, rng=1).notes)
+    # Every pair rises by a level, which the share of random draws does not speak of.
+    low, high = (pd.Categorical(np.arange(20) % 4 + up, range(5), ordered=True) for up in (0, 1))
+    assert "pairs" not in " ".join(compare(low, high, paired=True, rng=1).direction())

@@ -58,7 +58,7 @@ def test_categories_have_no_mean():
     units = Units("ordinal", ("poor", "fair", "good"))
     x, y = (with_units(np.repeat([0, 1, 2], n), units) for n in ([40, 60, 20], [15, 60, 45]))
     result = compare(x, y, rng=0)
-    assert "of all pairs of their values" in result.direction()[0]
+    assert "of random draws of one value from each" in result.direction()[0]
     assert "at good" in str(result)
     assert "mean" not in " ".join(result.sentences())
 

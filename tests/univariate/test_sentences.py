@@ -67,7 +67,8 @@ def check_shares(said, own, other):
         assert (how == "larger") == (true[0] > true[1])
         there = np.append(own, other) == value(at)
         assert min(there.sum(), (~there).sum()) >= 10
-    for shares in re.findall(rf"in ({N})% of all pairs of their values, and lower in ({N})%", said):
+    draws = rf"in ({N})% of random draws of one value from each, and lower in ({N})%"
+    for shares in re.findall(draws, said):
         true = [100 * np.mean(side(own[:, None], other)) for side in (np.greater, np.less)]
         assert list(map(value, shares)) == pytest.approx(true, rel=0.05, abs=0)
     for how, *spans in re.findall(
