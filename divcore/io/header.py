@@ -247,6 +247,11 @@ def _oddness(head: _Head, i: int, below: list[int]) -> int:
         for v, c in zip(values, columns, strict=True)
     )
     counting = values == [*range(len(values))] or values[:4] == [1, 2, 3, 4]
+    # “shop, 1, 2, 3, 4, 5” heads ratings. Fewer rows are turned, and the levels become a column.
+    steps = {b - a for a, b in pairwise(values)}
+    scale = whole and len(values) > 3 and min(values) <= 1 and steps in ({1}, {-1})
+    if scale and names.keys() == {*range(1, len(values) + 1)} and 2 * len(below) >= len(values):
+        return 2 if len(values) > 4 or far or fractions else 1
     mostly_far = far >= max(2, len(values) / 2)
     if mostly_far + fractions + counting > 1:
         return 2

@@ -41,6 +41,8 @@ class Selection:
         Two of the samples. Among groups, None stands for all the others. Empty for them all.
     reason
         Why the counts were taken as counts, if the user did not say so.
+    across
+        Whether the columns of counts are the levels. The one of ``columns`` then names the samples.
     """
 
     columns: tuple[str, ...]
@@ -48,6 +50,7 @@ class Selection:
     counts: tuple[str, ...] = ()
     chosen: tuple[str | None, ...] = ()
     reason: str = ""
+    across: bool = False
 
 
 @dataclass(frozen=True)

@@ -79,8 +79,8 @@ def propose_in_files(
 
 def sample_names(table: Table, selection: Selection) -> list[str]:
     """The samples that two can be chosen from."""
-    if selection.group:
-        return list(io.group_labels(table, selection.group))
+    if group := selection.columns[0] if selection.across else selection.group:
+        return list(io.group_labels(table, group))
     return list(selection.counts or selection.columns)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from divcore.errors import InputError
 from divcore.io import Table, roles
 from divcore.layouts.choices import Question, Selection
-from divcore.layouts.levels import are_buckets, is_outcome, upper_ends
+from divcore.layouts.levels import are_buckets, is_outcome, names_as_levels, upper_ends
 from divcore.layouts.names import before_and_after, suggests
 from divcore.univariate.groups.pooled_groups import MAX_GROUPS
 from divcore.wording import listed, quoted
@@ -33,6 +33,15 @@ def find_counts(
     """
     if table.frame.shape[1] > MAX_GROUPS + _MOST_LABELS:
         return None
+    if (across := _across(table, taken)) and {column, group} <= {None, *across.columns}:
+        raise Question(
+            f"The numbers in {listed(across.counts, 5)} may say how often each "
+            f"{quoted(across.columns[0])} has these levels, or be measurements. Which are they?",
+            {
+                "They count the levels": {"counts": across.counts},
+                "They are measurements": {"counts": ()},
+            },
+        )
     return _long(table, column, group, taken) or (None if group else _wide(table, column, taken))
 
 
@@ -40,6 +49,9 @@ def counted_columns(
     table: Table, counts: Sequence[str], column: str | None, group: str | None, taken: Sequence[str]
 ) -> Selection:
     """The values and the groups that go with these ``counts``."""
+    across = _across(table, [name for name in taken if name not in counts], counts)
+    if across and {column, group} <= {None, *across.columns}:
+        return across
     free = [name for name in _labels(table, (*counts, *taken)) if name not in (column, group)]
     free = [name for name in free if not suggests(name, "subject")] or free
     # Values have an order, and groups have a name that says so or else few levels.
@@ -156,6 +168,24 @@ def _wide(table: Table, column: str | None, taken: Sequence[str]) -> Selection |
         return _settled(selection, clear=False) if uneven >= _UNEVEN and not groups else None
     clear = _along_a_scale(frame[values], cells, named=scale) if numbers else None
     return None if clear is None else _settled(selection, clear=clear and not shares)
+
+
+def _across(table: Table, taken: Sequence[str], counts: Sequence[str] = ()) -> Selection | None:
+    """A row for each group, and a column of whole numbers for each level."""
+    frame = table.frame
+    if not 2 <= len(frame) <= MAX_GROUPS or not (names := _labels(table, taken)):
+        return None
+    label, levels = names[0], counts or [c for c in names[1:] if c in table.numeric_columns]
+    if label in table.value_columns or _is_unit(label) or _repeats(table, [label]):
+        return None
+    # Levels down the side make it a table with a column for each sample.
+    if suggests(label, "scale") or are_buckets(table, label) or names_as_levels([*frame[label]]):
+        return None
+    cells = frame[list(levels)]
+    order = names_as_levels(levels)
+    if not (order and (counts or _are_counts(pd.Series(cells.to_numpy(float).ravel())))):
+        return None
+    return Selection((label,), None, order, across=True)
 
 
 def _along_a_scale(values: pd.Series, cells: pd.DataFrame, *, named: bool) -> bool | None:

@@ -49,6 +49,10 @@ def propose_design(
     True
     """
     choices = choices or Choices()
+    if selection.across:
+        if choices.subject or choices.paired or choices.strata:
+            raise InputError("Counts with one row for each group have no subjects or strata.")
+        return DesignColumns()
     found = observations(tables, selection, choices.columns)
     design = _chosen(found, choices)
     if not (choices.independent or choices.subject or choices.paired):

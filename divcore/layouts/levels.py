@@ -60,6 +60,8 @@ def level_order(tables: Sequence[Table], selection: Selection) -> tuple[str, ...
     InputError
         If they are words that show no order.
     """
+    if selection.across:
+        return selection.counts
     tables = [*tables] if tables[1:] else [tables[0]] * len(selection.columns)
     sources = list(zip(tables, selection.columns, strict=True))
     edges = bool(selection.counts) and _are_edges(*sources[0])
@@ -80,6 +82,26 @@ def level_order(tables: Sequence[Table], selection: Selection) -> tuple[str, ...
             "ordered levels, or compare unordered ones as a table of many columns (multivariate)."
         )
     return _listed_order(tables, selection, cells)
+
+
+def names_as_levels(names: Sequence[object]) -> tuple[str, ...]:
+    """The names from low to high if they are ratings, buckets or two outcomes, and otherwise ().
+
+    Examples
+    --------
+    >>> names_as_levels(["5 stars", "4 stars", "3 stars"]), names_as_levels(["yes", "no"])
+    (('3 stars', '4 stars', '5 stars'), ('no', 'yes'))
+    """
+    texts = [str(name) for name in names]
+    ratings = [re.fullmatch(r"(?i)(\d\d?)[ _]?(stars?|points?|[*★])?", text) for text in texts]
+    numbers = {int(found[1]): found[0] for found in ratings if found}
+    if 2 < len(texts) == len(numbers) == max(numbers) - min(numbers) + 1:
+        return tuple(numbers[number] for number in sorted(numbers))
+    if len(texts) == 2 and sum(suggests(text, "negative") for text in texts) == 1:
+        return tuple(sorted(texts, key=lambda text: not suggests(text, "negative")))
+    if len(texts) > 2 and sum(suggests(text, "rank word") for text in texts) > 1:
+        return tuple(texts)
+    return tuple(bucket_order(texts) or ()) if texts[1:] else ()
 
 
 def are_buckets(table: Table, column: str) -> bool:

@@ -18,7 +18,7 @@ from divcore.layouts.levels import level_text
 from divcore.wording import counted, listed, quoted
 
 # The columns that ``stack_counts`` adds. A column that was read has no space around its name.
-SAMPLE, COUNT = "sample ", "count "
+SAMPLE, LEVEL, COUNT = "sample ", "level ", "count "
 # Beyond this many labels, looking for other spellings of each would take seconds.
 _MOST_SPELLED = 20_000
 
@@ -84,10 +84,10 @@ def with_design(
     return replace(DesignedTable(**known, roles=roles), notes=(*table.notes, *notes))
 
 
-def stack_counts(table: Table, column: str, *counts: str) -> Table:
+def stack_counts(table: Table, column: str, *counts: str, into: str = SAMPLE) -> Table:
     """Turn a frequency table with a column of ``counts`` for each sample into a long one.
 
-    Its groups are in the column ``SAMPLE``, and its counts in ``COUNT``.
+    The names of those columns go ``into`` a new one, and their counts into ``COUNT``.
 
     Examples
     --------
@@ -100,7 +100,7 @@ def stack_counts(table: Table, column: str, *counts: str) -> Table:
     notes: list[str] = []
     rows = np.tile(np.arange(len(table.frame)), len(names))
     frame = table.frame.drop(columns=names).take(rows).reset_index(drop=True)
-    frame[SAMPLE] = np.repeat(names, len(table.frame))
+    frame[into] = np.repeat(names, len(table.frame))
     frame[COUNT] = np.concatenate([_counts(table, name, notes) for name in names])
     return replace(
         table,

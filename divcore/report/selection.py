@@ -6,7 +6,7 @@ from typing import Any
 from divcore import io
 from divcore.layouts.choices import DesignColumns, Selection
 from divcore.layouts.several import all_columns, all_groups
-from divcore.layouts.tables import COUNT, SAMPLE, in_order, stack_counts, with_design
+from divcore.layouts.tables import COUNT, LEVEL, SAMPLE, in_order, stack_counts, with_design
 from divcore.report.snippet import Call, call
 
 Reading = io.Table | Call[io.Table]
@@ -23,7 +23,10 @@ def samples_call(
     if readings[1:]:
         return _from_files(readings, selection, design, levels)
     (table,) = readings
-    if counts and not group:
+    if selection.across:
+        table = call(stack_counts, table, *columns, *counts, into=LEVEL)
+        columns, group, counts = (LEVEL,), columns[0], (COUNT,)
+    elif counts and not group:
         table, group, counts = call(stack_counts, table, *columns, *counts), SAMPLE, (COUNT,)
     for column in columns if levels else ():
         table = call(in_order, table, column, tuple(levels))

@@ -193,3 +193,25 @@ def test_a_blank_line_among_buckets_does_not_make_remarks_of_the_rest(first):
     text = f"age,a,b\n{first},30,40\n\n10-19,35,30\n20-29,20,25\n30+,5,9\n"
     samples = propose(text)[2]
     assert (samples.x.size, samples.y.size) == (90, 104)
+
+
+@pytest.mark.parametrize(
+    ("header", "lowest"),
+    [
+        ("shop,1,2,3,4,5", 0),
+        ("shop,5 stars,4 stars,3 stars,2 stars,1 star", 4),
+        ("shop,poor,fair,good,excellent", 0),
+        ("shop,<10,10-19,20+", 0),
+        ("arm,yes,no", 1),
+    ],
+)
+@pytest.mark.parametrize("groups", [4, 12])
+def test_counts_with_a_row_for_each_group_are_asked_about_and_then_read(header, lowest, groups):
+    counts = np.random.default_rng(0).integers(2, 90, (groups, header.count(",")))
+    rows = [",".join([f"{chr(97 + g)}x", *map(str, row)]) for g, row in enumerate(counts)]
+    text = "\n".join([header, *rows])
+    with pytest.raises(Question) as asked:
+        propose(text)
+    samples = propose(text, **asked.value.answers["They count the levels"])[2].samples
+    assert [sample.size for sample in samples] == counts.sum(axis=1).tolist()
+    assert [s.counts[s.values == 0].sum() for s in samples] == counts[:, lowest].tolist()
