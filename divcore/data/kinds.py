@@ -1,14 +1,22 @@
 """Dates, times, durations, ordered categories and huge integers, as floats with their units."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from divcore.arrays import Floats
-from divcore.data.censoring import beyond_both, limits_in, shared_limits
+from divcore.arrays import Floats, Ints
+from divcore.data.censoring import (
+    SIDES,
+    Unstated,
+    beyond_both,
+    just_beyond,
+    limits_in,
+    shared_limits,
+)
 from divcore.data.units import Kind, Units
 from divcore.errors import InputError
 from divcore.wording import listed, quoted
@@ -49,12 +57,35 @@ def measured(column: pd.Series) -> tuple[Floats, Units]:
         levels = tuple(map(str, column.cat.categories))
         return np.where(codes < 0, np.nan, codes.astype(float)), Units(kind, levels)
     if kind in ("date", "time", "duration"):
-        return _seconds(column, kind), Units(kind)
+        return _limited(_seconds(column, kind), kind, column.attrs)
     if origin := _origin(column):
         return (column - origin).to_numpy(float, na_value=np.nan), Units(origin=origin)
     values = column.to_numpy(float, na_value=np.nan)
     below, above = limits_in(values, column.attrs)
     return values, Units(below=below, above=above)
+
+
+def times_beyond(times: Any, sides: Ints, attrs: dict[Any, Any]) -> Any:
+    """Put dates or durations that have a side just beyond the rest, and list that in ``attrs``."""
+    column = pd.Series(times.as_unit("us"))
+    seconds = measured(column)[0]
+    for side, sign in SIDES.items():
+        if (rows := np.sign(sides) == sign).any():
+            outermost = np.nanargmax(sign * seconds)
+            column[rows] = column[outermost] + pd.Timedelta(milliseconds=sign)
+            attrs[side] = sorted({*attrs.get(side, ()), Unstated(seconds[outermost])})
+    return column.array
+
+
+def _limited(seconds: Floats, kind: Kind, attrs: Mapping[Any, Any]) -> tuple[Floats, Units]:
+    """What ``times_beyond`` placed is held as numbers beyond a limit are."""
+    limits: dict[str, Any] = {}
+    for side, sign in SIDES.items():
+        for limit in (one for one in attrs.get(side, ()) if isinstance(one, Unstated)):
+            if (rows := np.abs(seconds - limit - sign / 1000) < 1e-6).any():
+                seconds = np.where(rows, just_beyond(limit, sign), seconds)
+                limits[side] = limit
+    return seconds, Units(kind, **limits)
 
 
 def shared_units(
@@ -65,7 +96,7 @@ def shared_units(
     if first == second:
         return list(values), first
     if {first.kind, second.kind} == {"time", "duration"}:  # 23:10 in one file, 25:40 in the other
-        return list(values), Units("duration")
+        return shared_units(values, [replace(one, kind="duration") for one in units], names)
     if first.kind != second.kind or first.logged != second.logged:
         raise InputError(
             f"{quoted(names[0])} holds {_noun(first)} and {quoted(names[1])} holds "

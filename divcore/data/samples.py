@@ -112,7 +112,7 @@ def as_samples(x: SampleLike, y: SampleLike) -> tuple[Sample, Sample]:
     if first.counts is not None or second.counts is not None:
         check_total(first.size + second.size, "The counts of “{}” and “{}”".format(*names))
         counts = np.concatenate([first.repeats, second.repeats])
-    if units.kind in ("number", "duration") and not units.logged:
+    if (units.kind in ("number", "duration") or units.limited) and not units.logged:
         values, ties = _tied(values, counts, units)
     return (
         replace(first, name=names[0], values=values[0], units=units),

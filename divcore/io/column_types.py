@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 
 from divcore.arrays import Bools, Ints
 from divcore.data.censoring import place_beyond
+from divcore.data.kinds import times_beyond
 from divcore.errors import InputError
 from divcore.io.dates import parse_dates
 from divcore.io.grid import Grid, matches, rows_where
-from divcore.io.numbers import as_array, is_numeric, parse_numbers, settle_marks
+from divcore.io.numbers import Numbers, as_array, is_numeric, parse_numbers, settle_marks
 from divcore.io.options import Options
 from divcore.wording import counted, listed, quoted
 
@@ -55,7 +56,7 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
         typed.doubts |= _question(c, texts[c], own.unexplained)
     for c in (c for c in texts if c not in numbers):
         try:
-            dates, guess = parse_dates(texts[c].dictionary, read[c].filled, options)
+            dates, guess = _with_dates(c, texts[c], read[c], options, typed)
         except InputError as error:
             typed.doubts[c] = f"in {quoted(c)}, {error}"
             continue
@@ -77,14 +78,29 @@ def type_columns(grid: Grid, cells: dict[str, pa.Array], options: Options) -> Ty
     return typed
 
 
-def _question(name: str, column: pa.DictionaryArray, unexplained: Bools) -> dict[str, str]:
+def _with_dates(
+    name: str, column: pa.DictionaryArray, read: Numbers, options: Options, typed: Typed
+) -> tuple[Any, str]:
+    """As ``parse_dates``. Words such as DNF go beyond the times, or become a question."""
+    sides = read.sides * np.isnan(read.point)
+    # A word beyond all the others shows times that were taken, not read off a clock.
+    dates, note = parse_dates(column.dictionary, read.filled, options, clock=not sides.any())
+    if dates is None:
+        return None, note
+    typed.doubts |= _question(name, column, read.unexplained & pd.isna(dates), "a date or time")
+    return times_beyond(dates, sides, typed.limits) if sides.any() else dates, note
+
+
+def _question(
+    name: str, column: pa.DictionaryArray, unexplained: Bools, noun: str = "a number"
+) -> dict[str, str]:
     """Ask about words among numbers, since dropping all the low or high values biases a test."""
     rows, words = rows_where(column, unexplained), column.dictionary.filter(unexplained)
     # Dropping k extreme values of N moves the rank-sum test's z by about 1.7 k / sqrt(N).
     if len(rows) < max(1 if matches(words, _CODE).any() else 2, len(column) ** 0.5 / 10):
         return {}
     return {
-        name: f"{quoted(name)} has {listed(words.to_pylist(), 3)} in place of a number, in "
+        name: f"{quoted(name)} has {listed(words.to_pylist(), 3)} in place of {noun}, in "
         f"{counted(len(rows), 'cell')}. Leaving out values that were too low or too high to "
         "measure would bias the result. Set each word as below the limit, above it or missing "
         "(under “How to read” on a page, and the options below, above and missing elsewhere)."

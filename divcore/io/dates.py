@@ -18,17 +18,19 @@ _DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]"
 _SHORT_YEAR = r"(?i)^(\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]?[a-z]+\.?[- ]?|[a-z.]+ \d\d?,? )(\d\d)\b"
 
 
-def parse_dates(words: pa.Array, filled: Bools, options: Options) -> tuple[Any, str]:
+def parse_dates(
+    words: pa.Array, filled: Bools, options: Options, *, clock: bool = True
+) -> tuple[Any, str]:
     """A column's distinct words with one of these types (None if under 4 in 5 fit), and a note.
 
-    Raises ``InputError`` if the order of the values depends on a guess.
+    Times of day need a ``clock``. Raises ``InputError`` if the order of the values depends on a guess.
     """
     if "date" not in map(cells.kind, words[:10].to_pylist()):
         return None, ""
     least, written = 0.8 * filled.sum(), pd.Series(words, dtype="str")
     text, note = _with_hours(written, options.minutes_first)
     dates = partial(_dates, day_first=options.day_first)
-    parsers: dict[str, Any] = {cells.DATE: dates, cells.TIME: _times}
+    parsers: dict[str, Any] = {cells.DATE: dates} | ({cells.TIME: _times} if clock else {})
     parsers = {} if note and options.minutes_first else parsers  # minutes make a duration
     for pattern, parse in (*parsers.items(), (cells.DURATION, _durations)):
         fits = text.str.match(f"(?i)^(?:{pattern})$")

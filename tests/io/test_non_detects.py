@@ -161,3 +161,22 @@ def test_the_command_line_takes_the_words(tmp_path):
     (path := tmp_path / "ct.csv").write_text(long(["Undetermined", "lost", "lost", *X], Y))
     words = ["--above", "Undetermined", "--missing", "lost"]
     assert "above all the others" in CliRunner().invoke(command, [str(path), *words]).output
+
+
+@pytest.mark.parametrize("time", ["1:{}:05", "26:{}:05", "2024-03-{}"])
+def test_words_among_times_are_asked_about_and_can_rank_last(time):
+    def file(name, first, words):
+        cells = [time.format(first + i) for i in range(10)] + ["DNF"] * words
+        return "\n".join([name, *cells]).encode()
+
+    files = file("time", 10, 8), file("time", 15, 1)
+    with pytest.raises(InputError, match="“DNF” in place of a date or time"):
+        from_tables(*map(load_table, files))
+    pair = from_tables(*(load_table(one, missing=["DNF"]) for one in files))
+    assert len(pair.x) == 10
+    pair = from_tables(*(load_table(one, above=["DNF"]) for one in files))
+    assert len({*pair.x.values[10:], pair.y.values[10]}) == 1
+    assert pair.x.values[-1] > pair.y.values[:10].max()
+    result = compare(pair.x, pair.y, rng=1)
+    assert "mean" not in " ".join(result.sentences())
+    assert "Kept 9 values with no stated limit above" in str(result)

@@ -192,7 +192,7 @@ def test_words_without_counts_are_compared_if_they_have_an_order():
 def test_a_blank_line_among_buckets_does_not_make_remarks_of_the_rest(first):
     text = f"age,a,b\n{first},30,40\n\n10-19,35,30\n20-29,20,25\n30+,5,9\n"
     samples = propose(text)[2]
-    assert (samples.x.size, samples.y.size) == (90, 104)
+    assert [sample.size for sample in samples.samples] == [90, 104]
 
 
 @pytest.mark.parametrize(
