@@ -9,11 +9,12 @@ import pandas as pd
 
 from divcore import io
 from divcore.data.columns import level_notes, numbers, plain_columns
-from divcore.data.id_columns import find_ids, names_people
+from divcore.data.id_columns import find_ids
 from divcore.data.identity import Identity, Role
 from divcore.data.kinds import kind_of, measured
 from divcore.data.levels import find_levels, level_codes, spellings
 from divcore.data.samples import Pair, as_samples, finite_sample, told_apart
+from divcore.data.subject_labels import count_from_start, names_subjects, words_of
 from divcore.data.tables import Records
 from divcore.errors import InputError
 from divcore.io.groups import find_groups
@@ -271,7 +272,10 @@ def _are_pairs(x: pd.DataFrame, y: pd.DataFrame, column: Hashable) -> bool:
     shared = x.columns[plain_columns(x)].intersection(y.columns[plain_columns(y)])
     first, second = numbers(x[shared], {}), numbers(y[shared], {})
     copies = first.shape == second.shape and np.allclose(first, second, equal_nan=True)
-    return names_people(column) and not copies
+    if copies or not names_subjects(column):
+        return False
+    labels = [pd.Index(frame[column].dropna()) for frame in (x, y)]
+    return words_of(column) != "id" or not all(map(count_from_start, labels))
 
 
 def _row_names(table: io.Table) -> frozenset[str]:

@@ -13,11 +13,11 @@ import pandas as pd
 from divcore.arrays import Floats
 from divcore.data.columns import plain_columns
 from divcore.data.kinds import kind_of
+from divcore.data.subject_labels import FEWEST_CLUSTERS, names_subjects
 from divcore.io.roles import MOST_CODES, named
 
 _SUFFIX = r"[\W_]*(id|no|nr|num|number|code|#)?\.?"
 _DOCUMENT = re.compile(rf"(?i)(invoice|order|ticket|receipt|transaction|account){_SUFFIX}")
-_PERSON = re.compile(rf"(?i)(subject|participant|patient|respondent|animal|mouse|student){_SUFFIX}")
 _KEY = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*)|.*[a-z]I[Dd]")
 # Fewer numbers than this could run in order by chance, or because someone sorted them.
 _LEAST_ROWS = 10
@@ -50,20 +50,15 @@ def find_ids(x: pd.DataFrame, y: pd.DataFrame) -> IdColumns:
     found = IdColumns()
     for name, parts in _candidates(x, y):
         if not all(part.is_unique for part in parts):
-            if _KEY.fullmatch(str(name)) or _PERSON.fullmatch(str(name)):
+            if _KEY.fullmatch(str(name)) or names_subjects(name):
                 found.codes.append(name)
-            if _names_subjects(str(name), parts):
+            if _ties_rows(str(name), parts):
                 found.subjects.append(name)
         elif _names_rows(name, parts):
             found.rows.append(name)
             if _could_be_subjects(str(name)) and parts[0].isin(parts[1]).any():
                 found.subjects.append(name)
     return found
-
-
-def names_people(name: Hashable) -> bool:
-    """Whether a column is called patient, subject_id or the like."""
-    return bool(_PERSON.fullmatch(str(name)))
 
 
 def _candidates(x: pd.DataFrame, y: pd.DataFrame) -> Iterator[tuple[Hashable, list[pd.Series]]]:
@@ -95,12 +90,13 @@ def _has_id_name(name: str) -> bool:
 
 
 def _could_be_subjects(name: str) -> bool:
-    return _has_id_name(name) and (named(name) == "subject" or bool(_KEY.fullmatch(name)))
+    keyed = _has_id_name(name) and (named(name) == "subject" or bool(_KEY.fullmatch(name)))
+    return keyed or names_subjects(name)
 
 
 def _names_rows(name: Hashable, parts: Sequence[pd.Series]) -> bool:
     """For a column whose values do not repeat within a table."""
-    if _has_id_name(str(name)):
+    if _has_id_name(str(name)) or names_subjects(name):
         return True
     numbers = [pd.to_numeric(part.iloc[:100], errors="coerce") for part in parts]
     if any(2 * some.count() < len(some) for some in numbers):
@@ -128,19 +124,19 @@ def _rises_evenly(values: Floats, stray: float) -> bool:
     return bool(np.abs(values - line).max() <= stray * (values[-1] - values[0]))
 
 
-def _names_subjects(name: str, parts: Sequence[pd.Series]) -> bool:
+def _ties_rows(name: str, parts: Sequence[pd.Series]) -> bool:
     """For a column whose values repeat. A few stores are a variable, and a few patients are not."""
     if not _could_be_subjects(name):
-        return _in_runs(*parts)
+        return _in_runs(name, *parts)
     counts = pd.concat(parts).value_counts()
-    if names_people(name) or name.lower() == "id":
+    if names_subjects(name):
         return int((counts > 0).sum()) > 2
     # A column called run or case may be a count, unless every value has as many rows.
     regular = bool(_KEY.fullmatch(name)) or counts.nunique() == 1
-    return (regular and int((counts > 0).sum()) > MOST_CODES) or _in_runs(*parts)
+    return (regular and int((counts > 0).sum()) > MOST_CODES) or _in_runs(name, *parts)
 
 
-def _in_runs(x: pd.Series, y: pd.Series) -> bool:
+def _in_runs(name: str, x: pd.Series, y: pd.Series) -> bool:
     """Whether there are many values, each on one run of rows in one table, as in a long form."""
     runs = []
     for part in (x, y):
@@ -148,4 +144,6 @@ def _in_runs(x: pd.Series, y: pd.Series) -> bool:
         if (np.diff(codes) < 0).any() or 2 * len(values) > len(part):
             return False
         runs.append(len(values))
-    return sum(runs) > MOST_CODES and not x.isin(y).any()
+    # A few months or days that the tables do not share are periods, not clusters.
+    few = min(runs) >= FEWEST_CLUSTERS and named(name) not in ("context", "axis")
+    return (few or sum(runs) > MOST_CODES) and not x.isin(y).any()

@@ -23,7 +23,8 @@ def parse_dates(
 ) -> tuple[Any, str]:
     """A column's distinct words with one of these types (None if under 4 in 5 fit), and a note.
 
-    Times of day need a ``clock``. Raises ``InputError`` if the order of the values depends on a guess.
+    Times of day need a ``clock``.
+    Raises ``InputError`` if the order of the values depends on a guess.
     """
     if "date" not in map(cells.kind, words[:10].to_pylist()):
         return None, ""

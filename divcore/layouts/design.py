@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from divcore.data.subject_labels import FEWEST_CLUSTERS
 from divcore.errors import InputError
 from divcore.io import Table, roles
 from divcore.layouts.choices import Choices, DesignColumns, Question, Selection
@@ -24,8 +25,6 @@ _CLEAR, _DOUBTFUL, _WITH_A_NAME, _SUGGESTIVE = 1e-4, 0.005, 0.02, 0.05
 _WEAK = 0.2
 # With fewer subjects than this, pairs cannot reach p = 0.05.
 _FEW = 6
-# Nor can clusters, with fewer than this in each of two samples.
-_CLUSTERS = 4
 
 _INDEPENDENT = {"The values are independent": {"independent": True}}
 _PAIRS = {"They are pairs, row by row": {"paired": True}} | _INDEPENDENT
@@ -121,7 +120,10 @@ def _nested(found: Observations, column: Labelling) -> str | None:
         return "it has several rows"
     if column.fewest < 2 or column.mean_size < 2 or not (column.planned or column.in_runs):
         return None
-    pvalue, many = found.resemblance(column).pvalue, column.levels >= _CLUSTERS * len(found.names)
+    pvalue, many = (
+        found.resemblance(column).pvalue,
+        column.levels >= FEWEST_CLUSTERS * len(found.names),
+    )
     if many and (column.balanced or (column.planned and pvalue <= _WITH_A_NAME)):
         return "it has several rows, all in one sample"
     # Even a resemblance that is too slight to prove can double the false alarms.

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterable
 
-_NUMBER = r"( (id|no|nr|num|number|code|name))?"
+from divcore.data.subject_labels import NUMBER, SUBJECT, words_of
+
 _PATTERNS = {
-    "subject": r"id|p?id (no|nr|number)|pid|u?subj ?id|(subj(ect)?|participant|patient|person"
-    r"|individual|respondent|volunteer|user|customer|student|donor|animal|mouse|rat|pair|cluster"
-    rf"|litter|cage|proband|sujet|sujeto|paciente){_NUMBER}",
-    "stratum": rf"(strat(um|a)|block){_NUMBER}",
+    "subject": SUBJECT,
+    "stratum": rf"(strat(um|a)|block){NUMBER}",
     "site": r"(site|cent(er|re)|clinic|hospital|school|classroom|village|ward"
     r"|lab|batch|plate|lot|dept|department|study"
-    rf"|experiment|rep(licate)?|run|session){_NUMBER}",
+    rf"|experiment|rep(licate)?|run|session){NUMBER}",
     "count": r"(.* )?(counts?|cnt|freq|frequency|anzahl|tally|occurrences)( .*)?|n|num|number"
     r"|(n|num|number of) .+|.+ n|users|visitors|respondents|people|patients|cases|votes|rows",
     "frequency": r"freq|frequency|count star|häufigkeit",
@@ -40,9 +39,7 @@ def suggests(name: object, meaning: str) -> bool:
     >>> suggests("PatientID", "subject"), suggests("bp_pre", "before"), suggests("price", "before")
     (True, True, False)
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
-    words = " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
-    return re.fullmatch(_PATTERNS[meaning], words) is not None
+    return re.fullmatch(_PATTERNS[meaning], words_of(name)) is not None
 
 
 def before_and_after(names: Iterable[str]) -> list[str]:

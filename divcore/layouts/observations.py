@@ -9,6 +9,7 @@ import pandas as pd
 
 from divcore.arrays import Floats, Ints
 from divcore.data.kinds import kind_of, measured
+from divcore.data.subject_labels import count_from_start
 from divcore.io import Table, roles
 from divcore.io.groups import find_groups
 from divcore.io.selection import choose_groups, name_tables
@@ -94,10 +95,7 @@ class Labelling:
     @cached_property
     def numbering(self) -> bool:
         """Whether each sample counts its labels up from the start, as row numbers would."""
-        numbers = pd.to_numeric(pd.Series(self.labels), errors="coerce").to_numpy(float)
-        each = (numbers[present > 0] for present in self.cells.T if present.any())
-        # A few numbers may be absent, where a value was missing.
-        return all(0 <= own.min() <= 2 and own.max() <= 1.1 * len(own) + 1 for own in each)
+        return all(count_from_start(self.labels[own > 0]) for own in self.cells.T if own.any())
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,10 @@ import pytest
 from benchmarks.multivariate_designs import DESIGNS, joint_pvalues, row_design
 from divcore import TABLE_METHODS, InputError, compare_multivariate
 from divcore.data.rows import pool_rows
+from divcore.io import load_table
 from divcore.multivariate.row_design import RowDesign
 from divcore.resampling.mean_differences import bundles
+from divcore.table_pairs import split_rows, whole_tables
 
 QUICK = {"n_resamples": 99, "rng": 0}
 SMALL = {
@@ -132,3 +134,27 @@ def test_a_gross_shift_is_still_called_one_among_few_large_units(clustered):
     subjects = tuple(np.arange(40_000).reshape(2, -1) // 500) if clustered else None
     kinds = compare_multivariate(x, y, subjects=subjects, **QUICK).features["differs_in"]
     assert kinds.sort_index().tolist() == ["location", "location", "spread"]
+
+
+def _file(seed, **labels):
+    frame = pd.DataFrame(labels)
+    frame[["u", "v"]] = np.random.default_rng(seed).normal(size=(len(frame), 2))
+    return load_table(frame.to_csv(index=False).encode(), name=f"{seed}.csv")
+
+
+@pytest.mark.parametrize("name", ["donor", "litter", "Rat No", "USUBJID"])
+def test_tables_know_subjects_by_the_names_that_one_variable_does(name):
+    table = _file(0, **{name: np.arange(8).repeat(5), "arm": np.repeat(["a", "b"], 20)})
+    assert split_rows(table, "arm").likely_subjects == (name,)
+
+
+@pytest.mark.parametrize(("first", "asked"), [(1, ()), (1001, ("ID",))])
+def test_ids_in_both_files_are_asked_about_unless_they_only_count_rows(first, asked):
+    files = (_file(seed, ID=np.arange(20) + first) for seed in (0, 1))
+    assert whole_tables(*files).likely_subjects == asked
+
+
+@pytest.mark.parametrize(("name", "asked"), [("tank", ("tank",)), ("month", ())])
+def test_a_few_clusters_with_any_name_are_asked_about(name, asked):
+    table = _file(0, **{name: np.arange(1, 11).repeat(4), "arm": np.repeat(["a", "b"], 20)})
+    assert split_rows(table, "arm").likely_subjects == asked
