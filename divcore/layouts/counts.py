@@ -108,6 +108,12 @@ def _long(
     rest = [name for name in keys if name not in (values, selection.group, *taken)]
     if _is_unit(values):
         return None
+    if not group and len(before_and_after([values, selection.group or ""])) == 2:
+        raise InputError(
+            f"{quoted(counts[0])} seems to count pairs of {quoted(selection.group)} and "
+            f"{quoted(values)}. To test for a change, give each pair a row of its own, or in "
+            "Python use paired=True with counts. To compare the one by the other, name the groups."
+        )
     levels = frame.iloc[:_JUDGED_ROWS][[selection.group, *rest]].nunique()
     if 2 * levels.max() > len(frame):
         return None

@@ -16,6 +16,7 @@ from divcore.layouts.evidence import are_balanced, are_numbered
 from divcore.layouts.levels import are_buckets, comparable_columns, is_outcome
 from divcore.layouts.names import before_and_after, suggests
 from divcore.univariate.groups.pooled_groups import MAX_GROUPS
+from divcore.wording import listed, quoted
 
 _JUDGED_COLUMNS, _JUDGED_ROWS = 50, 20_000
 _FEWEST_SUBJECTS = 6
@@ -82,6 +83,7 @@ def _read(table: Table) -> Selection:
             return Selection((next(after, layout.column),), layout.group)
     if 2 <= len(occasions) <= 3:
         return Selection(tuple(occasions))
+    _check_not_summaries(table, measured)
     if found := _by_plan(table, measured):
         return found
     columns = measured[measured.index(layout.x) :] if layout.x in measured else []
@@ -90,6 +92,19 @@ def _read(table: Table) -> Selection:
     if len(columns) <= MAX_GROUPS and columns[1:] and _one_measure(table, columns):
         return Selection(tuple(columns))
     return Selection((layout.x, layout.y))
+
+
+def _check_not_summaries(table: Table, measured: list[str]) -> None:
+    """Means beside their SDs, or totals beside a row's own group, are not samples."""
+    moments = all(any(suggests(name, kind) for name in measured) for kind in ("centre", "error"))
+    text = (c for c in table.frame.columns if c not in table.value_columns)
+    groups = any(roles.named(c) == "group" and table.frame[c].is_unique for c in text)
+    if moments or (groups and any(suggests(name, "count") for name in measured)):
+        raise InputError(
+            f"Each row of {quoted(table.name)} seems to sum up a group, in {listed(measured, 4)}. "
+            "A comparison needs the values themselves, or a count of each outcome, such as columns "
+            "“yes” and “no”. If these columns are samples, choose them."
+        )
 
 
 def _in_words(table: Table) -> Selection | None:

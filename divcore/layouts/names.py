@@ -24,6 +24,8 @@ _PATTERNS = {
     "between": r"(.* )?(during|mid|midline)( .*)?",
     "rank word": r"(.* )?((dis)?agree|(dis|un)?satisfied|never|always|often|poor|good|excellent"
     r"|low|high|mild|severe|(un)?likely|worse|better)( .*)?",
+    "centre": r"(.* )?(mean|avg|average|median)( .*)?",
+    "error": r"(.* )?(sd|se|sem|std|stdev|std (dev|err|error)|standard (deviation|error))( .*)?",
     "bin": r"(.* )?(bin|bucket)( .*)?",
     "unknown": r"unknown|missing|not (known|stated|given)|no (answer|response)|don t know|refused",
     "negative": r"no?|false|f|fail(ed|ure)?|reject(ed)?|denied|absent|neg(ative)?|died|dead|lost"

@@ -215,3 +215,16 @@ def test_counts_with_a_row_for_each_group_are_asked_about_and_then_read(header, 
     samples = propose(text, **asked.value.answers["They count the levels"])[2].samples
     assert [sample.size for sample in samples] == counts.sum(axis=1).tolist()
     assert [s.counts[s.values == 0].sum() for s in samples] == counts[:, lowest].tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("diet,mean,sd,n\na,5.1,1.2,30\nb,6.3,1.1,28\nc,6,1.4,31\nd,5.5,1,25\n", "sum up a group"),
+        ("variant,visitors,conversions\nA,1000,100\nB,1010,150\nC,990,120\n", "sum up a group"),
+        ("before,after,n\nno,no,40\nno,yes,15\nyes,no,3\nyes,yes,42\n", "count pairs"),
+    ],
+)
+def test_summaries_and_counted_pairs_get_no_verdict_on_another_question(text, reason):
+    with pytest.raises(InputError, match=reason):
+        propose(text)
