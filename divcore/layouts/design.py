@@ -3,7 +3,7 @@
 What is clear is used, with a note that says why. What is doubtful raises a ``Question``.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from divcore.errors import InputError
 from divcore.io import Table, roles
 from divcore.layouts.choices import Choices, DesignColumns, Question, Selection
 from divcore.layouts.evidence import Resemblance, copies_note, resemblance
-from divcore.layouts.names import suggests
+from divcore.layouts.names import before_and_after, suggests
 from divcore.layouts.observations import Labelling, Observations, observations
 from divcore.wording import listed, quoted
 
@@ -66,7 +66,26 @@ def propose_design(
         return design
     columns = zip(tables, selection.columns, strict=False)
     copies = (copies_note(table.frame, table.find(column)) for table, column in columns)
-    return replace(design, notes=(*design.notes, *dict.fromkeys(filter(None, copies))))
+    notes = (*design.notes, *_cautions(found, design), *dict.fromkeys(filter(None, copies)))
+    return replace(design, notes=notes)
+
+
+def _cautions(found: Observations, design: DesignColumns) -> Iterator[str]:
+    """What a column shows of the study, and no design can put right."""
+    for column in found.labellings:
+        if column.name in (design.subject, design.strata):
+            continue
+        if column.named and column.nested and column.levels == len(found.names) == 2:
+            yield (
+                f"Each sample is all from one {quoted(column.name)}. The result is about these "
+                "two only, and cannot show that others like them would differ."
+            )
+        crossed = column.text and column.levels <= 3 and column.shared == 1 and not found.wide
+        if crossed and (occasions := before_and_after(map(str, column.labels))):
+            yield (
+                f"Each sample pools {listed(occasions)} of {quoted(column.name)}, which can hide "
+                "an effect. To compare changes, give each subject's change as the value."
+            )
 
 
 def _chosen(found: Observations, choices: Choices) -> DesignColumns:

@@ -33,7 +33,7 @@ def likely_samples(table: Table) -> Selection:
     >>> likely_samples(table).columns
     ('Control', 'Low', 'High')
     """
-    if not table.value_columns and (found := _in_words(table)):
+    if not measured_columns(table) and (found := _in_words(without(table, table.value_columns))):
         return found
     subjects = _subject_columns(table)
     sites = [c for c in table.frame.columns if suggests(c, "site") or suggests(c, "stratum")]

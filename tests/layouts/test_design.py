@@ -216,3 +216,16 @@ def test_numbered_clusters_of_unequal_sizes_are_found_in_shuffled_rows():
     rows = clusters(size=40).sample(frac=0.6, random_state=0)
     selection, found, _ = propose(rows.assign(treated=(rows.pop("arm") == "b").astype(int)))
     assert (selection.columns, selection.group, found.subject) == (("mm",), "treated", "unit")
+
+
+def test_outcomes_in_words_are_found_beside_an_id():
+    frame = {"id": range(40), "arm": ["a", "b"] * 20, "end": ["died"] * 15 + ["survived"] * 25}
+    selection = propose(frame)[0]
+    assert (selection.columns, selection.group) == (("end",), "arm")
+
+
+def test_what_no_design_can_put_right_is_pointed_out():
+    frame = long(matched(20, 0))
+    assert "all from one “cage”" in design(frame.assign(cage=np.repeat([1, 2], 20))).notes[-1]
+    visits = frame.assign(patient=np.arange(20).repeat(2), time=["pre", "post"] * 20)
+    assert "pools “pre” and “post”" in design(visits).notes[-1]
