@@ -201,3 +201,19 @@ def test_the_feeds():
     result = compare_groups(chicks["weight"], chicks["feed"], rng=0)
     assert result.tests["pvalue"]["kruskal"] == pytest.approx(5.113e-7, rel=1e-3)
     assert result.pairs["significant"].sum() >= 6
+
+
+def test_groups_in_different_strata_are_not_ranked_by_their_medians():
+    site = np.repeat([0, 1], 60)
+    values = np.random.default_rng(0).normal(10 * site)
+    apart = compare_groups(values, np.repeat(list("abbc"), 30), strata=site, rng=1)
+    assert "not comparable" in str(apart)
+    assert "range from" not in str(apart)
+    assert "range from" in str(compare_groups(values, list("abc") * 40, strata=site, rng=1))
+
+
+def test_two_categories_are_told_as_shares():
+    cured = np.arange(60) % 20 < np.repeat([1, 2, 8], 20)
+    values = pd.Series(pd.Categorical.from_codes(cured.astype(int), ["no", "yes"], ordered=True))
+    result = compare_groups(values, np.repeat(list("abc"), 20), rng=1)
+    assert "The share of “yes” ranges from 5% in “a” to 40% in “c”." in result.sentences()

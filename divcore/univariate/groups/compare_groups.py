@@ -131,4 +131,5 @@ def compare_many(
         axis=axis,
         density=density,
         masses=masses,
+        same_mix=groups.same_mix,
     )

@@ -9,7 +9,7 @@ from divcore.divergences.functions import Divergence
 from divcore.resampling.verdict import Verdict
 from divcore.univariate import tables
 from divcore.univariate.axis import Axis
-from divcore.wording import capitalised, counted, listing, number, probability
+from divcore.wording import capitalised, counted, listing, number, percent, probability
 
 _PAIRS_IN_WORDS = 3
 
@@ -32,6 +32,9 @@ class GroupComparison(Verdict):
     density, masses
         Each group's density along the ``axis``, and its shares at point masses. Both have the
         column value, and a column for each group by its position in ``names``.
+    same_mix
+        Whether nearly all subjects and strata are in every group. If not, ``groups`` and the
+        densities also reflect which of them each group has, while the tests and ``pairs`` do not.
     """
 
     tests: pd.DataFrame
@@ -42,6 +45,7 @@ class GroupComparison(Verdict):
     axis: Axis
     density: pd.DataFrame
     masses: pd.DataFrame
+    same_mix: bool = True
 
     @property
     def units(self) -> Units:
@@ -93,6 +97,13 @@ class GroupComparison(Verdict):
 
     def _range(self) -> list[str]:
         """The lowest and the highest group, by their medians unless ties hide the difference."""
+        if not self.same_mix:
+            return [
+                "Some subjects or strata are not in every group, so the groups' own means, medians "
+                "and densities are not comparable. Go by the pairs, which compare like with like."
+            ]
+        if self.units.kind == "ordinal" and len(self.units.levels) == len(self.masses) == 2:
+            return self._range_of_shares()
         measure = "mean" if len(self.masses) and self.units.have_means else "median"
         centres = self.groups[measure].to_numpy()
         if not (spread := centres.max() - centres.min()) > 0:
@@ -102,3 +113,12 @@ class GroupComparison(Verdict):
             for group in (centres.argmin(), centres.argmax())
         )
         return [f"The {measure}s range from {low} to {high}."]
+
+    def _range_of_shares(self) -> list[str]:
+        """Two categories have no mean, and their medians say little."""
+        value, *shares = self.masses.iloc[-1]
+        ends = sorted(zip(shares, self.names, strict=True))
+        if ends[0][0] == ends[-1][0]:
+            return []
+        low, high = (f"{percent(share)} in “{name}”" for share, name in (ends[0], ends[-1]))
+        return [f"The share of “{self.units.text(value)}” ranges from {low} to {high}."]

@@ -82,6 +82,14 @@ class PooledGroups:
         squares = np.bincount(self.blocks.label[self.blocks.unit], self._weights**2)
         return np.asarray(np.maximum(np.rint(1 / squares), 2).astype(int))
 
+    @property
+    def same_mix(self) -> bool:
+        """Whether nine in ten units are in blocks that hold every group."""
+        if (blocks := self.blocks) is None:
+            return True
+        held = np.bincount(np.unique(blocks.block * len(self) + blocks.label) // len(self))
+        return bool((held == len(self))[blocks.block].mean() >= 0.9)
+
     def table(self, edges: Ints) -> Ints:
         """Each group's count in cells of the pooled sample, if the values are independent."""
         starts = self.pooled.runs[edges[:-1]]
