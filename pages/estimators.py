@@ -26,15 +26,15 @@ OPENING = "Paper: Gaussian, mean 0, SD 2"
 
 
 def setting_control() -> Setting:
-    scenarios = {scenario.label: scenario for scenario in SCENARIOS.values()}
+    scenarios = {each.label: each for each in SCENARIOS.values() if each.subjects is None}
     labels = [*PRINTED, *scenarios]
     label = st.selectbox("Scenario", labels, labels.index(OPENING), key="setting", **IN_URL)
     if label in PRINTED:
-        n = controls.size_control(PRINTED[label].n_x, "estimators")
+        n = controls.size_control(PRINTED[label], "estimators")
         return replace(PRINTED[label], n_x=n, n_y=n)
     scenario = scenarios[label]
     value = controls.parameter_control(scenario)
-    n = controls.size_control(PRINTED[OPENING].n_x, "estimators", equal=scenario.size_ratio == 1)
+    n = controls.size_control(scenario.setting(value, PRINTED[OPENING].n_x), "estimators")
     return scenario.setting(value, n)
 
 
@@ -44,7 +44,7 @@ def ratio_label(name: str) -> str:
 
 def draw(accuracy: Accuracy) -> None:
     figures = {"spread": charts.spread_chart(accuracy)}
-    if np.isfinite(accuracy.table["truth"][0]):
+    if finite := np.isfinite(accuracy.table["truth"][0]):
         figures["error"] = charts.error_chart(accuracy)
     if accuracy.ratio_curves():
         figures["typical"] = charts.typical_ratio_chart(accuracy)
@@ -54,14 +54,15 @@ def draw(accuracy: Accuracy) -> None:
         with cell:
             show_chart(figure, key)
     note = "Bias is the mean estimate less the truth. The MSE is its square plus the variance."
-    if accuracy.outcomes.finished:
+    if finite and accuracy.outcomes.finished:
         show_table("Bias and error, the best first", accuracy.ranking(), note)
 
 
 open_page()
 
 with st.sidebar:
-    setting = setting_control()
+    with st.container():
+        setting = setting_control()
     divergence = pick("Divergence", DIVERGENCES, "divergence")
     every = list(RATIO_CURVES)
     ratios = st.pills(
@@ -73,7 +74,9 @@ with st.sidebar:
         key="ratios",
         **IN_URL,
     )
-    single = st.selectbox("Show sample by sample", ratios or every, format_func=ratio_label)
+    single = st.selectbox(
+        "Show sample by sample", ratios or every, format_func=ratio_label, key="single", **IN_URL
+    )
     with st.expander("Repetitions and seed"):
         options = controls.repetition_options(100, "estimators")
 

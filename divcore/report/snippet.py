@@ -1,7 +1,7 @@
 """Calls that can be run or written out as Python, so that a snippet cannot drift from a page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -76,7 +76,7 @@ def printing_script(
     lines = [
         *sorted({*imports, *data.imports()}),
         "",
-        f"{name} = {data!r}",
+        *_loading(name, data),
         f"result = {function}(",
         *(f"    {argument}," for argument in arguments),
         *(f"    {option}={value!r}," for option, value in options.items()),
@@ -84,6 +84,35 @@ def printing_script(
         "print(result)",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _loading(name: str, data: Call[Any]) -> list[str]:
+    """The line that loads the data. Two files with one name get a folder each."""
+    files = list(dict.fromkeys(_files(data)))
+    if len(files) != 2 or files[0].name.casefold() != files[1].name.casefold():
+        return [f"{name} = {data!r}"]
+    moved = {
+        file: replace(file, name=f"{folder}/{file.name}")
+        for file, folder in zip(files, ("first", "second"), strict=True)
+    }
+    return [
+        '# The two files have the same name. Put them in folders called "first" and "second".',
+        f"{name} = {_with_files(data, moved)!r}",
+    ]
+
+
+def _files(argument: Any) -> Iterator[File]:
+    if isinstance(argument, File):
+        yield argument
+    elif isinstance(argument, Call):
+        for inner in argument.args:
+            yield from _files(inner)
+
+
+def _with_files(argument: Any, files: Mapping[File, File]) -> Any:
+    if isinstance(argument, Call):
+        return replace(argument, args=tuple(_with_files(inner, files) for inner in argument.args))
+    return files[argument] if isinstance(argument, File) else argument
 
 
 def _import(thing: Any) -> str:

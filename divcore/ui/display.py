@@ -32,16 +32,25 @@ def show_verdict(sentences: list[str]) -> None:
             st.markdown(literal(" ".join(sentences[1:])))
 
 
-def show_notes(notes: Iterable[str]) -> None:
+def show_notes(notes: Iterable[str], key: str = "notes") -> None:
     """A result's notes, in small print."""
     if lines := [f":material/info: {literal(note)}" for note in notes]:
-        with st.container(key="notes"):
+        with st.container(key=key):
             st.caption("  \n".join(lines))
+
+
+def image_format() -> str:
+    """How charts are saved. They come before its control, so it is kept in the URL from here."""
+    in_url = "PNG" if st.query_params.get(IMAGE_FORMAT) == "PNG" else "SVG"
+    chosen: str = st.session_state.get(IMAGE_FORMAT, in_url)
+    if chosen != in_url:
+        st.query_params[IMAGE_FORMAT] = chosen
+    return chosen
 
 
 def show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
     """A chart with its line on how to read it. ``options`` go to ``st.plotly_chart``."""
-    config = toolbar(figure, st.session_state.get(IMAGE_FORMAT, "SVG").lower())
+    config = toolbar(figure, image_format().lower())
     with st.container(gap="xxsmall"):
         event = st.plotly_chart(figure, key=key, config=config, **options)
         st.caption(literal(caption(figure)))

@@ -18,7 +18,7 @@ from divcore.ims.slices import DIRECTIONS
 from divcore.ims.spectrogram import UNITS
 from divcore.ims.supplied import Fit
 from divcore.report.snippet import File
-from divcore.ui.controls import IN_URL, KEPT, choice, testing_options
+from divcore.ui.controls import IN_URL, KEPT, choice, keep_in_url, testing_options
 from divcore.ui.memory import remember
 from divcore.ui.uploads import upload
 
@@ -71,13 +71,14 @@ def sidebar(*, spectra: bool = True) -> tuple[Request, str, str]:
     unit = choice("Drift axis", UNITS, "axis", format_func=UNIT_NAMES.__getitem__)
     layer = choice("Heat map of", LAYERS, "layer")
     fitting, cropping = st.container(), st.container()
-    fit, tests_peaks = _other_model(file) if spectra else (None, False)
+    with st.container():
+        fit, tests_peaks = _other_model(file) if spectra else (None, False)
     with fitting:
         options = _fit_options(supplied=bool(fit or tests_peaks)) if spectra else {}
         min_height = least_height() if tests_peaks or not spectra else MIN_HEIGHT
     with st.expander("Draws, shuffles and sign" if spectra else "Sign"):
         options |= _test_options() if spectra else {}
-        sign = _SIGNS[st.selectbox("Signal in the file is", _SIGNS, key="ims.sign", **KEPT)]
+        sign = _SIGNS[st.selectbox("Signal in the file is", _SIGNS, key="sign", **IN_URL)]
     name = f"{file.key}.{sign}" if file else ""
     spectrogram = remember(
         "ims.read",
@@ -96,12 +97,10 @@ def sidebar(*, spectra: bool = True) -> tuple[Request, str, str]:
     return Request(spectrogram, settings, model, name, key, min_height, tests_peaks), unit, layer
 
 
-def least_height() -> float:
+def least_height(key: str = "least") -> float:
     about = "In SDs of the noise at the peak's place. Raise it for a shorter list."
     label = "Least height of a peak"
-    return float(
-        st.number_input(label, 1.0, 1000.0, MIN_HEIGHT, 1.0, "%g", "least", about, **IN_URL)
-    )
+    return float(st.number_input(label, 1.0, 1000.0, MIN_HEIGHT, 1.0, "%g", key, about, **IN_URL))
 
 
 def _other_model(measurement: File | None) -> tuple[File | None, bool]:
@@ -153,6 +152,9 @@ def _test_options() -> dict[str, Any]:
 def _crop_options(spectrogram: ims.Spectrogram, file: str, unit: str) -> dict[str, Any]:
     """Each file has its own ranges, which start from the automatic window."""
     window = _window(spectrogram, file)
+    if not file:
+        keep_in_url("ims.drift.", "crop_drift", 2)
+        keep_in_url("ims.retention.", "crop_retention", 2)
     scale, times = spectrogram.per_ms(unit), spectrogram.retention_time
     drift = _range(
         f"Crop drift ({UNIT_NAMES[unit]})", spectrogram.drift_time, window, scale, f"drift.{file}"
@@ -171,7 +173,8 @@ def _thinning(spectrogram: ims.Spectrogram, file: str, options: dict[str, Any]) 
     every = 1
     if count > _SLICES_AT_FIRST:
         label = f"Screen all {count:,} {DIRECTIONS[along].plural}"
-        if not st.toggle(label, key=f"ims.all.{file}", **KEPT):
+        key, kept = (f"ims.all.{file}", KEPT) if file else ("screen_all", IN_URL)
+        if not st.toggle(label, key=key, **kept):
             every = -(-count // _SLICES_AT_FIRST)
     return every
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
@@ -16,6 +17,11 @@ from divcore.ui.display import literal
 from divcore.ui.memory import run
 from divcore.wording import quoted
 
+_UPLOADED = "uploaded"
+_LOST = (
+    "The file that was here is gone, so please upload it again. To keep it private, a file does "
+    "not outlast a reload or a long disconnection, and is never part of a link."
+)
 _ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
 _ENCODINGS += ["cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
 _WORDS = {
@@ -55,19 +61,39 @@ _MENUS: dict[str, tuple[str, dict[str, Any], str | None]] = {
 
 def upload(label: str, key: str, *, help: str | None = None) -> File | None:
     """A file uploader. Streamlit's own empties on a page switch, so the file is kept beside it."""
-    widget, kept = f"{key}.widget", f"{key}.file"
+    widget, kept = uploader_key(key), f"{key}.file"
 
     def keep() -> None:
         chosen = st.session_state[widget]
         st.session_state[kept] = chosen and File(chosen.name, chosen.file_id, chosen.getvalue())
 
-    chosen = st.file_uploader(label, key=widget, on_change=keep, help=help)
-    file: File | None = st.session_state.get(kept)
-    if file and not chosen:
-        row = st.container(horizontal=True, vertical_alignment="center")
-        row.caption(f":material/description: {literal(file.name)}")
-        row.button("Clear", key=f"{key}.clear", on_click=st.session_state.pop, args=(kept,))
+    with st.container():
+        chosen = st.file_uploader(label, key=widget, on_change=keep, help=help)
+        file: File | None = st.session_state.get(kept)
+        if file and not chosen:
+            row = st.container(horizontal=True, vertical_alignment="center")
+            row.caption(f":material/description: {literal(file.name)}")
+            cleared = ({kept: None},)
+            row.button("Clear", key=f"{key}.clear", on_click=st.session_state.update, args=cleared)
+        warn_if_lost(kept)
     return file
+
+
+def uploader_key(key: str) -> str:
+    """A key of the session's own, or the browser would go on showing an ended session's file."""
+    return f"{key}.widget.{st.session_state.setdefault('uploads.session', uuid4().hex)}"
+
+
+def warn_if_lost(kept: str) -> None:
+    """Note in the address that the session holds files under this key, though not their names.
+
+    A session that finds the note and never had that key has lost the files, and says so.
+    """
+    noted = st.query_params.get_all(_UPLOADED)
+    if kept not in st.session_state and kept in noted:
+        st.warning(_LOST)
+    elif bool(st.session_state.get(kept)) != (kept in noted):
+        st.query_params[_UPLOADED] = sorted({*noted} ^ {kept})
 
 
 def table_call(

@@ -18,6 +18,7 @@ def slide(page, label, key):
 def says(page, words, charts):
     """The sentence says this, and it and every chart are on the projector without scrolling."""
     expect(verdict(page)).to_contain_text(words)
+    expect(page.get_by_text("Simulating")).to_have_count(0)
     settle(page, charts)
     expect(page.locator(".js-plotly-plot")).to_have_count(charts)
     for part in (verdict(page), *page.locator(".js-plotly-plot").all()):
@@ -25,7 +26,7 @@ def says(page, words, charts):
         assert 0 < box["y"] < box["y"] + box["height"] < page.viewport_size["height"]
 
 
-def test_a_lecturer_gives_the_five_lessons(page):
+def test_a_lecturer_gives_the_lessons(page):
     page.goto("/learn")
     says(page, "The squared Hellinger distance is 0.118", 4)
     area = chart_data(page, "lesson_area")
@@ -56,11 +57,15 @@ def test_a_lecturer_gives_the_five_lessons(page):
 
     press(page, "5 P-values")
     says(page, "these 1,000 experiments", 2)
-    expect(page.get_by_text("Simulating")).to_have_count(0)
     assert "Picking the best of 6 tests" in verdict(page).inner_text()
     slide(page, "Tests that you try", "Home")
     says(page, "One test, chosen beforehand", 2)
     assert "these 1,000 experiments" in verdict(page).inner_text()
+
+    press(page, "6 Pairs and clusters")
+    says(page, "Ignoring the pairs cuts the power", 3)
+    press(page, "Clusters")
+    says(page, "Ignoring the clusters takes false alarms", 3)
 
     go_to(page, "Compare")
     go_to(page, "Learn")

@@ -7,6 +7,7 @@ from scipy import stats
 from divcore import DIVERGENCES, divergence_test, estimate_divergence, sheather_jones
 from divcore.lessons.bandwidth import POINTS, TRUTH, smoothing
 from divcore.lessons.contest import DIFFERENCES, SIZES, Contest, plan_contest
+from divcore.lessons.designs import EXAMPLES, Designs, plan_designs
 from divcore.lessons.divergence import anatomy
 from divcore.lessons.fishing import TRIED, Fishing, plan_fishing
 from divcore.lessons.shuffling import MOST_SHUFFLES, TRUTHS, TYPICAL_SEED, shuffling
@@ -151,3 +152,45 @@ def test_one_test_keeps_its_promise_and_picking_breaks_it():
     assert rates[0] < stats.binom.isf(0.001, 400, 0.1) / 400 < rates[-1]
     assert f"{100 * rates[-1]:.3g}%." in results[-1].sentences()[0]
     assert "Picking" not in text(results[0])
+
+
+def test_a_test_with_too_many_false_alarms_is_no_rival():
+    study = plan_contest(DIFFERENCES["Tails"].setting("Large", 50))
+    pvalues = np.ones((300, study.cases[0].measure.width))
+    pvalues[:100, 0] = pvalues[:200, study.cases[0].measure.names.index("f")] = 0.01
+    said = text(Contest(Outcomes(study, (pvalues,))))
+    assert said.startswith("The divergence test wins")
+    assert "F (variances) does not count" in said
+
+
+def test_a_wide_bandwidth_misses_the_divergence_or_says_why_it_does_not():
+    misses, explained = [], 0
+    for seed in range(8):
+        result = smoothing(300, seed)
+        miss = {f: abs(each.estimate - result.true_value) for f, each in result.by_factor.items()}
+        said = {f: text(replace(result, factor=f)) for f in miss}
+        right = max(miss[f] for f in miss if said[f].startswith("About right"))
+        for factor in (f for f in miss if said[f].startswith("Too")):
+            assert ("errors cancel" in said[factor]) == (miss[factor] < right)
+            explained += miss[factor] < right
+        misses.append([miss[1], miss[2.5]])
+    assert explained
+    assert 2 * np.mean(misses, axis=0)[0] < np.mean(misses, axis=0)[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "correlation", "heading"),
+    [("Pairs", 0.8, "cuts the power"), ("Clusters", 0.3, "takes false alarms")],
+)
+def test_ignoring_a_design_does_harm_and_following_it_keeps_the_level(name, correlation, heading):
+    example = EXAMPLES[name]
+    result = Designs(plan_designs(example.setting(correlation, example.number), 80).run(workers=1))
+    assert heading in result.sentences()[0]
+    assert result.rejections[0, 0].sum() <= stats.binom.isf(0.001, 80, 0.05)
+
+
+def test_a_gap_within_the_simulations_error_is_no_harm():
+    pvalues = np.ones((4, 200, 1))
+    pvalues[0, :10] = pvalues[2, 3:17] = pvalues[1, :100] = pvalues[3, 10:104] = 0.01
+    study = plan_designs(EXAMPLES["Pairs"].setting(0, 20))
+    assert "no clear harm" in text(Designs(Outcomes(study, tuple(pvalues))))
