@@ -87,3 +87,8 @@ def test_the_script_carries_the_design(pasted, answer, carried, monkeypatch, tmp
     result = runpy.run_path(str(script))["result"]
     assert result.verdict() in verdict(app)
     assert result.design.sentence() in capsys.readouterr().out
+
+
+def test_counts_with_a_row_for_each_group_lead_to_a_verdict():
+    app = click(paste("arm,yes,no\ndrug,60,40\nplacebo,15,85\n"), "They count")
+    assert "“drug” and “placebo” differ" in verdict(app)
