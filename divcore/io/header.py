@@ -136,8 +136,11 @@ def find_header(rows: list[Row], options: Options, separator: str | None) -> Hea
         return Header(head.rows[top], head.lines[top], head.lines[top] + 1)
     block, end = _largest_block(head, options)
     line, start = (0, block.records[0]) if given else _find_names(block, options)
-    while start > (0 if line is None else line + 1) and block.is_data(start - 1):
-        start -= 1
+    for i in reversed(range(0 if line is None else line + 1, start)):
+        if block.is_data(i):
+            start = i
+        elif head.filled[i] or line is None:  # under a header, a blank row ends nothing
+            break
     if options.header is False and line is not None:
         start, line = line, None
     span = [*head.lines, head.lines[-1] + 1][start], end and head.lines[end] - 1

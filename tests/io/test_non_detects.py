@@ -180,3 +180,8 @@ def test_words_among_times_are_asked_about_and_can_rank_last(time):
     result = compare(pair.x, pair.y, rng=1)
     assert "mean" not in " ".join(result.sentences())
     assert "Kept 9 values with no stated limit above" in str(result)
+
+
+def test_a_word_in_the_first_row_is_kept_above_a_blank_row():
+    file = b"team,s\na,DNF\n\nb,7.5\na,6.1\nb,8.2\na,5.9\nb,7.7\n"
+    assert read_table(file, above=["DNF"])["s"].rank().tolist() == [6, 3, 2, 5, 1, 4]
