@@ -63,7 +63,7 @@ def pilot_source(origin: str, main: DeltaGenerator) -> tuple[Pilot, go.Figure] |
         return None
     pilot = model_pilot(pair.x, pair.y)
     about = (
-        f"Modelled on your {len(pair.x):,} and {len(pair.y):,} values, keeping only the part of "
+        f"Modelled on your {pair.x.size:,} and {pair.y.size:,} values, keeping only the part of "
         "their difference that exceeds chance."
     )
     return pilot, setting_chart(pilot.setting, about, pair.variable)

@@ -9,6 +9,7 @@ import numpy as np
 from divcore.data.samples import Sample, SampleLike
 from divcore.divergences.functions import Divergence
 from divcore.options import Progress, Seed, generator
+from divcore.parallel.blas import single_threaded_blas
 from divcore.resampling.runner import Permutations
 from divcore.resampling.verdict import PermutationTest, outcome
 from divcore.results import Result
@@ -72,6 +73,7 @@ class DivergenceTest(PermutationTest):
         ]
 
 
+@single_threaded_blas()
 def estimate_divergence(
     x: SampleLike,
     y: SampleLike,
@@ -117,6 +119,7 @@ def estimate_divergence(
     return Estimate(value, method, notes, (samples.whole.x, samples.whole.y), unused)
 
 
+@single_threaded_blas()
 def divergence_test(
     x: SampleLike,
     y: SampleLike,

@@ -4,7 +4,8 @@ from benchmarks.browser import settle
 
 
 def choose(page, label, option):
-    """Pick an option from a select box."""
+    """Pick an option from a select box. A redraw that is still under way would close its list."""
+    settle(page)
     page.get_by_role("combobox", name=label).first.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
