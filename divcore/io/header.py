@@ -136,8 +136,11 @@ def find_header(rows: list[Row], options: Options, separator: str | None) -> Hea
         return Header(head.rows[top], head.lines[top], head.lines[top] + 1)
     block, end = _largest_block(head, options)
     line, start = (0, block.records[0]) if given else _find_names(block, options)
-    while start > (0 if line is None else line + 1) and block.is_data(start - 1):
-        start -= 1
+    for i in reversed(range(0 if line is None else line + 1, start)):
+        if block.is_data(i):
+            start = i
+        elif head.filled[i] or line is None:  # under a header, a blank row ends nothing
+            break
     if options.header is False and line is not None:
         start, line = line, None
     span = [*head.lines, head.lines[-1] + 1][start], end and head.lines[end] - 1
@@ -247,6 +250,11 @@ def _oddness(head: _Head, i: int, below: list[int]) -> int:
         for v, c in zip(values, columns, strict=True)
     )
     counting = values == [*range(len(values))] or values[:4] == [1, 2, 3, 4]
+    # “shop, 1, 2, 3, 4, 5” heads ratings. Fewer rows are turned, and the levels become a column.
+    steps = {b - a for a, b in pairwise(values)}
+    scale = whole and len(values) > 3 and min(values) <= 1 and steps in ({1}, {-1})
+    if scale and names.keys() == {*range(1, len(values) + 1)} and 2 * len(below) >= len(values):
+        return 2 if len(values) > 4 or far or fractions else 1
     mostly_far = far >= max(2, len(values) / 2)
     if mostly_far + fractions + counting > 1:
         return 2

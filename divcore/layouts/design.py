@@ -3,16 +3,17 @@
 What is clear is used, with a note that says why. What is doubtful raises a ``Question``.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from divcore.data.subject_labels import FEWEST_CLUSTERS
 from divcore.errors import InputError
 from divcore.io import Table, roles
 from divcore.layouts.choices import Choices, DesignColumns, Question, Selection
 from divcore.layouts.evidence import Resemblance, copies_note, resemblance
-from divcore.layouts.names import suggests
+from divcore.layouts.names import before_and_after, suggests
 from divcore.layouts.observations import Labelling, Observations, observations
 from divcore.wording import listed, quoted
 
@@ -24,8 +25,6 @@ _CLEAR, _DOUBTFUL, _WITH_A_NAME, _SUGGESTIVE = 1e-4, 0.005, 0.02, 0.05
 _WEAK = 0.2
 # With fewer subjects than this, pairs cannot reach p = 0.05.
 _FEW = 6
-# Nor can clusters, with fewer than this in each of two samples.
-_CLUSTERS = 4
 
 _INDEPENDENT = {"The values are independent": {"independent": True}}
 _PAIRS = {"They are pairs, row by row": {"paired": True}} | _INDEPENDENT
@@ -49,6 +48,10 @@ def propose_design(
     True
     """
     choices = choices or Choices()
+    if selection.across:
+        if choices.subject or choices.paired or choices.strata:
+            raise InputError("Counts with one row for each group have no subjects or strata.")
+        return DesignColumns()
     found = observations(tables, selection, choices.columns)
     design = _chosen(found, choices)
     if not (choices.independent or choices.subject or choices.paired):
@@ -63,7 +66,26 @@ def propose_design(
         return design
     columns = zip(tables, selection.columns, strict=False)
     copies = (copies_note(table.frame, table.find(column)) for table, column in columns)
-    return replace(design, notes=(*design.notes, *dict.fromkeys(filter(None, copies))))
+    notes = (*design.notes, *_cautions(found, design), *dict.fromkeys(filter(None, copies)))
+    return replace(design, notes=notes)
+
+
+def _cautions(found: Observations, design: DesignColumns) -> Iterator[str]:
+    """What a column shows of the study, and no design can put right."""
+    for column in found.labellings:
+        if column.name in (design.subject, design.strata):
+            continue
+        if column.named and column.nested and column.levels == len(found.names) == 2:
+            yield (
+                f"Each sample is all from one {quoted(column.name)}. The result is about these "
+                "two only, and cannot show that others like them would differ."
+            )
+        crossed = column.text and column.levels <= 3 and column.shared == 1 and not found.wide
+        if crossed and (occasions := before_and_after(map(str, column.labels))):
+            yield (
+                f"Each sample pools {listed(occasions)} of {quoted(column.name)}, which can hide "
+                "an effect. To compare changes, give each subject's change as the value."
+            )
 
 
 def _chosen(found: Observations, choices: Choices) -> DesignColumns:
@@ -117,7 +139,10 @@ def _nested(found: Observations, column: Labelling) -> str | None:
         return "it has several rows"
     if column.fewest < 2 or column.mean_size < 2 or not (column.planned or column.in_runs):
         return None
-    pvalue, many = found.resemblance(column).pvalue, column.levels >= _CLUSTERS * len(found.names)
+    pvalue, many = (
+        found.resemblance(column).pvalue,
+        column.levels >= FEWEST_CLUSTERS * len(found.names),
+    )
     if many and (column.balanced or (column.planned and pvalue <= _WITH_A_NAME)):
         return "it has several rows, all in one sample"
     # Even a resemblance that is too slight to prove can double the false alarms.

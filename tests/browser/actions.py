@@ -4,11 +4,9 @@ from benchmarks.browser import settle
 
 
 def choose(page, label, option):
-    """Pick an option from a select box."""
-    box = page.get_by_role("combobox", name=label).first
-    # A click on a box at the window's edge scrolls it into view, which closes its menu again.
-    box.evaluate("(box) => box.scrollIntoView({block: 'center'})")
-    box.click()
+    """Pick an option from a select box. A redraw that is still under way would close its list."""
+    settle(page)
+    page.get_by_role("combobox", name=label).first.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 

@@ -186,3 +186,45 @@ def test_words_without_counts_are_compared_if_they_have_an_order():
     assert (pair.variable, pair.samples[0].units.levels) == ("cured", ("no", "yes"))
     pair = propose({"a": ["<5", "5-9", "10+"] * 4, "b": ["10+", "10+", "5-9", "5-9"] * 3})[2]
     assert pair.y.values.tolist() == [2, 2, 1, 1] * 3
+
+
+@pytest.mark.parametrize("first", ["<10", "0"])
+def test_a_blank_line_among_buckets_does_not_make_remarks_of_the_rest(first):
+    text = f"age,a,b\n{first},30,40\n\n10-19,35,30\n20-29,20,25\n30+,5,9\n"
+    samples = propose(text)[2]
+    assert [sample.size for sample in samples.samples] == [90, 104]
+
+
+@pytest.mark.parametrize(
+    ("header", "lowest"),
+    [
+        ("shop,1,2,3,4,5", 0),
+        ("shop,5 stars,4 stars,3 stars,2 stars,1 star", 4),
+        ("shop,poor,fair,good,excellent", 0),
+        ("shop,<10,10-19,20+", 0),
+        ("arm,yes,no", 1),
+    ],
+)
+@pytest.mark.parametrize("groups", [4, 12])
+def test_counts_with_a_row_for_each_group_are_asked_about_and_then_read(header, lowest, groups):
+    counts = np.random.default_rng(0).integers(2, 90, (groups, header.count(",")))
+    rows = [",".join([f"{chr(97 + g)}x", *map(str, row)]) for g, row in enumerate(counts)]
+    text = "\n".join([header, *rows])
+    with pytest.raises(Question) as asked:
+        propose(text)
+    samples = propose(text, **asked.value.answers["They count the levels"])[2].samples
+    assert [sample.size for sample in samples] == counts.sum(axis=1).tolist()
+    assert [s.counts[s.values == 0].sum() for s in samples] == counts[:, lowest].tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("diet,mean,sd,n\na,5.1,1.2,30\nb,6.3,1.1,28\nc,6,1.4,31\nd,5.5,1,25\n", "sum up a group"),
+        ("variant,visitors,conversions\nA,1000,100\nB,1010,150\nC,990,120\n", "sum up a group"),
+        ("before,after,n\nno,no,40\nno,yes,15\nyes,no,3\nyes,yes,42\n", "count pairs"),
+    ],
+)
+def test_summaries_and_counted_pairs_get_no_verdict_on_another_question(text, reason):
+    with pytest.raises(InputError, match=reason):
+        propose(text)
