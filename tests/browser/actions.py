@@ -5,8 +5,11 @@ from benchmarks.browser import settle
 
 def choose(page, label, option):
     """Pick an option from a select box. A redraw that is still under way would close its list."""
+    box = page.get_by_role("combobox", name=label).first
+    # So would the scroll that follows a click on a box at the window's edge.
+    box.evaluate("(box) => box.scrollIntoView({block: 'center'})")
     settle(page)
-    page.get_by_role("combobox", name=label).first.click()
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
