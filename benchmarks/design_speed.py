@@ -7,7 +7,7 @@ from scipy import stats
 
 from benchmarks.design_scenarios import Layout, clusters, confounded, pairs
 from benchmarks.timing import duration, print_table, seconds
-from divcore import compare
+from divcore import compare, compare_groups
 from divcore.arrays import Floats
 
 TOTALS = (50, 1000, 10_000, 100_000)
@@ -43,6 +43,19 @@ def main() -> None:
         ratios = (f"{cost / free:.1f}×" for cost in costs)
         rows.append([f"{total:,}", duration(free), *ratios, f"{slow / costs[0]:,.0f}×"])
     print_table(["Values", "Independent", *DESIGNS, "SciPy on pairs, over ours"], rows)
+    print_table(
+        ["Values a group", "One pair", "Six equal groups", "Six unequal groups"],
+        (_groups(n, rng) for n in (25, 500, 5000, 50_000)),
+    )
+
+
+def _groups(n: int, rng: np.random.Generator) -> list[str]:
+    """All 15 pairs are tested. The unequal groups differ in size and in location."""
+    values, unequal = rng.normal(size=6 * n), rng.integers(6, size=6 * n)
+    one = seconds(partial(compare, values[:n], values[-n:], rng=1))
+    cases = (values, np.arange(6 * n) % 6), (values + unequal / 5, unequal)
+    costs = (seconds(partial(compare_groups, *case, rng=1)) for case in cases)
+    return [f"{n:,}", duration(one), *(f"{cost / one:.1f}×" for cost in costs)]
 
 
 if __name__ == "__main__":

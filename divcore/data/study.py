@@ -61,6 +61,10 @@ class StudyDesign:
             said += f" All results are adjusted for {self.strata:,} strata."
         return said
 
+    def sized(self, name: str, count: int, noun: str = "value") -> str:
+        """A sample and its size, which is called n only if it counts the replicates."""
+        return f"“{name}” ({counted(count, noun) if self.subjects else f'n = {count:,}'})"
+
     def shuffled(self) -> str:
         """What a permutation moves, for a methods section."""
         within = " within each stratum" if self.strata else ""

@@ -140,7 +140,7 @@ def methods(result: Comparison) -> str:
         )
     if result.units.logged:
         logged = " Tests used logarithms to base 10; differences are in the original units."
-    samples = [f"“{name}” (n = {n:,})" for name, n in result.samples[["name", "n"]].to_numpy()]
+    samples = [result.design.sized(*row) for row in result.samples[["name", "n"]].to_numpy()]
     return (
         f"We compared {listing(samples)} with divcore {__version__}. "
         f"{result.design.sentence()} The "

@@ -36,7 +36,7 @@ class GroupsReport(Report[GroupComparison]):
 
     def methods(self) -> str:
         result = self.result
-        groups = [f"“{name}” (n = {n:,})" for name, n in result.groups[["name", "n"]].to_numpy()]
+        groups = [result.design.sized(*row) for row in result.groups[["name", "n"]].to_numpy()]
         pairs = "Each pair of groups was then tested"
         if result.reference is not None:
             pairs = f"Each group was then tested against “{result.reference}”"

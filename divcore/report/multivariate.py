@@ -106,7 +106,8 @@ class TableReport(Report[TableComparison]):
             else ""
         )
         return (
-            f"We compared “{first}” (n = {n_x:,}) and “{second}” (n = {n_y:,}){files} on "
+            f"We compared {result.design.sized(first, n_x, 'row')} and "
+            f"{result.design.sized(second, n_y, 'row')}{files} on "
             f"{counted(len(result.features), 'column')} with divcore {__version__}. "
             f"{result.about_design()} Equality of the joint distributions was tested "
             f"{result.procedure()}, after "

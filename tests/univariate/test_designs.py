@@ -97,6 +97,7 @@ def test_only_valid_tests_are_shown_and_every_output_states_the_design(name, kin
     result = compare(x, y, **options, rng=0)
     assert (result.design.kind, list(result.tests.index)) == (kind, GENERAL + classical)
     assert result.design.brief() in result.verdict()
+    assert ("(n = " in methods(result)) == (kind == "stratified")
     report = ComparisonReport(pickle.loads(pickle.dumps(result)))
     for text in (repr(result), methods(result), report.html(), report.json()):
         assert result.design.sentence() in text
