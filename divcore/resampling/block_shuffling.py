@@ -81,7 +81,7 @@ class BlockShuffling(Design):
 
     @property
     def row_elements(self) -> int:
-        return len(self.in_x) // 24
+        return len(self.in_x) // 6
 
     @cached_property
     def expected_sizes(self) -> tuple[float, float]:
